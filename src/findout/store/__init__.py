@@ -1,0 +1,1 @@
+"""The workspace on disk: errors, atomic files, locks, config and the journal."""

@@ -1,0 +1,22 @@
+"""Putting someone's words into Markdown so that they stay words."""
+
+import re
+
+from findout.store.text import one_line, visible
+
+# Only what would act: `cpu_seconds < 0.7` and `2 * 3` stay as they read.
+_ACTIVE = re.compile(r"[\\`|\[\]]|<(?=\S)|&(?=#?\w+;)|\*(?=\S)|(?<=\S)\*|(?<!\w)_|_(?!\w)|~(?=~)")
+
+
+def inline(text: str) -> str:
+    """For use after the start of a line: in a heading, a bullet's value or a table cell."""
+    return _ACTIVE.sub(lambda match: "\\" + match[0], one_line(text))
+
+
+def unescape(text: str) -> str:
+    return re.sub(r"\\([\\`|\[\]<&*_~])", r"\1", text)
+
+
+def fenced(text: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
+    return f"{fence}{language}\n{visible(text).rstrip()}\n{fence}"

@@ -1,0 +1,109 @@
+"""Reading text as people save it, and showing it without letting it act."""
+
+import codecs
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from findout.store.errors import FindoutError
+
+MAX_AUTHORED_BYTES = 2_000_000
+
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+# Control characters, bidirectional overrides and lone surrogates.
+_UNSHOWABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def encoding_of(data: bytes) -> str | None:
+    """The encoding that reads `data` as text, or None if it is binary."""
+    candidates = [name for bom, name in _BOMS if data.startswith(bom)][:1]
+    if not candidates:
+        head = data[:2000]
+        if head[1::2].count(0) > len(head) / 3:
+            candidates = ["utf-16-le"]
+        elif head[0::2].count(0) > len(head) / 3:
+            candidates = ["utf-16-be"]
+        else:
+            candidates = ["utf-8", "cp1252"]
+    for name in candidates:
+        try:
+            return None if "\0" in data.decode(name) else name
+        except UnicodeDecodeError:
+            continue
+    return None
+
+
+def decode(data: bytes, name: str) -> str:
+    """UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ends, as text with `\\n`."""
+    encoding = encoding_of(data)
+    if encoding is None:
+        raise FindoutError("not_text", f"{name} is not a text file.", "Save it as UTF-8 text.")
+    return re.sub(r"\r+\n|\r", "\n", data.decode(encoding)).lstrip("\ufeff").rstrip("\x1a")
+
+
+def read_text(path: Path, limit: int = MAX_AUTHORED_BYTES) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except FileNotFoundError:
+        raise FindoutError("not_found", f"{path} does not exist.", "Check the path.") from None
+    except IsADirectoryError:
+        raise FindoutError("not_found", f"{path} is a folder.", "Name a file in it.") from None
+    if len(data) > limit:
+        raise FindoutError(
+            "too_large",
+            f"{path} is over the limit of {limit // 1_000_000} MB.",
+            "Check that it is the right file.",
+        )
+    return decode(data, str(path))
+
+
+def parse_json(text: str, name: str) -> Any:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key, value in pairs:
+            if found.setdefault(key, value) != value:
+                raise FindoutError(
+                    "bad_json", f'{name} gives "{key}" twice.', "Keep one of the two."
+                )
+        return found
+
+    try:
+        return json.loads(text, object_pairs_hook=without_repeats)
+    except json.JSONDecodeError as error:
+        cause = f"line {error.lineno}, column {error.colno}: {error.msg}"
+    except (RecursionError, ValueError):
+        cause = "it is nested too deeply or holds an enormous number"
+    raise FindoutError(
+        "bad_json",
+        f"{name} is not valid JSON: {cause}.",
+        "JSON needs straight double quotes, and allows no comments or trailing commas.",
+    )
+
+
+def visible(text: str) -> str:
+    """Spell out the characters that would move a cursor or reorder what a person reads."""
+    return _UNSHOWABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def one_line(text: str) -> str:
+    return visible(" ".join(text.split()))
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def slug(text: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,114 @@
+"""Finding the workspace, and where things are in it."""
+
+import os
+import sys
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+
+from findout.store import formats
+from findout.store.config import Config, load_config
+from findout.store.errors import FindoutError
+from findout.store.files import json_text, write_atomic
+from findout.store.locks import is_locked, locked
+from findout.store.text import parse_json, read_text
+
+
+@dataclass(frozen=True)
+class Store:
+    """A workspace's files. Opening one writes nothing.
+
+    `named`: it was not found from the user's own folder, so commands for them have to name it.
+    """
+
+    root: Path
+    named: bool = False
+
+    @classmethod
+    def open(cls, folder: str | os.PathLike[str] | None, *, or_else: Path | None = None) -> "Store":
+        """`folder`; else the nearest workspace upward; else `or_else` or the current folder."""
+        if folder is None:
+            here = Path.cwd()
+            root = next(filter(_is_workspace, (here, *here.parents)), or_else or here)
+        else:
+            root = Path(folder).expanduser()
+        if root.exists() and not root.is_dir():
+            raise FindoutError(
+                "bad_workspace", f"{root} is a file.", "Name a folder as the workspace."
+            )
+        store = cls(root.resolve(), named=folder is not None)
+        if store._marker.exists():
+            marker = parse_json(read_text(store._marker), str(store._marker))
+            found = marker.get("format") if isinstance(marker, dict) else None
+            formats.require_readable(found, formats.WORKSPACE, store._marker)
+        return store
+
+    @property
+    def planning(self) -> Path:
+        return self.root / ".planning"
+
+    @property
+    def threads(self) -> Path:
+        return self.planning / "research" / "threads"
+
+    @property
+    def cache(self) -> Path:
+        return self.planning / ".cache"
+
+    @property
+    def _marker(self) -> Path:
+        return self.planning / "findout.json"
+
+    def config(self) -> Config:
+        return load_config(self.planning / "config.json")
+
+    def lock(
+        self, name: str, *, wait_seconds: float = 60, busy: FindoutError | None = None
+    ) -> AbstractContextManager[None]:
+        """Every write happens under a lock, so this is also where a workspace comes to be."""
+        for path, content in (
+            (self._marker, json_text({"format": formats.WORKSPACE})),
+            (self.cache / ".gitignore", "*\n"),
+        ):
+            if not path.exists():
+                write_atomic(path, content)
+        busy = busy or FindoutError(
+            "busy", f"Another process is holding the {name} lock.", "Try again in a moment."
+        )
+        return locked(self._lock_file(name), wait_seconds=wait_seconds, busy=busy)
+
+    def is_locked(self, name: str) -> bool:
+        return is_locked(self._lock_file(name))
+
+    def _lock_file(self, name: str) -> Path:
+        return self.cache / "locks" / f"{name}.lock"
+
+    def locate(self, given: str | os.PathLike[str]) -> Path:
+        """A path that a user typed: relative to the current folder, or to the workspace."""
+        path = Path(given).expanduser()
+        found = {place.resolve() for place in (path, self.root / path) if place.exists()}
+        if len(found) > 1:
+            raise FindoutError(
+                "ambiguous_path",
+                f"{given} exists both in the current folder and in the workspace {self.root}.",
+                "Give its full path.",
+            )
+        if not found:
+            raise FindoutError("not_found", f"{given} does not exist.", "Check the path.")
+        return found.pop()
+
+    def portable(self, path: Path) -> str:
+        """Relative where it can be, so that a moved or cloned workspace still resumes."""
+        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+
+
+def per_user_folder() -> Path:
+    if home := os.environ.get("FINDOUT_HOME"):
+        return Path(home).expanduser()
+    if sys.platform == "darwin":
+        return Path.home() / "Library" / "Application Support" / "findout"
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "findout"
+
+
+def _is_workspace(folder: Path) -> bool:
+    return (folder / ".research").is_dir() or (folder / ".planning").is_dir()
