@@ -1,0 +1,1 @@
+"""Trials and statistics. The lab knows no model."""

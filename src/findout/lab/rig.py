@@ -1,0 +1,157 @@
+"""Everything that decides what a trial is, but for its command: files, data, grants, sandbox."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from findout.lab.commands import Command, named_files
+from findout.lab.grants import Grants
+from findout.lab.sandbox import Sandbox
+from findout.store import digests
+from findout.store.errors import FindoutError
+from findout.store.records import Authored
+
+MOST_FILES = 100_000
+
+NEVER_COPIED = frozenset({".git", ".planning", ".research", "__pycache__"})
+_INSTALLED = frozenset({"node_modules", "site-packages", ".tox", ".nox"})
+_SCRIPT = re.compile(r"\.(py|sh|bash|zsh|r|jl|[cm]?js|ts|rb|pl|php|lua|tcl|awk|sql)", re.I)
+_OTHER_CODE = re.compile(
+    r"\.(pyx|ipynb|[ch](pp)?|cc|cu|rs|go|java|kt|scala|swift|cs|f90|m|hs|ml|zig|mk|cmake|so|jar"
+    r"|ya?ml|ini|cfg)",
+    re.I,
+)
+_CODE_NAMES = frozenset({"Makefile", "makefile", "CMakeLists.txt", "Cargo.toml", "package.json"})
+
+
+class Hooks(Authored):
+    """Commands that run untimed."""
+
+    setup: Command | None = None
+    before_each: Command | None = None
+    teardown: Command | None = None
+
+    def commands(self) -> dict[str, str]:
+        given = {name: getattr(self, name) for name in Hooks.model_fields}
+        return {name: command for name, command in given.items() if command}
+
+
+@dataclass(frozen=True)
+class Rig:
+    """All paths are absolute. `left_out` names files in `folder` that are findout's own."""
+
+    folder: Path
+    python: Path
+    sandbox: Sandbox
+    memory_mb: int
+    data: Path | None = None
+    grants: Grants = field(default_factory=Grants)
+    hooks: Hooks = field(default_factory=Hooks)
+    left_out: frozenset[Path] = frozenset()
+    protected: tuple[Path, ...] = ()
+
+    @property
+    def readable(self) -> list[Path]:
+        return [*map(Path, self.grants.read), *([self.data] if self.data else [])]
+
+    @property
+    def writable(self) -> list[Path]:
+        return [Path(path) for path in self.grants.write]
+
+    def named(self, commands: Iterable[str]) -> list[Path]:
+        """The files that the commands name and a trial can see, but for data and output."""
+        paths = (
+            Path(os.path.normpath(path))
+            for command in (*commands, *self.hooks.commands().values())
+            for path in named_files(command, self.folder)
+        )
+        roots = [self.folder, *self.readable]
+        return [
+            path
+            for path in dict.fromkeys(paths)
+            if any(map(path.is_relative_to, roots))
+            and (is_code(path) or not self._is_data_or_output(path))
+        ]
+
+    def code(self, commands: Iterable[str], *, everything: bool = False) -> dict[Path, str]:
+        """Digests of the files that the commands name, and of the folder's code or everything."""
+        in_folder = files_below(self.folder) if everything else self._code_in_folder()
+        paths = {*self.named(commands), *in_folder} - self.left_out
+        return {path: digests.of_file(path) for path in sorted(paths)}
+
+    def _is_data_or_output(self, path: Path) -> bool:
+        roots = [*self.writable, *([self.data] if self.data else [])]
+        return any(
+            path.is_relative_to(root) for root in roots if not self.folder.is_relative_to(root)
+        )
+
+    def _code_in_folder(self) -> Iterator[Path]:
+        for path in files_below(self.folder, skip_installed=True):
+            if is_code(path) and not self._is_data_or_output(path):
+                yield path
+
+
+def is_script(path: Path) -> bool:
+    return bool(_SCRIPT.fullmatch(path.suffix))
+
+
+def is_code(path: Path) -> bool:
+    if is_script(path) or _OTHER_CODE.fullmatch(path.suffix) or path.name in _CODE_NAMES:
+        return True
+    return not path.suffix and os.access(path, os.X_OK)
+
+
+def is_installed(folder: Path) -> bool:
+    """A folder of other people's packages."""
+    return folder.name in _INSTALLED or os.path.exists(folder / "pyvenv.cfg")
+
+
+def files_below(root: Path, *, skip_installed: bool = False) -> list[Path]:
+    if not root.is_dir():
+        return [root]
+    found: list[Path] = []
+    for parent, folders, names in os.walk(root):
+        folders[:] = sorted(
+            name
+            for name in folders
+            if name not in NEVER_COPIED
+            and not (skip_installed and is_installed(Path(parent, name)))
+        )
+        found += filter(os.path.isfile, (Path(parent, name) for name in sorted(names)))
+        if len(found) > MOST_FILES:
+            raise FindoutError(
+                "too_large",
+                f"{root} holds more than {MOST_FILES:,} files.",
+                "Give the plan a folder of its own, and grant the rest with [sandbox] read.",
+            )
+    return found
+
+
+def data_digest(data: Path) -> str:
+    if not data.exists():
+        raise FindoutError("not_found", f"The data, {data}, does not exist.", "Put it back.")
+    if data.is_file():
+        return digests.of_file(data)
+    files = files_below(data)
+    return digests.of_value({str(path.relative_to(data)): digests.of_file(path) for path in files})
+
+
+def find_python(configured: str | None, root: Path, folder: Path) -> Path:
+    """The config's choice, else the project's `.venv`, else findout's own. Links are kept."""
+    if configured:
+        name = os.path.expanduser(configured)
+        found = shutil.which(str(root / name) if os.sep in name else name)
+        if not found:
+            raise FindoutError(
+                "bad_config",
+                f"research_python names {configured}, which is not a program.",
+                "Correct it in .planning/config.json.",
+            )
+        return Path(os.path.abspath(found))
+    places = [folder, *(parent for parent in folder.parents if parent.is_relative_to(root)), root]
+    candidates = (place / ".venv" / "bin" / "python" for place in places)
+    return next(filter(Path.exists, candidates), Path(sys.executable))

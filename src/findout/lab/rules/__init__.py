@@ -1,0 +1,1 @@
+"""The rules that turn trials into a verdict; docs/statistics.md gives their reasons."""
