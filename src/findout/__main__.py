@@ -1,0 +1,3 @@
+from findout.cli.main import main
+
+main()

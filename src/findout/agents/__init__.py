@@ -1,0 +1,1 @@
+"""Model back ends: ask a role a question, and get an answer that fits a schema."""

@@ -1,0 +1,59 @@
+"""Anthropic's Messages API."""
+
+import json
+import os
+
+import anthropic as sdk
+
+from findout.agents.backend import SYSTEM_PROMPT, Question, Reply
+from findout.agents.http import Refused, Service
+from findout.store.errors import FindoutError
+
+_MOST_TOKENS = 16_000
+
+
+class AnthropicBackend:
+    def __init__(self, model: str, timeout: float) -> None:
+        key = os.environ.get("ANTHROPIC_API_KEY") or os.environ.get("ANTHROPIC_AUTH_TOKEN")
+        if not key:
+            raise FindoutError("no_backend", "ANTHROPIC_API_KEY is not set.", "Export it.")
+        self._model = model
+        self._client = sdk.Anthropic(timeout=timeout, max_retries=0)
+        self._service = Service(
+            "Anthropic's API",
+            key,
+            if_unauthorised="Check ANTHROPIC_API_KEY.",
+            if_not_found="Check the model's name, and ANTHROPIC_BASE_URL if it is set.",
+            if_unreachable="Check the connection and ANTHROPIC_BASE_URL.",
+        )
+
+    def reply(self, question: Question) -> Reply:
+        return self._service.call(lambda: self._request(question))
+
+    def _request(self, question: Question) -> Reply:
+        # The schema goes in the prompt: the API's structured output allows no free map of files.
+        try:
+            message = self._client.messages.create(
+                model=self._model,
+                max_tokens=_MOST_TOKENS,
+                system=SYSTEM_PROMPT,
+                messages=[{"role": "user", "content": question.prompt_with_schema}],
+            )
+            parts = [block.text for block in message.content if block.type == "text"]
+            parts += [
+                json.dumps(block.input) for block in message.content if block.type == "tool_use"
+            ]
+            return Reply(
+                "".join(parts),
+                message.usage.input_tokens,
+                message.usage.output_tokens,
+                cut_short=message.stop_reason in ("max_tokens", "model_context_window_exceeded"),
+            )
+        except sdk.APIStatusError as error:
+            wait = error.response.headers.get("retry-after")
+            raise Refused(error.status_code, error.message, wait) from None
+        except sdk.APIConnectionError as error:
+            timed_out = isinstance(error, sdk.APITimeoutError)
+            raise Refused(None, str(error.__cause__ or error), timed_out=timed_out) from None
+        except (AttributeError, TypeError, ValueError):  # the SDK checks no reply
+            raise Refused(200, "the reply is not a message") from None

@@ -1,0 +1,111 @@
+"""OpenAI's chat API, and the servers that speak it: Ollama, llama.cpp, vLLM and others."""
+
+import os
+from typing import Any
+from urllib.parse import urlsplit
+
+import openai as sdk
+
+from findout.agents.backend import SYSTEM_PROMPT, Question, Reply
+from findout.agents.http import Refused, Service
+from findout.store.errors import FindoutError
+
+_OLLAMA_PORT = 11434
+_OLLAMA_MOST_TOKENS = 4096  # left to itself, a small model that loops never stops
+
+
+class OpenAIBackend:
+    def __init__(
+        self, model: str, service: Service, base_url: str | None, timeout: float, **options: Any
+    ) -> None:
+        self._model, self._service, self._options = model, service, options
+        self._takes_schemas = True
+        self._client = sdk.OpenAI(
+            api_key=service.key or "unused", base_url=base_url, timeout=timeout, max_retries=0
+        )
+
+    def reply(self, question: Question) -> Reply:
+        return self._service.call(lambda: self._request(question))
+
+    def _request(self, question: Question) -> Reply:
+        options = dict(self._options)
+        if self._takes_schemas:
+            # Not `strict`, which allows neither optional keys nor a free map of files.
+            schema = {"name": question.role, "schema": question.schema}
+            options["response_format"] = {"type": "json_schema", "json_schema": schema}
+        try:
+            completion = self._client.chat.completions.create(
+                model=self._model,
+                messages=[
+                    {"role": "system", "content": SYSTEM_PROMPT},
+                    {"role": "user", "content": question.prompt_with_schema},
+                ],
+                **options,
+            )
+            choice, usage = completion.choices[0], completion.usage
+            return Reply(
+                str(choice.message.content or choice.message.refusal or ""),
+                usage.prompt_tokens if usage else None,
+                usage.completion_tokens if usage else None,
+                cut_short=choice.finish_reason == "length",
+                note=None if self._takes_schemas else "the server takes no response_format",
+            )
+        except sdk.APIStatusError as error:
+            about_schemas = "response_format" in error.message or "json_schema" in error.message
+            if self._takes_schemas and error.status_code in (400, 422) and about_schemas:
+                self._takes_schemas = False
+                return self._request(question)
+            wait = error.response.headers.get("retry-after")
+            raise Refused(error.status_code, error.message, wait) from None
+        except sdk.APIConnectionError as error:
+            timed_out = isinstance(error, sdk.APITimeoutError)
+            raise Refused(None, str(error.__cause__ or error), timed_out=timed_out) from None
+        except (AttributeError, IndexError, TypeError, ValueError):  # the SDK checks no reply
+            raise Refused(200, "the reply is not a chat completion") from None
+
+
+def openai(model: str, timeout: float) -> OpenAIBackend:
+    key, base_url = (
+        os.environ.get(name, "").strip() for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL")
+    )
+    if not key and not base_url:
+        raise FindoutError(
+            "no_backend",
+            "OPENAI_API_KEY is not set.",
+            "Export it, or set OPENAI_BASE_URL to a compatible server that needs no key.",
+        )
+    service = Service(
+        "The OpenAI-compatible server" if base_url else "OpenAI",
+        key,
+        if_unauthorised="Check OPENAI_API_KEY.",
+        if_not_found="Check the model's name, and that OPENAI_BASE_URL, if set, ends in /v1.",
+        if_unreachable="Check the connection and OPENAI_BASE_URL.",
+    )
+    return OpenAIBackend(model, service, base_url or "https://api.openai.com/v1", timeout)
+
+
+def ollama(model: str, timeout: float) -> OpenAIBackend:
+    service = Service(
+        "Ollama",
+        os.environ.get("OLLAMA_API_KEY", "").strip(),
+        if_unauthorised="Check OLLAMA_API_KEY.",
+        if_not_found=f"Run `ollama pull {model}`.",
+        if_unreachable="Start it with `ollama serve`, or correct OLLAMA_HOST.",
+    )
+    url = ollama_url(os.environ.get("OLLAMA_HOST", ""))
+    return OpenAIBackend(model, service, url, timeout, max_tokens=_OLLAMA_MOST_TOKENS)
+
+
+def ollama_url(host: str) -> str:
+    """As Ollama reads OLLAMA_HOST: with no scheme, the port defaults to its own."""
+    host = host.strip().strip("\"'")
+    try:
+        parts = urlsplit(host if "://" in host else f"http://{host}")
+        address = parts.netloc if parts.hostname else f"127.0.0.1{parts.netloc}"
+        if "://" not in host and parts.port is None:
+            address += f":{_OLLAMA_PORT}"
+    except ValueError as error:
+        raise FindoutError(
+            "no_backend", f"OLLAMA_HOST is malformed: {error}.", "Write it as HOST:PORT."
+        ) from None
+    return f"{parts.scheme}://{address}{parts.path.rstrip('/').removesuffix('/v1')}/v1"

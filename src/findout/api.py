@@ -1,0 +1,101 @@
+"""The public Python surface."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from findout.lab import contract as lab_contract
+from findout.lab import judge as lab_judge
+from findout.lab.verdict import Verdict
+from findout.research import operations
+from findout.research.attendant import Attendant
+from findout.research.brief import Request
+from findout.research.view import Thread
+from findout.store.errors import FindoutError, plain_os_errors
+from findout.store.records import KeyProblem, Problem, describe
+from findout.store.workspace import Store
+
+__all__ = ["Contract", "FindoutError", "Workspace", "judge"]
+
+_UNATTENDED = operations.attended_by(Attendant())
+
+
+class Contract(lab_contract.Contract):
+    """What would count as an answer. It takes the keys of a plan's `[contract]`."""
+
+    def __init__(self, **terms: Any) -> None:
+        try:
+            super().__init__(**terms)
+        except ValidationError as error:
+            raise _bad_contract(describe(error, Contract)) from None
+
+
+def judge(
+    values: Iterable[float | None], contract: lab_contract.Contract, experiments: int = 1
+) -> Verdict:
+    """The loop's own rule. It draws from `values` only until it can decide.
+
+    None or NaN is a failed trial. `experiments` is how many share the contract's alpha.
+    """
+    if experiments < 1:
+        raise FindoutError("usage", "experiments must be at least 1.", "Correct it.")
+    try:
+        return lab_judge.judge(values, contract, experiments)
+    except KeyProblem as problem:
+        raise _bad_contract(str(Problem(problem.location, str(problem)))) from None
+
+
+class Workspace:
+    """A folder of research: `path`, else the nearest workspace upward, else the current folder.
+
+    A thread that stops is returned with the status `failed` and an `error`, and can be resumed.
+    A request that is refused raises FindoutError.
+    """
+
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        with plain_os_errors():
+            self._store = Store.open(path)
+
+    @property
+    def path(self) -> Path:
+        return self._store.root
+
+    @plain_os_errors()
+    def research(
+        self,
+        question: str | None = None,
+        *,
+        plan: str | os.PathLike[str] | None = None,
+        data: str | os.PathLike[str] | None = None,
+        backend: str | None = None,
+        max_iterations: int | None = None,
+        gates: bool = True,
+    ) -> Thread:
+        """Start a thread, and run it until it ends or pauses."""
+        request = Request(question, plan, data, backend, max_iterations, gates)
+        return operations.start(self._store, request, _UNATTENDED)
+
+    @plain_os_errors()
+    def resume(self, thread_id: str) -> Thread:
+        """Approve the gate that waits, if one does, and go on."""
+        return operations.resume(self._store, thread_id, _UNATTENDED, how="unattended")
+
+    @plain_os_errors()
+    def answer(
+        self, thread_id: str, answer: Mapping[str, Any], *, ask: str | None = None
+    ) -> Thread:
+        """Answer what a thread on the `host` back end asked, and go on."""
+        return operations.answer(self._store, thread_id, dict(answer), _UNATTENDED, ask_id=ask)
+
+    @plain_os_errors()
+    def status(self, thread_id: str) -> Thread:
+        return operations.status(self._store, thread_id)
+
+
+def _bad_contract(problem: str) -> FindoutError:
+    return FindoutError(
+        "bad_contract", f"The contract is not valid: {problem}.", "Correct that key."
+    )

@@ -1,0 +1,120 @@
+"""The `findout` command."""
+
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+
+from findout.cli import research
+from findout.cli.options import AsJson, Folder, Invocation, invocation
+from findout.store.errors import FindoutError, plain_os_errors
+
+app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
+app.add_typer(research.app, name="research")
+app.command()(research.answer)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"findout {version('findout')}")
+        raise typer.Exit
+
+
+@app.callback()
+def findout(
+    context: typer.Context,
+    folder: Folder = None,
+    as_json: AsJson = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Take a question to an answer that holds up: the model proposes, code checks.
+
+    Exit status: 0 done, 1 refused or failed, 2 usage, 3 paused.
+    """
+    invocation(context, folder, as_json)
+
+
+@app.command()
+def demo(
+    context: typer.Context,
+    into: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write it.")] = Path(
+        "findout-demo"
+    ),
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write an example into DIR and run it, with no model, key or network."""
+    from findout.cli import present, terminal
+    from findout.research import operations
+    from findout.research.brief import Request
+    from findout.research.demo import write_example
+    from findout.store.workspace import Store
+
+    given = invocation(context, folder, as_json)
+    plan = write_example((given.folder or Path()) / into).resolve()
+    with terminal.Terminal() as attendant:
+        request = Request(plan=plan, gates=False)
+        thread = operations.start(
+            Store.open(plan.parent), request, operations.attended_by(attendant)
+        )
+    present.outcome(thread, given)
+
+
+@app.command()
+def mcp(
+    context: typer.Context,
+    toolsets: Annotated[
+        str | None, typer.Option(metavar="NAMES", help="Comma-separated: threads, or all.")
+    ] = None,
+    folder: Folder = None,
+) -> None:
+    """Serve findout's tools to a coding agent, over standard input and output."""
+    from findout.server.app import serve
+
+    serve(invocation(context, folder, False).folder, toolsets)
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    arguments = sys.argv[1:]
+    # Seen here too, so that a usage error is JSON even though parsing never reached the flag.
+    given = Invocation(as_json="--json" in arguments)
+    try:
+        with plain_os_errors():
+            status = app(
+                arguments or ["--help"], prog_name="findout", standalone_mode=False, obj=given
+            )
+    except Exception as error:
+        if os.environ.get("FINDOUT_DEBUG"):
+            raise
+        from findout.cli import present
+
+        status = present.error(_explained(error), given)
+    if status == 130:
+        from findout.cli import present
+
+        advice = "`findout research status` shows what can be resumed."
+        present.error(FindoutError("interrupted", "Interrupted.", advice), given)
+    sys.exit(status)
+
+
+def _explained(error: Exception) -> FindoutError:
+    if isinstance(error, FindoutError):
+        return error
+    if isinstance(error, typer.TyperException):
+        command = getattr(getattr(error, "ctx", None), "command_path", "findout")
+        return FindoutError("usage", error.format_message(), f"See `{command} --help`.")
+    return FindoutError(
+        "internal",
+        f"findout has a bug: {type(error).__name__}: {error}",
+        "Set FINDOUT_DEBUG=1 to see the traceback, and please report it.",
+    )

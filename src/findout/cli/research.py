@@ -1,0 +1,222 @@
+"""`findout research` and `findout answer`."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+from typer.core import TyperGroup
+
+from findout.cli.options import AsJson, Folder, invocation
+from findout.store.errors import FindoutError
+
+_SANDBOX_PANEL = "Sandbox"
+
+
+class _StartByDefault(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        at = 0
+        while args[at : at + 1] in (["--json"], ["-C"]):
+            at += 1 if args[at] == "--json" else 2
+        if at < len(args) and args[at] in self.commands:
+            return super().parse_args(ctx, [args[at], *args[:at], *args[at + 1 :]])
+        return super().parse_args(ctx, ["start", *args])
+
+
+app = typer.Typer(
+    cls=_StartByDefault, help="Take a question to a verdict; also status, resume and report."
+)
+
+ThreadId = Annotated[str, typer.Argument(metavar="ID", help="A thread's id, or the start of it.")]
+NoGates = Annotated[
+    bool, typer.Option("--no-gates", help="Run code and write memory without asking.")
+]
+Backend = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="host, openai:MODEL, anthropic:MODEL, ollama:MODEL or command:CMD."
+    ),
+]
+Sandbox = Annotated[
+    Literal["auto", "bubblewrap", "subprocess"] | None,
+    typer.Option(
+        help="Default: research_sandbox in the config, else auto.", rich_help_panel=_SANDBOX_PANEL
+    ),
+]
+
+
+def _grant(name: str, metavar: str | None, help: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=help, rich_help_panel=_SANDBOX_PANEL)
+
+
+@app.command(
+    epilog="The word `start` may be left out. See also: findout research status, resume and report."
+)
+def start(
+    context: typer.Context,
+    question: Annotated[
+        list[str] | None, typer.Argument(metavar="QUESTION", help="What to find out.")
+    ] = None,
+    plan: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A TOML plan; needs no model.")
+    ] = None,
+    data: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="A data file or folder.")
+    ] = None,
+    backend: Backend = None,
+    max_iterations: Annotated[
+        int | None, typer.Option(metavar="N", help="Default: 5, or all of a plan's hypotheses.")
+    ] = None,
+    no_gates: NoGates = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Run each of a plan's commands once; record nothing.")
+    ] = False,
+    sandbox: Sandbox = None,
+    gpu: Annotated[bool, _grant("--gpu", None, "Let trials use the GPU.")] = False,
+    network: Annotated[bool, _grant("--network", None, "Let trials use the network.")] = False,
+    env: Annotated[
+        list[str] | None, _grant("--env", "NAME", "Pass this variable to trials.")
+    ] = None,
+    read: Annotated[list[str] | None, _grant("--read", "PATH", "Let trials read this.")] = None,
+    write: Annotated[list[str] | None, _grant("--write", "PATH", "Let trials write here.")] = None,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Start a thread: hypothesize, run experiments, and judge them in code."""
+    from pydantic import ValidationError
+
+    from findout.cli import present, terminal
+    from findout.lab.grants import Grants
+    from findout.research import operations
+    from findout.research.brief import Request
+    from findout.research.dry_run import dry_run as try_plan
+    from findout.store.records import describe, did_you_mean
+
+    given = invocation(context, folder, as_json)
+    if (
+        question
+        and (hint := did_you_mean(question[0], ("status", "resume", "report")))
+        and len(question) < 3
+        and " " not in question[0]
+    ):
+        raise FindoutError(
+            "usage", f"{question[0]!r} is not a command{hint}.", "Put a question in quotes."
+        )
+    try:
+        grants = Grants.model_validate(
+            {
+                "gpu": gpu,
+                "network": network,
+                "env": env or (),
+                "read": read or (),
+                "write": write or (),
+            }
+        )
+    except ValidationError as error:
+        raise FindoutError("usage", f"--{describe(error, Grants)}.", "Correct that flag.") from None
+    request = Request(
+        " ".join(question or ()), plan, data, backend, max_iterations, not no_gates, sandbox, grants
+    )
+    with terminal.Terminal() as attendant:
+        if dry_run:
+            present.dry_run(try_plan(given.store(), request, attendant), given)
+        thread = operations.start(given.store(), request, operations.attended_by(attendant))
+    present.outcome(thread, given)
+
+
+@app.command()
+def status(
+    context: typer.Context,
+    thread_id: Annotated[
+        str | None, typer.Argument(metavar="[ID]", help="Default: list them all.")
+    ] = None,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show one thread, or list them."""
+    from findout.cli import present
+    from findout.research import operations
+
+    given = invocation(context, folder, as_json)
+    if thread_id is None:
+        present.thread_list(operations.list_threads(given.store()), given)
+    else:
+        present.thread(operations.status(given.store(), thread_id), given)
+
+
+@app.command()
+def resume(
+    context: typer.Context,
+    thread_id: ThreadId,
+    reject: Annotated[
+        bool,
+        typer.Option("--reject", help="Reject the gate: abandon the thread, or write no memory."),
+    ] = False,
+    no_gates: NoGates = False,
+    backend: Backend = None,
+    sandbox: Sandbox = None,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Approve the gate that was shown, if one waits, and go on."""
+    from findout.cli import present, terminal
+    from findout.research import operations
+
+    given = invocation(context, folder, as_json)
+    with terminal.Terminal() as attendant:
+        thread = operations.resume(
+            given.store(),
+            thread_id,
+            operations.attended_by(attendant),
+            how="terminal" if attendant.at_terminal else "unattended",
+            approve=not reject,
+            gates_off=no_gates,
+            backend=backend,
+            sandbox=sandbox,
+        )
+    present.outcome(thread, given)
+
+
+@app.command()
+def report(
+    context: typer.Context, thread_id: ThreadId, folder: Folder = None, as_json: AsJson = False
+) -> None:
+    """Print a finished thread's FINDING.md."""
+    from findout.cli import present
+    from findout.research import operations
+
+    given = invocation(context, folder, as_json)
+    present.report(*operations.report(given.store(), thread_id), given)
+
+
+def answer(
+    context: typer.Context,
+    thread_id: ThreadId,
+    file: Annotated[
+        str,
+        typer.Option("--file", metavar="FILE", help="The answer as JSON; - for standard input."),
+    ],
+    ask: Annotated[
+        str | None, typer.Option(metavar="ASK_ID", help="Refuse unless this is the ask that waits.")
+    ] = None,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Answer what a thread asked, and go on. It never approves a gate."""
+    import sys
+
+    from findout.cli import present, terminal
+    from findout.research import operations
+    from findout.store import text
+
+    given = invocation(context, folder, as_json)
+    store = given.store()
+    if file == "-":
+        written = text.decode(sys.stdin.buffer.read(text.MAX_AUTHORED_BYTES), "Standard input")
+    else:
+        written = text.read_text(store.locate(file))
+    content = text.parse_json(written, "Standard input" if file == "-" else file)
+    with terminal.Terminal() as attendant:
+        thread = operations.answer(
+            store, thread_id, content, operations.attended_by(attendant), ask_id=ask
+        )
+    present.outcome(thread, given)

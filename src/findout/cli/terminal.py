@@ -1,0 +1,97 @@
+"""The person at the terminal: progress on standard error, and the question at a gate."""
+
+import sys
+import time
+from typing import Self
+
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+
+from findout.lab.experiment import Tally
+from findout.lab.verdict import Verdict
+from findout.research.attendant import Attendant
+from findout.research.pending import Gate
+from findout.store.text import one_line
+
+_BAR_WIDTH = 41
+_SECONDS_BETWEEN_LINES = 2
+_REPLIES = {"y": True, "yes": True, "r": False, "reject": False, "n": None, "no": None, "": None}
+
+
+class Terminal(Attendant):
+    def __init__(self) -> None:
+        self._console = Console(stderr=True)
+        self._live: Live | None = None
+        self._next_line_at = 0.0
+        self._scale: tuple[float, float] | None = None
+        self.at_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._end_progress()
+
+    def decide(self, gate: Gate) -> bool | None:
+        if not self.at_terminal:
+            return None
+        self._end_progress()
+        print(f"\n{gate.shown}\n", file=sys.stderr)
+        reject = "abandon the thread" if gate.gate == "execute" else "finish without it"
+        while True:
+            print(
+                f"Approve? [y]es, [N]ot now, [r]eject and {reject}: ",
+                end="",
+                file=sys.stderr,
+                flush=True,
+            )
+            if (reply := sys.stdin.readline().strip().lower()) in _REPLIES:
+                return _REPLIES[reply]
+
+    def note(self, text: str) -> None:
+        self._end_progress()
+        print(one_line(text), file=sys.stderr)
+
+    def trial(self, tally: Tally) -> None:
+        if not sys.stderr.isatty() and time.monotonic() < self._next_line_at and not tally.settled:
+            return
+        self._next_line_at = time.monotonic() + _SECONDS_BETWEEN_LINES
+        so_far = tally.verdict()
+        failed = sum(1 for trial in tally.trials if trial.failure)
+        line = f"   trial {len(tally.trials)} of at most {tally.most_trials}: {so_far.measured}"
+        line += f" ({failed} failed)" if failed else ""
+        if not sys.stderr.isatty():
+            print(line, file=sys.stderr)
+            return
+        if self._live is None:
+            self._live = Live(console=self._console, auto_refresh=False, transient=True)
+            self._live.start()
+        self._live.update(
+            Text(f"{line}\n   {self._bar(so_far, tally.contract.target)}"), refresh=True
+        )
+
+    def verdict(self, verdict: Verdict) -> None:
+        self.note(f"-> {verdict.verdict}" + (f" ({verdict.cause})" if verdict.cause else ""))
+
+    def _end_progress(self) -> None:
+        if self._live:
+            self._live.stop()
+        self._live, self._scale, self._next_line_at = None, None, 0.0
+
+    def _bar(self, so_far: Verdict, target: float) -> str:
+        """The interval against the target, on a scale that never shrinks, so that it narrows."""
+        if so_far.estimate is None:
+            return ""
+        points = (*(so_far.interval or ()), so_far.estimate, target, *(self._scale or ()))
+        low, high = self._scale = min(points), max(points)
+
+        def column(value: float) -> int:
+            return round((value - low) / ((high - low) or 1) * (_BAR_WIDTH - 1))
+
+        cells = ["."] * _BAR_WIDTH
+        if so_far.interval:
+            start, end = map(column, so_far.interval)
+            cells[start : end + 1] = "=" * (end - start + 1)
+        cells[column(so_far.estimate)], cells[column(target)] = "o", "|"
+        return f"{''.join(cells)}  o estimate, = interval, | target"

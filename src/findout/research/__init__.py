@@ -1,0 +1,1 @@
+"""Threads: from a question, through hypotheses and experiments, to a verdict."""

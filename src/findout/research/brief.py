@@ -1,0 +1,187 @@
+"""What a thread was asked to do: checked in full before anything is written."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from findout.agents.backend import Backend
+from findout.agents.choose import open_backend, runs_a_program
+from findout.lab.commands import named_files
+from findout.lab.grants import Grants
+from findout.lab.judge import require_decidable
+from findout.lab.rig import is_script
+from findout.lab.sandbox import choose_sandbox
+from findout.lab.table.sample import read_sample
+from findout.research.plan import MOST_ITERATIONS, Plan
+from findout.store import digests
+from findout.store.config import SandboxChoice
+from findout.store.errors import FindoutError
+from findout.store.records import KeyProblem, Problem, Record
+from findout.store.toml import TomlFile
+from findout.store.workspace import Store
+
+DEFAULT_ITERATIONS = 5
+
+_LONGEST_QUESTION = 4000
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Request:
+    """`by_agent`: it came through a tool call, so it may not do what only a person may."""
+
+    question: str | None = None
+    plan: PathLike | None = None
+    data: PathLike | None = None
+    backend: str | None = None
+    max_iterations: int | None = None
+    gates: bool = True
+    sandbox: SandboxChoice | None = None
+    grants: Grants = field(default_factory=Grants)
+    by_agent: bool = False
+
+
+class Settings(Record):
+    """How a thread runs. Unlike the contract, a person may change these on resuming."""
+
+    execute_gate: bool
+    memory_gate: bool
+    sandbox: SandboxChoice | None = None
+    backend: str | None = None
+    backend_folder: str = "."
+
+    def open_backend(self, store: Store) -> Backend | None:
+        timeout = store.config().research_backend_timeout_seconds
+        return open_backend(self.backend, folder=store.root / self.backend_folder, timeout=timeout)
+
+
+class Brief(Record):
+    """Paths are relative to the workspace where they lie inside it."""
+
+    question: str
+    max_iterations: int
+    seed: int
+    settings: Settings
+    data: str | None = None
+    grants: Grants
+    plan: Plan | None = None
+    plan_file: str | None = None
+    plan_digest: str | None = None
+
+    def data_in(self, store: Store) -> Path | None:
+        return None if self.data is None else store.root / self.data
+
+
+def make_brief(store: Store, request: Request) -> Brief:
+    _check_arguments(request)
+    config = store.config()
+    data = store.locate(request.data) if request.data is not None else None
+    grants = request.grants.relative_to(Path.cwd())
+    plan = file = None
+    if request.plan is not None:
+        file = TomlFile.read(store.locate(request.plan), "bad_plan")
+        plan = file.parse(Plan)
+        data = _check_plan(plan, file, data)
+        grants |= plan.sandbox.relative_to(file.path.parent)
+        grants |= Grants(read=_scripts_outside(plan, file.path.parent))
+    # An agent can write a plan, so the grants in its plan always go before a person.
+    must_ask = request.by_agent and grants != Grants()
+    settings = Settings(
+        execute_gate=must_ask or (request.gates and config.research_gates.before_running),
+        memory_gate=request.gates and config.research_gates.kg_write,
+        sandbox=request.sandbox,
+        backend=None if plan else request.backend or config.research_backend,
+        backend_folder=store.portable(Path.cwd()),
+    )
+    if plan is None:
+        settings.open_backend(store)
+    if plan is None or plan.design != "table":
+        choose_sandbox(request.sandbox or config.research_sandbox)
+    planned = len(plan.hypothesis) if plan else MOST_ITERATIONS
+    return Brief(
+        question=plan.question if plan else (request.question or "").strip(),
+        max_iterations=min(
+            planned, request.max_iterations or (planned if plan else DEFAULT_ITERATIONS)
+        ),
+        seed=secrets.randbits(31),
+        settings=settings,
+        data=data and store.portable(data),
+        grants=grants.with_paths(lambda path: store.portable(Path(path))),
+        plan=plan,
+        plan_file=file and store.portable(file.path),
+        plan_digest=file and digests.of_value(file.text),
+    )
+
+
+def _usage(message: str, next: str) -> FindoutError:
+    return FindoutError("usage", message, next)
+
+
+def _check_arguments(request: Request) -> None:
+    question = (request.question or "").strip()
+    if bool(question) == (request.plan is not None):
+        raise _usage(
+            "Give either a question or a plan."
+            if question
+            else "There is no question and no plan.",
+            'Run `findout research "QUESTION"` or `findout research --plan plan.toml`.',
+        )
+    if len(question) > _LONGEST_QUESTION:
+        raise _usage(
+            f"The question is over {_LONGEST_QUESTION:,} characters.", "Pass long material as data."
+        )
+    if request.max_iterations is not None and not 1 <= request.max_iterations <= MOST_ITERATIONS:
+        raise _usage(f"max-iterations must be from 1 to {MOST_ITERATIONS}.", "Correct it.")
+    if request.by_agent and request.backend and runs_a_program(request.backend):
+        raise FindoutError(
+            "person_only",
+            "A command: back end would run a program that no person has approved.",
+            "Leave `backend` out, or ask the person to set research_backend in the config.",
+        )
+
+
+@contextmanager
+def _blaming(file: TomlFile, *location: str | int) -> Iterator[None]:
+    try:
+        yield
+    except KeyProblem as problem:
+        raise file.error(Problem((*location, *problem.location), str(problem))) from None
+    except FindoutError as error:
+        raise file.error(Problem(location, error.message), next=error.next) from None
+
+
+def _check_plan(plan: Plan, file: TomlFile, data: Path | None) -> Path | None:
+    """Returns the data: the one given beside the plan, else the plan's own."""
+    folder = file.path.parent
+    with _blaming(file, "contract"):
+        require_decidable(plan.contract, plan.design, len(plan.hypothesis))
+    with _blaming(file, "data"):
+        if data is None and plan.data:
+            data = (folder / os.path.expanduser(plan.data)).resolve()
+            if not os.path.exists(data):
+                raise KeyProblem(
+                    f"{plan.data} does not exist (it is relative to the plan's folder)"
+                )
+        if data is None and plan.needs_data:
+            raise KeyProblem("is missing, and the hypotheses need it")
+    with _blaming(file, "sandbox", "read"):
+        for path in plan.sandbox.relative_to(folder).read:
+            if not os.path.exists(path):
+                raise KeyProblem(f"{path} does not exist")
+    for at, planned in enumerate(plan.hypothesis):
+        if planned.table and data:
+            with _blaming(file, "hypothesis", at, "table"):
+                planned.table.require_suits(plan.contract)
+                read_sample(data, planned.table)
+    return data
+
+
+def _scripts_outside(plan: Plan, folder: Path) -> tuple[str, ...]:
+    """Naming a script, as in `python ../bench.py`, grants reading it. The gate shows that."""
+    commands = [*plan.programs, *plan.commands().values()]
+    paths = (Path(os.path.normpath(path)) for c in commands for path in named_files(c, folder))
+    return tuple(str(p) for p in paths if is_script(p) and not p.is_relative_to(folder))

@@ -1,0 +1,135 @@
+"""FINDING.md: written by code from the journal, and as full for a negative result as for any."""
+
+from collections.abc import Iterator
+
+from findout.lab.experiment import recorded_trials
+from findout.lab.trials import Trial
+from findout.lab.verdict import Verdict, figure
+from findout.research.history import History, Iteration
+from findout.research.wording import caveat_lines, ending_in_words, evidence_lines
+from findout.store.files import json_text
+from findout.store.markdown import fenced, inline
+from findout.store.text import count
+
+_TRIALS_SHOWN = 40
+
+
+def finding_text(history: History) -> str:
+    return "\n\n".join(_blocks(history)) + "\n"
+
+
+def _bullets(*lines: str) -> str:
+    return "\n".join(f"- {line}" for line in lines or ["(none)"])
+
+
+def _blocks(history: History) -> Iterator[str]:
+    judged, ending = history.judged, history.ending or history.conclusion
+    yield f"# Finding: {inline(history.brief.question)}"
+    yield _bullets(
+        f"**thread:** {history.id}", f"**verdict:** {ending}", f"**iterations:** {len(judged)}"
+    )
+    yield ending_in_words(ending, [verdict for _, verdict in judged], history.brief.max_iterations)
+
+    yield "## Supported hypothesis"
+    supported = [(each, verdict) for each, verdict in judged if verdict.verdict == "supported"]
+    for each, verdict in supported:
+        yield f"**h{each.number}:** {inline(each.hypothesis.statement)} ({verdict.measured})"
+    if not supported:
+        yield "None."
+
+    yield "## Hypothesis ledger"
+    yield _bullets(
+        *(
+            f"**h{each.number}** [{each.verdict.verdict if each.verdict else 'open'}] \u2014 "
+            f"{inline(each.hypothesis.statement)}"
+            for each in history.iterations
+        )
+    )
+    yield "## Method & metric"
+    yield from _method(history)
+    yield "## Results"
+    for each, verdict in judged:
+        yield from _result(history, each, verdict)
+
+    yield "## Takeaways"
+    yield _bullets(
+        *(
+            f"_(iter {each.number}, {each.takeaway.kind})_ {inline(each.takeaway.content)}"
+            + (" (the model's words, not checked)" if each.takeaway.by == "model" else "")
+            for each, _ in judged
+            if each.takeaway
+        )
+    )
+    yield "## Open questions"
+    yield _bullets(*_open_questions(history))
+    yield "## Record"
+    yield _bullets(*_record(history))
+
+
+def _method(history: History) -> Iterator[str]:
+    frame = history.frame
+    assert frame
+    proposer = "a plan" if history.brief.plan else "a model"
+    yield (
+        f"A {history.design} design in {frame.mode} mode, proposed by {proposer}. Supported means "
+        f"{inline(frame.contract.in_words(history.design))}. The contract was frozen before the "
+        f"first trial, and its alpha of {frame.contract.alpha:g} is shared by "
+        f"{count(frame.experiments, 'experiment')}."
+    )
+    yield fenced(json_text(frame.contract.model_dump(mode="json", exclude_none=True)), "json")
+
+
+def _result(history: History, iteration: Iteration, verdict: Verdict) -> Iterator[str]:
+    procedure = iteration.procedure
+    assert procedure
+    yield f"### h{iteration.number}, {verdict.verdict}: {inline(iteration.hypothesis.statement)}"
+    lines = [f"Reason: {verdict.reason}", *evidence_lines(verdict)]
+    lines += [f"Caveat: {caveat}" for caveat in caveat_lines(verdict)]
+    if iteration.hypothesis.rationale:
+        lines.append(f"Rationale, as proposed: {iteration.hypothesis.rationale}")
+    yield _bullets(*map(inline, lines))
+    if procedure.table:
+        yield fenced(procedure.table.model_dump_json(exclude_defaults=True), "json")
+    if procedure.commands:
+        yield f"The scripts are in `experiments/{iteration.number}/`."
+        yield fenced("\n".join(f"{arm}: {line}" for arm, line in procedure.commands.arms.items()))
+        yield _trial_table(recorded_trials(history.journal, iteration.number))
+
+
+def _trial_table(trials: list[Trial]) -> str:
+    paired = any("baseline" in trial.runs for trial in trials)
+    columns = ["trial", "seed", *(["baseline", "candidate"] if paired else []), "judged"]
+    rows = [columns, ["---"] * len(columns)]
+    for number, trial in enumerate(trials[:_TRIALS_SHOWN], 1):
+        runs = (trial.runs.get("baseline"), trial.runs.get("candidate")) if paired else ()
+        arms = ["" if run is None or run.value is None else figure(run.value) for run in runs]
+        judged = "over cases" if trial.value is None else figure(trial.value)
+        if trial.failure:
+            judged = f"failed: {trial.failure.cause}"
+        rows.append([str(number), str(trial.seed), *arms, judged])
+    more = f"\n\nThe journal has all {len(trials)} trials." if len(trials) > _TRIALS_SHOWN else ""
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows) + more
+
+
+def _open_questions(history: History) -> Iterator[str]:
+    for iteration in history.iterations:
+        if iteration.verdict is None:
+            yield f"h{iteration.number} was never run."
+        elif iteration.verdict.verdict == "inconclusive":
+            yield f"h{iteration.number} is undecided. {inline(iteration.verdict.reason)}"
+    planned = history.brief.plan.hypothesis if history.brief.plan else ()
+    for untried in planned[len(history.iterations) :]:
+        yield f"Not tried: {inline(untried.statement)}"
+
+
+def _record(history: History) -> Iterator[str]:
+    journal = history.journal
+    if data := journal.find("data"):
+        yield f"**data:** {inline(history.brief.data or '')} (SHA-256 `{data['sha256']}`)"
+    for gate in journal.all("gate"):
+        decision = f"{'approved' if gate['approved'] else 'rejected'} ({gate['how']})"
+        where = f", sandbox {gate['covers']['sandbox']}" if gate["gate"] == "execute" else ""
+        yield f"**{gate['gate']} gate:** {'off' if gate['gate_off'] else decision}{where}"
+    for failure in journal.all("teardown_failed"):
+        yield f"**teardown failed:** {inline(failure['why'])}"
+    yield f"**journal:** {len(journal.entries)} entries, the last with hash `{journal.head}`"

@@ -1,0 +1,122 @@
+"""The two gates: before code runs, and before shared memory is written."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from findout.lab import sandbox
+from findout.lab.rig import Rig
+from findout.memory.dead_ends import DeadEnd
+from findout.memory.knowhow import Lesson
+from findout.research.attendant import Attendant
+from findout.research.history import History
+from findout.research.pending import Gate, How, Paused
+from findout.store import digests
+from findout.store.text import count, encoding_of, one_line, visible
+from findout.store.workspace import Store
+
+_MOST_BYTES_SHOWN = 400_000
+_MOST_NAMES_SHOWN = 15
+
+
+def execute_gate(
+    store: Store,
+    rig: Rig,
+    commands: Sequence[str],
+    code: dict[Path, str],
+    *,
+    in_full: Sequence[Path],
+    about: Sequence[str],
+) -> Gate:
+    """`about` says what the experiment is for. `in_full` are the files whose text is shown."""
+
+    def name(path: Path) -> str:
+        return str(path.relative_to(rig.folder)) if path.is_relative_to(rig.folder) else str(path)
+
+    grants = rig.grants.with_paths(lambda path: store.portable(Path(path)))
+    covers = {
+        "folder": store.portable(rig.folder),
+        "commands": list(commands),
+        "hooks": rig.hooks.commands(),
+        "files": digests.of_value({name(path): digest for path, digest in code.items()}),
+        "data": rig.data and store.portable(rig.data),
+        "python": store.portable(rig.python),
+        "sandbox": rig.sandbox,
+        "grants": grants.to_json(),
+    }
+    others = [name(path) for path in code if path not in in_full]
+    lines = ["findout is about to run this code.", *about, ""]
+    for path in in_full:
+        lines += [f"--- {name(path)}", *_numbered(path)]
+    lines += ["---"] if in_full else []
+    lines += [f"Command: {one_line(command)}" for command in commands]
+    lines += [f"Command ({hook}): {one_line(line)}" for hook, line in rig.hooks.commands().items()]
+    if others:
+        more = ", ..." if len(others) > _MOST_NAMES_SHOWN else ""
+        shown = ", ".join(others[:_MOST_NAMES_SHOWN])
+        lines.append(f"Also covered, {count(len(others), 'more file')} of code: {shown}{more}")
+    lines += [f"Data: {covers['data']}"] if rig.data else []
+    lines += [
+        f"Python: {rig.python}",
+        f"Sandbox: {sandbox.IN_WORDS[rig.sandbox]}",
+        f"Grants: {', '.join(rig.grants.in_words()) or 'none'}",
+    ]
+    return Gate(_gate_id(covers), "execute", visible("\n".join(lines)), covers)
+
+
+def memory_gate(lessons: Sequence[Lesson], dead_ends: Sequence[DeadEnd]) -> Gate:
+    lines = ["findout is about to add to the memory that later threads read."]
+    for lesson in lessons:
+        lines += ["", f"KNOWHOW.md: {one_line(lesson.name)}", f"  {one_line(lesson.applicability)}"]
+    for dead_end in dead_ends:
+        lines += ["", f"DEAD-ENDS.md: {one_line(dead_end.approach)}"]
+        lines += [f"  {one_line(item)}" for item in dead_end.evidence]
+    covers = {
+        "lessons": [lesson.to_json() for lesson in lessons],
+        "dead_ends": [dead_end.to_json() for dead_end in dead_ends],
+    }
+    return Gate(_gate_id(covers), "kg_write", "\n".join(lines), covers)
+
+
+def passes(gate: Gate, history: History, attendant: Attendant) -> bool:
+    """Whether the gate is approved. With nobody to say, the thread pauses."""
+    if decided := history.journal.find("gate", gate.id):
+        return bool(decided["approved"])
+    settings = history.settings
+    if not (settings.execute_gate if gate.gate == "execute" else settings.memory_gate):
+        if gate.covers.get("sandbox") == "subprocess":
+            attendant.note(f"Sandbox: {sandbox.IN_WORDS['subprocess']}.")
+        record_decision(history, gate, approved=True, how="unattended", gate_off=True)
+        return True
+    record_pause(history, Paused(gate))  # first, so that Ctrl-C at the prompt leaves it paused
+    approved = attendant.decide(gate)
+    if approved is None:
+        raise Paused(gate)
+    record_decision(history, gate, approved=approved, how="terminal")
+    return approved
+
+
+def record_decision(
+    history: History, gate: Gate, *, approved: bool, how: How, gate_off: bool = False
+) -> None:
+    decision = {"approved": approved, "how": how, "gate_off": gate_off, **asdict(gate)}
+    history.journal.step("gate", gate.id, lambda: decision)
+
+
+def record_pause(history: History, paused: Paused) -> None:
+    if history.pending != paused.pending:
+        history.journal.note("pause", asdict(paused.pending))
+
+
+def _gate_id(covers: object) -> str:
+    return f"gate-{digests.of_value(covers)[:24]}"
+
+
+def _numbered(path: Path) -> list[str]:
+    """Numbered, so that a script's own text cannot pass for the gate's."""
+    size = path.stat().st_size
+    content = path.read_bytes() if size <= _MOST_BYTES_SHOWN else b"\0"
+    if (encoding := encoding_of(content)) is None:
+        return [f"(not shown: {size:,} bytes, too long or not text)"]
+    lines = content.decode(encoding).replace("\r\n", "\n").removesuffix("\n").split("\n")
+    return [f"{number:4}  {line}" for number, line in enumerate(lines, 1)]

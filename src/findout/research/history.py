@@ -1,0 +1,123 @@
+"""A thread as its journal tells it. Every view is made from this."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from findout.lab.contract import Design
+from findout.lab.verdict import Verdict
+from findout.research.brief import Brief, Settings
+from findout.research.pending import Gate, Pending, pending_from
+from findout.research.proposals import Frame, Hypothesis, Procedure, Takeaway
+from findout.store.journal import Data, Entry, Journal
+from findout.store.workspace import Store
+
+Ending = Literal["supported", "refuted", "exhausted", "abandoned"]
+
+
+@dataclass(frozen=True)
+class Iteration:
+    number: int
+    hypothesis: Hypothesis
+    procedure: Procedure | None
+    verdict: Verdict | None
+    takeaway: Takeaway | None
+
+
+@dataclass(frozen=True)
+class History:
+    """Reads the journal afresh each time, so it follows a thread that is running."""
+
+    store: Store
+    id: str
+    journal: Journal
+
+    @property
+    def folder(self) -> Path:
+        return self.journal.path.parent
+
+    def experiment_folder(self, iteration: int) -> Path:
+        return self.folder / "experiments" / str(iteration)
+
+    @cached_property
+    def brief(self) -> Brief:
+        return Brief.model_validate(self.journal.entries[0].data)
+
+    @property
+    def data(self) -> Path | None:
+        return self.brief.data_in(self.store)
+
+    @property
+    def settings(self) -> Settings:
+        changes = self.journal.all("settings")
+        return Settings.model_validate(changes[-1]) if changes else self.brief.settings
+
+    @property
+    def frame(self) -> Frame | None:
+        found = self.journal.find("frame")
+        return Frame.model_validate(found) if found else None
+
+    @property
+    def design(self) -> Design | None:
+        if first := self.journal.find("procedure", 1):
+            return Procedure.model_validate(first).design
+        return self.frame.design if self.frame else None
+
+    @property
+    def iterations(self) -> list[Iteration]:
+        found = []
+        for number in range(1, len(self.journal.all("hypothesis")) + 1):
+            procedure, verdict, takeaway = (
+                self.journal.find(kind, number) for kind in ("procedure", "verdict", "takeaway")
+            )
+            found.append(
+                Iteration(
+                    number,
+                    Hypothesis.model_validate(self.journal.find("hypothesis", number)),
+                    Procedure.model_validate(procedure) if procedure else None,
+                    Verdict.model_validate(verdict) if verdict else None,
+                    Takeaway.model_validate(takeaway) if takeaway else None,
+                )
+            )
+        return found
+
+    @property
+    def latest(self) -> Iteration | None:
+        return next(reversed(self.iterations), None)
+
+    @property
+    def judged(self) -> list[tuple[Iteration, Verdict]]:
+        return [(each, each.verdict) for each in self.iterations if each.verdict]
+
+    @property
+    def conclusion(self) -> Ending:
+        """What the verdicts so far amount to. Only a test can end refuted."""
+        verdicts = {verdict.verdict for _, verdict in self.judged}
+        if "supported" in verdicts:
+            return "supported"
+        is_test = self.frame is not None and self.frame.mode == "test"
+        return "refuted" if is_test and "refuted" in verdicts else "exhausted"
+
+    @property
+    def ending(self) -> Ending | None:
+        found = self.journal.find("end")
+        return found["status"] if found else None
+
+    @property
+    def pending(self) -> Pending | None:
+        return pending_from(self._last.data) if self._last.kind == "pause" else None
+
+    @property
+    def error(self) -> Data | None:
+        return self._last.data if self._last.kind == "stop" else None
+
+    @property
+    def _last(self) -> Entry:
+        return next(entry for entry in reversed(self.journal.entries) if entry.kind != "settings")
+
+    @property
+    def has_concluded(self) -> bool:
+        """The experiments are over, though the memory gate may still be waiting."""
+        pending = self.pending
+        return bool(self.ending) or (isinstance(pending, Gate) and pending.gate == "kg_write")

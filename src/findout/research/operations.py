@@ -1,0 +1,201 @@
+"""What can be done with threads. The CLI, the server and the Python API all come through here."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from findout.agents.asking import InvalidAnswer
+from findout.agents.choose import HOST
+from findout.research import gates, threads
+from findout.research.answers import check_answer
+from findout.research.attendant import Attendant
+from findout.research.brief import Request, make_brief
+from findout.research.history import History
+from findout.research.loop import Loop
+from findout.research.pending import Ask, Gate, How, Paused
+from findout.research.thread_files import are_current, write_thread_files
+from findout.research.view import Problem, Thread, ThreadList, UnreadableThread, view
+from findout.store import digests
+from findout.store.config import SandboxChoice
+from findout.store.errors import FindoutError, plain_os_errors
+from findout.store.text import read_text
+from findout.store.workspace import Store
+
+# Moves a held thread on: here and now with `advance`, or not at all if a worker is to do it.
+Driver = Callable[[History], None]
+
+
+def advance(history: History, attendant: Attendant) -> None:
+    """Run until the thread ends, pauses or stops. A stop is recorded, and can be resumed."""
+    if history.ending and are_current(history):
+        return
+    try:
+        with plain_os_errors():
+            if not history.ending:
+                _note_changed_plan(history, attendant)
+                Loop(history, attendant).run()
+    except Paused as paused:
+        gates.record_pause(history, paused)
+    except FindoutError as error:
+        history.journal.note("stop", error.to_json())
+    write_thread_files(history)
+
+
+def attended_by(attendant: Attendant) -> Driver:
+    return lambda history: advance(history, attendant)
+
+
+def start(store: Store, request: Request, drive: Driver) -> Thread:
+    with threads.create_thread(store, make_brief(store, request)) as history:
+        drive(history)
+        return view(history)
+
+
+def resume(
+    store: Store,
+    thread_id: str,
+    drive: Driver,
+    *,
+    how: How,
+    approve: bool = True,
+    gate_id: str | None = None,
+    gates_off: bool = False,
+    backend: str | None = None,
+    sandbox: SandboxChoice | None = None,
+) -> Thread:
+    """Decide the gate that was shown (`gate_id`, else the one that waits now), and go on."""
+    thread_id = threads.resolve_id(store, thread_id)
+    # Read before the lock is ours: a gate that comes up while we wait for it has not been shown.
+    waiting = threads.read_thread(store, thread_id).pending
+    shown = gate_id or (waiting.id if waiting else None)
+    with threads.hold_thread(store, thread_id) as history:
+        pending = history.pending
+        if not approve and not isinstance(pending, Gate):
+            raise FindoutError(
+                "no_gate", f"The thread {thread_id} is not waiting at a gate.", "See its status."
+            )
+        if not history.ending:
+            _change_settings(history, gates_off, backend, sandbox)
+        if isinstance(pending, Gate) and pending.id == shown:
+            gates.record_decision(history, pending, approved=approve, how=how)
+        drive(history)
+        return view(history)
+
+
+def carry_on(store: Store, thread_id: str, drive: Driver) -> Thread:
+    """Go on without deciding any gate."""
+    with threads.hold_thread(store, threads.resolve_id(store, thread_id)) as history:
+        drive(history)
+        return view(history)
+
+
+def answer(
+    store: Store, thread_id: str, given: object, drive: Driver, *, ask_id: str | None = None
+) -> Thread:
+    thread_id = threads.resolve_id(store, thread_id)
+    waiting = threads.read_thread(store, thread_id).pending
+    with threads.hold_thread(store, thread_id) as history:
+        ask = _ask_that_waits(history, ask_id or (waiting.id if waiting else ""))
+        try:
+            checked = check_answer(ask.role, given, history)
+        except InvalidAnswer as invalid:
+            raise FindoutError(
+                "invalid_answer",
+                f"That {ask.role} answer was not accepted: {invalid}",
+                "Correct it and answer again; the ask is still waiting.",
+            ) from None
+        step = {"ask": ask.id, "role": ask.role, "backend": HOST, "answer": checked}
+        history.journal.step("answer", ask.id, lambda: step)
+        drive(history)
+        return view(history)
+
+
+def status(store: Store, thread_id: str) -> Thread:
+    thread_id = threads.resolve_id(store, thread_id)
+    running = threads.is_running(store, thread_id)
+    history = threads.read_thread(store, thread_id)
+    if not (running or history.ending or history.pending or history.error):
+        running = threads.is_running(store, thread_id)  # it may have started as we read
+        history = threads.read_thread(store, thread_id)
+    return view(history, running=running)
+
+
+def list_threads(store: Store) -> ThreadList:
+    """One thread that cannot be read does not hide the others."""
+    found, unreadable = [], []
+    for thread_id in threads.thread_ids(store):
+        try:
+            with plain_os_errors():
+                found.append(status(store, thread_id))
+        except FindoutError as error:
+            unreadable.append(UnreadableThread(id=thread_id, error=Problem(**error.to_json())))
+    return ThreadList(threads=found, unreadable=unreadable)
+
+
+def report(store: Store, thread_id: str) -> tuple[Thread, str]:
+    """The thread, and the text of its FINDING.md."""
+    thread = status(store, thread_id)
+    if thread.finding is None and thread.next is None and thread.status != "running":
+        thread = carry_on(store, thread.id, attended_by(Attendant()))  # writes a lost FINDING.md
+    if thread.finding is None:
+        raise FindoutError(
+            "not_finished",
+            f"The thread {thread.id} is {thread.status}, and has no finding yet.",
+            thread.next or "Wait for it to finish.",
+        )
+    return thread, read_text(Path(thread.finding), limit=10**8)
+
+
+def _ask_that_waits(history: History, ask_id: str) -> Ask:
+    pending, thread = history.pending, view(history)
+    if isinstance(pending, Gate):
+        raise FindoutError(
+            "gate_waiting",
+            f"The thread {history.id} waits at a gate, and an answer never approves one.",
+            f"A person approves it with: {thread.next}",
+        )
+    if pending is None:
+        raise FindoutError(
+            "nothing_asked",
+            f"The thread {history.id} is {thread.status}, and has asked nothing.",
+            thread.next or "Start a new thread.",
+        )
+    if pending.id != ask_id:
+        raise FindoutError(
+            "stale_ask",
+            f"That answer is for {ask_id or 'an earlier ask'}, "
+            f"but the thread now waits for {pending.id} ({pending.role}).",
+            "Read the thread's status, and answer the ask that it shows.",
+        )
+    return pending
+
+
+def _change_settings(
+    history: History, gates_off: bool, backend: str | None, sandbox: SandboxChoice | None
+) -> None:
+    changes: dict[str, object] = {}
+    if gates_off:
+        changes |= {"execute_gate": False, "memory_gate": False}
+    if sandbox:
+        changes["sandbox"] = sandbox
+    if backend:
+        changes |= {"backend": backend, "backend_folder": history.store.portable(Path.cwd())}
+    settings = history.settings.model_copy(update=changes)
+    if backend:
+        settings.open_backend(history.store)
+    if settings != history.settings:
+        history.journal.note("settings", settings.to_json())
+
+
+def _note_changed_plan(history: History, attendant: Attendant) -> None:
+    brief = history.brief
+    with suppress(FindoutError):  # a plan that has gone is not needed either
+        if (
+            brief.plan_file
+            and digests.of_value(read_text(history.store.root / brief.plan_file))
+            != brief.plan_digest
+        ):
+            attendant.note(
+                f"{brief.plan_file} has changed. This thread keeps the plan that it started with; "
+                "start a new thread to use the new one."
+            )

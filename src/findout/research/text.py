@@ -1,0 +1,60 @@
+"""A thread as plain text, for a terminal or an agent."""
+
+import json
+
+from findout.research.pending import Ask, Gate
+from findout.research.view import JudgedIteration, Thread
+from findout.research.wording import caveat_lines, ending_in_words, evidence_lines
+from findout.store.text import one_line, visible
+
+
+def thread_lines(thread: Thread) -> list[str]:
+    """The question, the verdicts so far, and where it stands."""
+    lines = [one_line(thread.question)]
+    if thread.contract:
+        lines.append(f"Supported means: {one_line(thread.contract.in_words(thread.design))}")
+    for iteration in thread.iterations:
+        lines += ["", *_iteration_lines(iteration)]
+    if current := thread.current:
+        done = (
+            f"{current.trials} of at most {current.max_trials} trials"
+            if current.trials
+            else "not run yet"
+        )
+        lines += ["", f"h{current.number} ({done}): {one_line(current.hypothesis)}"]
+    return [*lines, "", *_standing(thread)]
+
+
+def pending_lines(pending: Gate | Ask) -> list[str]:
+    if isinstance(pending, Gate):
+        return pending.shown.split("\n")
+    schema = json.dumps(pending.schema)
+    return [
+        *visible(pending.prompt).split("\n"),
+        "",
+        f"The answer must fit this JSON schema: {schema}",
+    ]
+
+
+def _iteration_lines(iteration: JudgedIteration) -> list[str]:
+    notes = [f"Caveat: {caveat}" for caveat in caveat_lines(iteration)]
+    return [
+        f"h{iteration.number} {iteration.verdict}: {one_line(iteration.hypothesis)}",
+        *(
+            f"   {one_line(line)}"
+            for line in (iteration.reason, *evidence_lines(iteration), *notes)
+        ),
+    ]
+
+
+def _standing(thread: Thread) -> list[str]:
+    if thread.error:
+        return [f"failed: {visible(thread.error.message)}"]
+    if isinstance(thread.pending, Gate):
+        return [f"paused at the {thread.pending.gate} gate."]
+    if thread.pending:
+        return [f"paused for an answer ({thread.pending.role})."]
+    if thread.status in ("running", "paused", "failed"):
+        return [f"{thread.status}."]
+    ending = ending_in_words(thread.status, list(thread.iterations), thread.max_iterations)
+    return [f"{thread.status}: {ending}"]

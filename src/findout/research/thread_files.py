@@ -1,0 +1,136 @@
+"""The views of a journal that GRD's layout has: thread.json, the ledgers and the results."""
+
+from typing import Any
+
+from findout.lab.experiment import recorded_trials
+from findout.research.finding import finding_text
+from findout.research.history import History, Iteration
+from findout.research.pending import Ask, Gate
+from findout.store import formats
+from findout.store.files import json_text, write_if_changed
+from findout.store.markdown import inline
+
+
+def write_thread_files(history: History) -> None:
+    """thread.json goes last: once it names the journal's head, every other view is current."""
+    folder, iterations = history.folder, history.iterations
+    state = _state(history)
+    write_if_changed(folder / "THREAD.md", _thread_text(state))
+    write_if_changed(
+        folder / "HYPOTHESES.md", "\n".join(_ledger(history, each) for each in iterations)
+    )
+    if takeaways := [_takeaway(each) for each in iterations if each.takeaway]:
+        write_if_changed(folder / "TAKEAWAYS.md", "\n".join(takeaways))
+    for iteration in iterations:
+        if iteration.procedure:
+            place = history.experiment_folder(iteration.number)
+            write_if_changed(place / "plan.json", json_text(_plan(history, iteration)))
+            if iteration.verdict:
+                write_if_changed(place / "result.json", json_text(_result(history, iteration)))
+    if history.has_concluded:
+        write_if_changed(folder / "FINDING.md", finding_text(history))
+    write_if_changed(folder / "thread.json", json_text(state))
+
+
+def are_current(history: History) -> bool:
+    state, finding = history.folder / "thread.json", history.folder / "FINDING.md"
+    return (
+        finding.exists() and state.exists() and history.journal.head.encode() in state.read_bytes()
+    )
+
+
+def _state(history: History) -> dict[str, Any]:
+    brief, settings, pending = history.brief, history.settings, history.pending
+    waiting = "paused" if pending else "error" if history.error else "active"
+    station = "persist" if history.has_concluded else "run"
+    if isinstance(pending, Ask):
+        station = "seed" if pending.role == "frame" else pending.role
+    return {
+        "format": formats.JOURNAL,
+        "id": history.id,
+        "question": brief.question,
+        "status": history.ending or waiting,
+        "iteration": max(1, len(history.iterations)),
+        "maxIterations": brief.max_iterations,
+        "baseMaxIterations": brief.max_iterations,
+        "gates": {"execute": settings.execute_gate, "kg_write": settings.memory_gate},
+        "budgetUsed": len(history.journal.all("trial")),
+        "currentStation": "finalize" if history.ending else station,
+        "pendingGate": pending.gate if isinstance(pending, Gate) else None,
+        "createdAt": history.journal.entries[0].at,
+        **({"errorReason": history.error["message"]} if history.error else {}),
+        "journalHead": history.journal.head,
+    }
+
+
+def _bullets(heading: str, values: dict[str, object]) -> str:
+    lines = (f"- **{key}:** {inline(str(value or 'none'))}" for key, value in values.items())
+    return "\n".join((heading, "", *lines, ""))
+
+
+def _thread_text(state: dict[str, Any]) -> str:
+    values = {
+        "id": state["id"],
+        "status": state["status"],
+        "iteration": f"{state['iteration']} / {state['maxIterations']}",
+        "station": state["currentStation"],
+        "pending gate": state["pendingGate"],
+        "created": state["createdAt"],
+    }
+    return _bullets(f"# Research Thread: {inline(state['question'])}", values)
+
+
+def _ledger(history: History, iteration: Iteration) -> str:
+    assert history.frame
+    number, verdict = iteration.number, iteration.verdict and iteration.verdict.verdict
+    values: dict[str, object] = {
+        "statement": iteration.hypothesis.statement,
+        "rationale": iteration.hypothesis.rationale,
+        "predicted_outcome": history.frame.contract.in_words(history.design),
+        "parent": f"h{number - 1}" if number > 1 and not history.brief.plan else None,
+        "verdict": verdict,
+        "origin": "loop",
+        "source_node_ids": None,
+    }
+    return _bullets(f"### h{number} (iter {number}) [{verdict or 'testing'}]", values)
+
+
+def _takeaway(iteration: Iteration) -> str:
+    assert iteration.takeaway
+    assert iteration.verdict
+    values: dict[str, object] = {
+        "content": iteration.takeaway.content,
+        "evidence": f"{iteration.verdict.verdict}: {iteration.verdict.measured}",
+        "written_by": iteration.takeaway.by,
+    }
+    return _bullets(f"### iter {iteration.number}: {iteration.takeaway.kind}", values)
+
+
+def _plan(history: History, iteration: Iteration) -> dict[str, Any]:
+    assert history.frame
+    assert iteration.procedure
+    contract, how = (
+        history.frame.contract,
+        iteration.procedure.commands or iteration.procedure.table,
+    )
+    assert how
+    return {
+        "procedure": iteration.hypothesis.statement,
+        "metricKey": contract.metric,
+        "comparator": contract.comparator,
+        "target": contract.target,
+        "design": iteration.procedure.design,
+        **how.model_dump(mode="json", exclude_defaults=True),
+    }
+
+
+def _result(history: History, iteration: Iteration) -> dict[str, Any]:
+    assert history.frame
+    assert iteration.verdict
+    estimate = iteration.verdict.estimate
+    trials = recorded_trials(history.journal, iteration.number)
+    return {
+        "metrics": {} if estimate is None else {history.frame.contract.metric: estimate},
+        **iteration.verdict.to_json(),
+        "values": [trial.value for trial in trials],
+    }

@@ -1,0 +1,140 @@
+"""A thread as the CLI, the server and the Python API present it."""
+
+import shlex
+from typing import Literal
+
+from findout.lab.contract import Contract, Design
+from findout.lab.experiment import Tally, recorded_trials
+from findout.lab.verdict import Interval, Verdict
+from findout.research.history import Ending, History
+from findout.research.pending import Ask, Gate
+from findout.research.proposals import Mode
+from findout.store.records import Record
+from findout.store.workspace import Store
+
+Status = Ending | Literal["paused", "running", "failed"]
+
+
+class Problem(Record):
+    code: str
+    message: str
+    next: str
+
+
+class JudgedIteration(Verdict):
+    number: int
+    hypothesis: str
+    takeaway: str | None
+
+
+class CurrentIteration(Record):
+    """The one that has no verdict yet."""
+
+    number: int
+    hypothesis: str
+    trials: int = 0
+    max_trials: int | None = None
+    estimate: float | None = None
+    interval: Interval | None = None
+
+
+class Thread(Record):
+    id: str
+    question: str
+    status: Status
+    mode: Mode | None
+    design: Design | None
+    contract: Contract | None
+    max_iterations: int
+    iterations: list[JudgedIteration]
+    current: CurrentIteration | None
+    pending: Gate | Ask | None
+    queue: list[Gate | Ask] = []
+    error: Problem | None
+    next: str | None
+    folder: str
+    finding: str | None
+
+
+class UnreadableThread(Record):
+    id: str
+    error: Problem
+
+
+class ThreadList(Record):
+    threads: list[Thread]
+    unreadable: list[UnreadableThread]
+
+
+def status_of(history: History, *, running: bool) -> Status:
+    if running:
+        return "running"
+    return history.ending or ("paused" if history.pending else "failed")
+
+
+def view(history: History, *, running: bool = False) -> Thread:
+    frame, status = history.frame, status_of(history, running=running)
+    pending = history.pending if status == "paused" else None
+    resume = command_line(history.store, "research", "resume", history.id)
+    error = None
+    if status == "failed":
+        stop = history.error or {
+            "code": "interrupted",
+            "message": "The run was interrupted.",
+            "next": "",
+        }
+        error = Problem(**{**stop, "next": f"{stop['next']} To go on: {resume}".strip()})
+    next_step = resume if status in ("paused", "failed") else None
+    if isinstance(pending, Ask):
+        next_step = command_line(
+            history.store, "answer", history.id, "--file", "answer.json", "--ask", pending.id
+        )
+    finding = history.folder / "FINDING.md"
+    return Thread(
+        id=history.id,
+        question=history.brief.question,
+        status=status,
+        mode=frame.mode if frame else None,
+        design=history.design,
+        contract=frame.contract if frame else None,
+        max_iterations=history.brief.max_iterations,
+        iterations=[
+            JudgedIteration(
+                **dict(verdict),
+                number=iteration.number,
+                hypothesis=iteration.hypothesis.statement,
+                takeaway=iteration.takeaway.content if iteration.takeaway else None,
+            )
+            for iteration, verdict in history.judged
+        ],
+        current=None if history.ending else _current(history),
+        pending=pending,
+        error=error,
+        next=next_step,
+        folder=str(history.folder),
+        finding=str(finding) if history.has_concluded and finding.exists() else None,
+    )
+
+
+def command_line(store: Store, *words: str) -> str:
+    """With -C, unless the workspace is the one that findout would find from here."""
+    elsewhere = ("-C", str(store.root)) if store.named else ()
+    return shlex.join(("findout", *words, *elsewhere))
+
+
+def _current(history: History) -> CurrentIteration | None:
+    frame, last = history.frame, history.latest
+    if frame is None or last is None or last.verdict:
+        return None
+    current = CurrentIteration(number=last.number, hypothesis=last.hypothesis.statement)
+    trials = recorded_trials(history.journal, last.number)
+    if not trials or last.procedure is None:
+        return current
+    tally = Tally(frame.contract, last.procedure.design, frame.experiments)
+    for trial in trials:
+        tally.add(trial)
+    so_far = tally.verdict()
+    measured = {"estimate": so_far.estimate, "interval": so_far.interval}
+    return current.model_copy(
+        update={"trials": len(trials), "max_trials": tally.most_trials, **measured}
+    )

@@ -1,0 +1,137 @@
+"""A thread tool's call: do one operation, hand the rest to a worker, and wait a while for it."""
+
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import anyio
+from mcp.server.mcpserver import Context
+from mcp.types import CallToolResult, InputRequiredResult
+
+from findout.agents.choose import HOST
+from findout.research import operations
+from findout.research.brief import Request
+from findout.research.history import History
+from findout.research.pending import Gate
+from findout.research.threads import is_running
+from findout.research.view import Thread
+from findout.research.worker import run_detached
+from findout.server import elicitation, replies
+from findout.store.errors import FindoutError, plain_os_errors
+from findout.store.workspace import Store
+
+Result = TypeVar("Result")
+Reply = CallToolResult | InputRequiredResult
+
+_POLL_SECONDS = 0.05
+_PROGRESS_SECONDS = 1.0
+
+
+async def start(
+    context: Context,
+    store: Store,
+    wait: float,
+    question: str | None,
+    plan: str | None,
+    data: str | None,
+    backend: str | None,
+    max_iterations: int | None,
+) -> Reply:
+    def begin() -> str:
+        proposer = backend or store.config().research_backend or HOST
+        request = Request(question, plan, data, proposer, max_iterations, by_agent=True)
+        return _hand_over(store, operations.start(store, request, _leave_to_worker))
+
+    return await _attend(context, store, wait, begin)
+
+
+async def answer(
+    context: Context,
+    store: Store,
+    wait: float,
+    thread_id: str,
+    given: dict[str, Any],
+    ask: str | None,
+) -> Reply:
+    def begin() -> str:
+        return _hand_over(
+            store, operations.answer(store, thread_id, given, _leave_to_worker, ask_id=ask)
+        )
+
+    return await _attend(context, store, wait, begin)
+
+
+async def status(context: Context, store: Store, wait: float, thread_id: str, retry: bool) -> Reply:
+    def begin() -> str:
+        thread = operations.status(store, thread_id)
+        return _hand_over(store, thread) if retry and thread.status == "failed" else thread.id
+
+    return await _attend(context, store, wait, begin)
+
+
+async def list_threads(store: Store, offset: int) -> CallToolResult:
+    try:
+        return replies.list_reply(await _off_loop(operations.list_threads, store), offset)
+    except FindoutError as error:
+        return replies.error_reply(error)
+
+
+async def report(store: Store, thread_id: str, offset: int) -> CallToolResult:
+    try:
+        return replies.report_reply(*await _off_loop(operations.report, store, thread_id), offset)
+    except FindoutError as error:
+        return replies.error_reply(error)
+
+
+def _leave_to_worker(history: History) -> None:
+    """The server only records what it was given."""
+
+
+def _hand_over(store: Store, thread: Thread) -> str:
+    run_detached(store, thread.id)
+    return thread.id
+
+
+def _approve(store: Store, decision: elicitation.Decision) -> None:
+    thread = operations.resume(
+        store, decision.thread_id, _leave_to_worker, how="elicitation", gate_id=decision.gate_id
+    )
+    _hand_over(store, thread)
+
+
+async def _attend(context: Context, store: Store, wait: float, begin: Callable[[], str]) -> Reply:
+    try:
+        decision = elicitation.returned_decision(context)
+        # In the second half of a round trip, the first half has already done the operation.
+        thread_id = decision.thread_id if decision else await _off_loop(begin)
+        while True:
+            if decision and decision.approved:
+                await _off_loop(_approve, store, decision)
+            thread = await _settled(context, store, thread_id, wait)
+            declined = decision is not None and not decision.approved
+            if not isinstance(thread.pending, Gate) or declined or not elicitation.can_ask(context):
+                return replies.thread_reply(thread)
+            asked = await elicitation.ask(context, thread_id, thread.pending)
+            if isinstance(asked, InputRequiredResult):
+                return asked
+            decision = asked
+    except FindoutError as error:
+        return replies.error_reply(error)
+
+
+async def _settled(context: Context, store: Store, thread_id: str, wait: float) -> Thread:
+    """The thread once it stops running, or as it is after `wait` seconds."""
+    started = reported = time.monotonic()
+    while time.monotonic() - started < wait and await _off_loop(is_running, store, thread_id):
+        await anyio.sleep(_POLL_SECONDS)
+        if time.monotonic() - reported > _PROGRESS_SECONDS:
+            reported = time.monotonic()
+            if current := (await _off_loop(operations.status, store, thread_id)).current:
+                message = f"h{current.number}: {current.trials} trials"
+                await context.report_progress(reported - started, None, message)
+    return await _off_loop(operations.status, store, thread_id)
+
+
+async def _off_loop(operation: Callable[..., Result], *arguments: object) -> Result:
+    with plain_os_errors():
+        return await anyio.to_thread.run_sync(operation, *arguments)

@@ -1,0 +1,105 @@
+"""The `threads` toolset."""
+
+from typing import Annotated, Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
+from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
+from pydantic import Field
+
+from findout.store.workspace import Store
+
+Reply = CallToolResult | InputRequiredResult
+ThreadId = Annotated[str, Field(description="The thread's id.")]
+Offset = Annotated[int, Field(ge=0, description="Where to go on from, as the last page gave it.")]
+WaitSeconds = Annotated[
+    float,
+    Field(ge=0, le=300, description="How long to wait for running work before replying."),
+]
+
+_WAIT_SECONDS = 15
+_WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False)
+
+
+def register(server: MCPServer, store: Store) -> None:
+    # `calls` is imported at the first call, so that the server starts without the lab.
+
+    @server.tool(annotations=_WRITES, structured_output=False)
+    async def thread_start(
+        context: Context,
+        question: Annotated[
+            str | None, Field(description="What to find out. Give this or `plan`.")
+        ] = None,
+        data: Annotated[str | None, Field(description="Path of a data file or folder.")] = None,
+        plan: Annotated[
+            str | None, Field(description="Path of a TOML plan that lists hypotheses.")
+        ] = None,
+        max_iterations: Annotated[
+            int | None, Field(description="Most experiments; default 5.")
+        ] = None,
+        backend: Annotated[
+            str | None,
+            Field(description="Who proposes. Default: the configured model, else host (you)."),
+        ] = None,
+        wait_seconds: WaitSeconds = _WAIT_SECONDS,
+    ) -> Reply:
+        """Start a thread that settles a question by experiment, or by statistics on a table.
+
+        findout asks you in turn for a contract, a hypothesis, an experiment and a takeaway: reply
+        to each with thread_answer. It runs the trials and gives the verdict itself. No API key is
+        needed. Before any code runs, a person must approve it.
+        """
+        from findout.server import calls
+
+        return await calls.start(
+            context, store, wait_seconds, question, plan, data, backend, max_iterations
+        )
+
+    @server.tool(annotations=_WRITES, structured_output=False)
+    async def thread_answer(
+        context: Context,
+        id: ThreadId,
+        answer: Annotated[
+            dict[str, Any], Field(description="An object that fits the ask's schema.")
+        ],
+        ask: Annotated[
+            str | None, Field(description="The ask's id, so that a stale answer is refused.")
+        ] = None,
+        wait_seconds: WaitSeconds = _WAIT_SECONDS,
+    ) -> Reply:
+        """Answer what a thread asked (its `pending`), and go on. This never approves a gate.
+
+        An invalid answer is refused with the reason, and the ask keeps waiting.
+        """
+        from findout.server import calls
+
+        return await calls.answer(context, store, wait_seconds, id, answer, ask)
+
+    @server.tool(annotations=_WRITES, structured_output=False)
+    async def thread_status(
+        context: Context,
+        id: Annotated[
+            str | None, Field(description="The thread's id. Leave out to list threads.")
+        ] = None,
+        retry: Annotated[
+            bool, Field(description="Go on with a thread whose status is failed.")
+        ] = False,
+        wait_seconds: WaitSeconds = _WAIT_SECONDS,
+        offset: Offset = 0,
+    ) -> Reply:
+        """Show a thread: its verdicts, its progress, and what it waits for. Poll while it runs.
+
+        If it waits at a gate and the client can ask the person, this asks them.
+        """
+        from findout.server import calls
+
+        if id is None:
+            return await calls.list_threads(store, offset)
+        return await calls.status(context, store, wait_seconds, id, retry)
+
+    @server.tool(annotations=ToolAnnotations(read_only_hint=True), structured_output=False)
+    async def thread_report(id: ThreadId, offset: Offset = 0) -> CallToolResult:
+        """Read a finished thread's FINDING.md: each hypothesis, its trials, verdict and caveats."""
+        from findout.server import calls
+
+        return await calls.report(store, id, offset)
