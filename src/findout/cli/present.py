@@ -97,9 +97,9 @@ def _dry_run_lines(result: "DryRun") -> Iterable[str]:
     for table in result.tables:
         yield from (*account_lines(table), "")
     for run in result.runs:
-        parsed = {result.contract.metric: run.value, **run.keys}
+        parsed = {result.contract.metric: run.value, **run.printed}
         if run.items is not None:
-            parsed = {**run.keys, "items": f"{len(run.items)} cases"}
+            parsed = {**run.printed, "items": f"{len(run.items)} cases"}
         said = ", ".join(f"{key} = {shorten(str(value), 60)}" for key, value in parsed.items())
         yield f"{run.command} ({run.wall_seconds:.2f} s): {'failed' if run.failure else said}"
     yield from (f"Problem: {problem}" for problem in result.problems)

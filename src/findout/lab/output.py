@@ -31,7 +31,7 @@ class Run(Record):
 
     value: float | None = None
     items: dict[str, float] | None = None
-    keys: dict[str, Any] = {}
+    printed: dict[str, Any] = {}
     failure: Failure | None = None
     exit_code: int | None = None
     wall_seconds: float = 0
@@ -43,7 +43,7 @@ class Run(Record):
     @property
     def reported(self) -> dict[str, Any]:
         """What the script itself claimed."""
-        return self.keys if self.items is None else {**self.keys, "items": self.items}
+        return self.printed if self.items is None else {**self.printed, "items": self.items}
 
 
 class _Unusable(Exception):
@@ -117,7 +117,7 @@ def _result(finished: Finished, contract: Contract) -> dict[str, Any]:
     wanted = [key for key in (contract.metric, *contract.same) if key in marked]
     names = dict.fromkeys([*wanted, *list(marked)[:_MOST_KEYS]])
     keys = {name: _storable(marked[name]) for name in names if name not in BUILT_IN_METRICS}
-    return {"value": value, "items": items, "keys": keys}
+    return {"value": value, "items": items, "printed": keys}
 
 
 def _last_marked(text: str) -> dict[str, Any]:

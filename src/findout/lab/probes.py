@@ -86,7 +86,8 @@ class _Changer:
             text = json.dumps(self._json(json.loads(text)))
         elif ending in (".jsonl", ".ndjson"):
             text = "".join(
-                json.dumps(self._json(json.loads(line))) + "\n" for line in self._some(lines)
+                json.dumps(self._json(json.loads(line), resample=False)) + "\n"
+                for line in self._some(lines)
             )
         elif ending in _TABLE_ENDINGS or _looks_like_a_table(lines):
             text = self._table(text)

@@ -71,7 +71,8 @@ class Verdict(Record):
         if self.interval is None or self.level is None:
             return figure(self.estimate)
         low, high = map(figure, self.interval)
-        return f"{figure(self.estimate)}, {math.floor(self.level * 1000 + 1e-6) / 10:g}% interval {low} to {high}"
+        percent = math.floor(self.level * 1000 + 1e-6) / 10  # never rounded up
+        return f"{figure(self.estimate)}, {percent:g}% interval {low} to {high}"
 
 
 def undecided(**measurements: Any) -> Verdict:

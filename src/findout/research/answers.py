@@ -23,6 +23,8 @@ from findout.store.records import KeyProblem, Problem, Record, Words, describe
 # findout writes these beside a model's files.
 RESERVED_NAMES = ("plan.json", "result.json")
 
+# Titles only repeat the keys. A long maxLength breaks llama.cpp's grammars, and crashes Ollama.
+_NOT_SENT = ("title", "maxLength")
 _MOST_FILES = 20
 _MOST_CHARACTERS = 100_000
 _SAFE_NAME = re.compile(r"\w[\w.+ -]{0,59}(?:/\w[\w.+ -]{0,59}){0,3}")
@@ -75,7 +77,7 @@ _DESIGN_KEYS = {
 
 def schema_for(role: str, history: History) -> dict[str, Any]:
     """Once the design is frozen, only its own keys are offered."""
-    schema = _without_titles(ANSWERS[role].model_json_schema())
+    schema = _trimmed(ANSWERS[role].model_json_schema())
     design = history.design
     if role == "design" and design:
         keys = _DESIGN_KEYS[design]
@@ -87,11 +89,11 @@ def schema_for(role: str, history: History) -> dict[str, Any]:
     return dict(schema)
 
 
-def _without_titles(schema: Any) -> Any:
+def _trimmed(schema: Any) -> Any:
     if isinstance(schema, list):
-        return [_without_titles(part) for part in schema]
+        return [_trimmed(part) for part in schema]
     if isinstance(schema, dict):
-        return {key: _without_titles(part) for key, part in schema.items() if key != "title"}
+        return {key: _trimmed(part) for key, part in schema.items() if key not in _NOT_SENT}
     return schema
 
 

@@ -29,8 +29,8 @@ def ground(store: Store, question: str) -> Grounding:
 def _nearest(items: list[Item], question: str, text_of: Callable[[Item], str]) -> list[Item]:
     """Those that share the most with the question; among equals, the newest."""
     wanted = _fragments(question)
-    ranked = sorted(items[::-1], key=lambda item: -len(wanted & _fragments(text_of(item))))
-    return ranked[:_MOST_OF_EACH]
+    ranked = sorted(items, key=lambda item: len(wanted & _fragments(text_of(item))))
+    return ranked[::-1][:_MOST_OF_EACH]
 
 
 def _fragments(text: str) -> set[str]:

@@ -60,7 +60,8 @@ class TTest(_FixedSize):
             advice = f"more than max_trials = {MOST_TRIALS}"
         return verdict.withheld(
             "too_close",
-            f"the {summary}, which may or may not be {self.contract.goal}. A new thread needs {advice}.",
+            f"the {summary}, which may or may not be {self.contract.goal}. "
+            f"A new thread needs {advice}.",
         )
 
 

@@ -4,6 +4,7 @@ import math
 import statistics
 from fractions import Fraction
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -143,9 +144,10 @@ def _chance_of_crossing(needed: tuple[int, ...]) -> float:
     return crossed
 
 
+@lru_cache(maxsize=4096)
 def _trials_to_decide(rate: float, alpha: float) -> int | None:
     """Roughly the `max_trials` that decides four times in five at this win rate."""
-    for trials in range(10, MOST_TRIALS + 1, 10):
+    for trials in chain(range(10, 200, 10), range(200, MOST_TRIALS + 1, 100)):
         unlucky = trials * rate - _Z_FOR_80_PERCENT_POWER * math.sqrt(trials * rate * (1 - rate))
         if _log_evidence(trials)[max(0, round(unlucky))] >= -math.log(alpha):
             return trials

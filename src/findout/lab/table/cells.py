@@ -20,6 +20,8 @@ _MISSING = frozenset(
 )
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\u00ad"))
 _SAME_MARK = str.maketrans("\u2212\u2013\u2018\u2019\u201c\u201d", "--''\"\"")
+# The usual case, in which a point can only be a decimal point.
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,20}(?:\.(?:[0-9][1-9]|[1-9]0?|[0-9]{4,30}))?")
 _WRITTEN_NUMBER = re.compile(
     r"(?P<sign>[-+]?) ?(?P<before>[$\u20ac\u00a3\u00a5\u20b9]|[a-z]{3} )? ?(?P<late_sign>-?)"
     r"(?P<digits>[.,]?\d[\d.,' ]*?)(?P<exponent>e[-+]?\d+)?(?P<trailing_sign>-?)"
@@ -36,6 +38,8 @@ def text_of(cell: Cell) -> str:
 @lru_cache(maxsize=65536)
 def fold(cell: Cell) -> str:
     """The same for two spellings of one name."""
+    if isinstance(cell, str) and cell.isascii() and cell.isalnum():
+        return cell.lower()
     text = unicodedata.normalize("NFKC", text_of(cell)).translate(_INVISIBLE).translate(_SAME_MARK)
     text = " ".join(text.casefold().split())
     # Spreadsheets mark a cell as text in these two ways.
@@ -59,6 +63,8 @@ class Readings:
 def readings_of(cell: Cell) -> Readings:
     if isinstance(cell, float):
         return Readings({".": cell, ",": cell} if is_usable(cell) else {})
+    if _PLAIN_NUMBER.fullmatch(cell):
+        return Readings(dict.fromkeys("." if "." in cell else ".,", float(cell)))
     text = fold(cell)
     in_parentheses = text.startswith("(") and text.endswith(")")
     match = _WRITTEN_NUMBER.fullmatch(text[1:-1] if in_parentheses else text)

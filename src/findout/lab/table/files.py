@@ -73,7 +73,7 @@ def split(text: str, delimiter: str, *, strict: bool = False) -> Iterator[tuple[
     )
     line = 1
     for row in reader:
-        yield line, row
+        yield line, [cell.strip() for cell in row]
         line = reader.line_num + 1
 
 

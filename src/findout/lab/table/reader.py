@@ -32,7 +32,7 @@ class Row(NamedTuple):
 
     @property
     def filled(self) -> int:
-        return sum(1 for cell in self.cells if text_of(cell))
+        return len(self.cells) - self.cells.count("")
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,7 @@ def _sheets(content: bytes, name: str) -> dict[str, list[Row]]:
     def cell(value: object) -> Cell:
         if isinstance(value, int | float) and not isinstance(value, bool):
             return float(value)
-        return "" if value is None else str(value)
+        return "" if value is None else str(value).strip()
 
     return {
         title: [Row(line, [cell(value) for value in row]) for line, row in enumerate(rows, 1)]

@@ -23,15 +23,20 @@ def totals_rows(rows: Sequence[Row], measured: Sequence[int], named: set[str]) -
     "Total" can also be a kind of knee replacement, so a label alone is not enough.
     """
     labelled: dict[tuple[int, bool], list[Row]] = defaultdict(list)
-    for row in rows:
+    names = ((cell, fold(cell)) for cell in {cell for row in rows for cell in row.cells})
+    is_bare = {
+        cell: bool(_BARE_LABEL.fullmatch(name))
+        for cell, name in names
+        if name not in named and _LABEL.fullmatch(name)
+    }
+    for row in rows if is_bare else ():
         for column, cell in enumerate(row.cells):
-            name = fold(cell)
-            if name[:1] and name not in named and _LABEL.fullmatch(name):
-                labelled[column, bool(_BARE_LABEL.fullmatch(name))].append(row)
+            if cell in is_bare:
+                labelled[column, is_bare[cell]].append(row)
     found: set[int] = set()
     suspects = {row.line for group in labelled.values() for row in group}
     ordinary = [row for row in rows if row.line not in suspects]
-    width = max((row.filled for row in ordinary), default=0)
+    width = max((row.filled for row in ordinary[:1000]), default=0)
     last = {row.line for row in rows[-_LAST_ROWS:]}
     for (_, bare), group in labelled.items():
         lines = {row.line for row in group}
@@ -64,10 +69,11 @@ def _unlabelled(rows: Sequence[Row], measured: Sequence[int]) -> set[int]:
     if len(rows) < 4:
         return set()
     *others, last = rows
+    if not any(_sums_up([last], others, at) for at in measured):
+        return set()
     summed = [at for at in range(len(last.cells)) if _sums_up([last], others, at)]
     has_gap = any(
         not text_of(last.cell(at)) and all(text_of(row.cell(at)) for row in others)
         for at in range(len(others[0].cells))
     )
-    is_total = any(at in summed for at in measured) and (has_gap or len(summed) > 1)
-    return {last.line} if is_total else set()
+    return {last.line} if has_gap or len(summed) > 1 else set()

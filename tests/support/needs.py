@@ -1,0 +1,19 @@
+"""What some tests need from outside the repository."""
+
+from pathlib import Path
+
+import pytest
+
+from findout.lab.sandbox import choose_sandbox
+
+PUBLIC_DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+
+public_data = pytest.mark.skipif(
+    not PUBLIC_DATA.is_dir(), reason="the public test data is not in ../shared/data"
+)
+bubblewrap = pytest.mark.skipif(
+    choose_sandbox("auto") != "bubblewrap", reason="bubblewrap does not run here"
+)
+each_sandbox = pytest.mark.parametrize(
+    "sandbox", [pytest.param("bubblewrap", marks=bubblewrap), "subprocess"]
+)
