@@ -55,7 +55,9 @@ SAVED = {
     "aligned": written("    ", str),
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "title and footer": f"Results, May\n\n{CLEAN}\n,\nSource: the lab\n",
-    "case and spaces": CLEAN.replace("arm,score", " ARM , Score ").replace("new,1100", "New ,1100"),
+    "case and spaces": CLEAN.replace("arm,score", " ARM , Score ").replace(
+        "new,1100", "New. ,1100"
+    ),
     "joined files": CLEAN.replace("old,-", "arm,score\nold,-"),
     "missing": CLEAN + "new,NA\nold,\nold,#DIV/0!\n,5\n",
     "totals": CLEAN + "Total,4300.5\n",

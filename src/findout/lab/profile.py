@@ -33,11 +33,14 @@ def profile(data: Path) -> str:
     return shorten("\n".join([*lines, *map(_file, files[:2])]), _MOST_CHARACTERS)
 
 
+def is_table(path: Path) -> bool:
+    unpacked = path.with_suffix("") if path.suffix in COMPRESSORS else path
+    return unpacked.suffix.lower() in _TABLE_ENDINGS
+
+
 def _file(path: Path) -> str:
     size = f"{path.stat().st_size:,} bytes"
-    if (
-        path.with_suffix("") if path.suffix in COMPRESSORS else path
-    ).suffix.lower() in _TABLE_ENDINGS:
+    if is_table(path):
         try:
             return "\n".join(map(_table, tables_in(path))) or f"{path.name}: empty."
         except FindoutError as error:

@@ -43,9 +43,8 @@ class Trial(Record):
 
 
 def seed_for(thread_seed: int, iteration: int, number: int) -> int:
-    """Below 2**31, which every library takes, and never the same twice in an experiment."""
-    start = int(digests.of_value([thread_seed, iteration])[:8], 16)
-    return (start + number * 1_103_515_245) % (2**31 - 1)
+    """Below 2**31, which every library takes, and with no pattern for a script to fall in with."""
+    return int(digests.of_value([thread_seed, iteration, number])[:8], 16) >> 1
 
 
 def run_trial(session: Session, commands: Commands, contract: Contract, seed: int) -> Trial:

@@ -23,8 +23,6 @@ from findout.store.records import KeyProblem, Problem, Record, Words, describe
 # findout writes these beside a model's files.
 RESERVED_NAMES = ("plan.json", "result.json")
 
-# Titles only repeat the keys. A long maxLength breaks llama.cpp's grammars, and crashes Ollama.
-_NOT_SENT = ("title", "maxLength")
 _MOST_FILES = 20
 _MOST_CHARACTERS = 100_000
 _SAFE_NAME = re.compile(r"\w[\w.+ -]{0,59}(?:/\w[\w.+ -]{0,59}){0,3}")
@@ -68,33 +66,11 @@ ANSWERS: dict[str, type[Record]] = {
     "design": DesignAnswer,
     "learn": TakeawayAnswer,
 }
-_DESIGN_KEYS = {
+DESIGN_KEYS = {
     "measure": ["files", "run"],
     "compare": ["files", "run", "baseline"],
     "table": ["table"],
 }
-
-
-def schema_for(role: str, history: History) -> dict[str, Any]:
-    """Once the design is frozen, only its own keys are offered."""
-    schema = _trimmed(ANSWERS[role].model_json_schema())
-    design = history.design
-    if role == "design" and design:
-        keys = _DESIGN_KEYS[design]
-        offered = {key: schema["properties"][key] for key in keys}
-        schema["properties"] = {key: part.get("anyOf", [part])[0] for key, part in offered.items()}
-        schema["required"] = keys
-        if design != "table":
-            del schema["$defs"]
-    return dict(schema)
-
-
-def _trimmed(schema: Any) -> Any:
-    if isinstance(schema, list):
-        return [_trimmed(part) for part in schema]
-    if isinstance(schema, dict):
-        return {key: _trimmed(part) for key, part in schema.items() if key not in _NOT_SENT}
-    return schema
 
 
 def check_answer(role: str, given: object, history: History) -> Answer:
@@ -150,7 +126,7 @@ def _check_design(answer: DesignAnswer, history: History) -> None:
     if history.design not in (None, design):
         raise InvalidAnswer(
             f"this is a {design} design, but the thread is frozen to {history.design}: "
-            f"give {' and '.join(_DESIGN_KEYS[history.design or design])}, and nothing else."
+            f"give {' and '.join(DESIGN_KEYS[history.design or design])}, and nothing else."
         )
     try:
         require_decidable(frame.contract, design, frame.experiments)

@@ -10,7 +10,7 @@ import jinja2
 from findout.agents.asking import Answer, ask
 from findout.agents.backend import Backend, Question, Reply
 from findout.lab.experiment import recorded_trials
-from findout.lab.profile import profile
+from findout.lab.profile import is_table, profile
 from findout.lab.verdict import Verdict
 from findout.research import answers
 from findout.research.attendant import Attendant
@@ -19,6 +19,7 @@ from findout.research.history import History
 from findout.research.pending import Ask, Paused
 from findout.research.plan import Plan
 from findout.research.proposals import Frame, Hypothesis, Procedure, Takeaway, TakeawayKind
+from findout.research.schemas import schema_for
 from findout.store import digests
 from findout.store.journal import Data
 from findout.store.text import shorten
@@ -132,13 +133,14 @@ class ModelProposer:
                 frame=history.frame,
                 design=history.design,
                 profile=described and described["text"],
+                is_table=data is not None and is_table(data),
                 judged=judged,
                 current=history.latest,
                 failed_run=failed[0] if failed else None,
                 **context,
             )
         )
-        return Question(role, prompt.strip(), answers.schema_for(role, history))
+        return Question(role, prompt.strip(), schema_for(role, history.design))
 
 
 def _usage(reply: Reply) -> dict[str, Any]:

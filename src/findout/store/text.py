@@ -69,12 +69,14 @@ def parse_json(text: str, name: str) -> Any:
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found: dict[str, Any] = {}
         for key, value in pairs:
-            if found.setdefault(key, value) != value:
+            if found.setdefault(key, value) is not value and found[key] != value:
                 raise FindoutError(
                     "bad_json", f'{name} gives "{key}" twice.', "Keep one of the two."
                 )
         return found
 
+    if fenced := re.fullmatch(r"(\s*)```\w*(\n.*)```\s*", text, re.DOTALL):  # pasted from a chat
+        text = fenced[1] + fenced[2]
     try:
         return json.loads(text, object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:

@@ -44,6 +44,7 @@ def fold(cell: Cell) -> str:
     text = " ".join(text.casefold().split())
     # Spreadsheets mark a cell as text in these two ways.
     text = text[2:-1] if re.fullmatch(r'=".*"', text) else re.sub(r"^'(?=[-\d])", "", text)
+    text = re.sub(r"(?<=[^\W\d]{2})\.$", "", text)
     return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", text)
 
 

@@ -69,7 +69,11 @@ class _Selection:
         for column, cells in wanted.items():
             self._keep_values(column, cells, f"another {self.table.title(column)}")
         if "group" in columns:
-            self._keep_values(columns["group"], treated | controls, "in another group")
+            named = treated | controls
+            others = [
+                c for c in self._levels(columns["group"]) if c not in named and not is_missing(c)
+            ]
+            self._keep_values(columns["group"], named, f"in another group: {listed(others, 5)}")
         for role, column in columns.items():
             if role != "group":
                 self._keep_filled(column, yes or set())

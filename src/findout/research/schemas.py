@@ -1,0 +1,48 @@
+"""The JSON schema that a role is offered: shorter than all that its answer may hold."""
+
+from typing import Any
+
+from findout.lab.contract import Design
+from findout.research.answers import ANSWERS, DESIGN_KEYS
+
+# A long maxLength breaks llama.cpp's grammars, and crashes Ollama. The others only add length.
+_KEYWORDS_LEFT_OUT = ("maxLength", "title", "default")
+# A small model fills in every key that it is offered, and these are best left as they are.
+_KEYS_LEFT_OUT = {
+    "Contract": (
+        "alpha",
+        "max_trials",
+        "timeout_seconds",
+        "assume",
+        "pattern",
+        "input_control",
+        "item_seeds",
+    ),
+    "TableSpec": ("header_row", "randomized"),
+}
+
+
+def schema_for(role: str, design: Design | None) -> dict[str, Any]:
+    """Once the design is frozen, only its own keys are offered."""
+    schema: dict[str, Any] = _trimmed(ANSWERS[role].model_json_schema())
+    for name, definition in schema.get("$defs", {}).items():
+        del definition["additionalProperties"]
+        for key in _KEYS_LEFT_OUT[name]:
+            del definition["properties"][key]
+    if role == "design" and design:
+        schema["required"] = DESIGN_KEYS[design]
+        schema["properties"] = {key: schema["properties"][key] for key in DESIGN_KEYS[design]}
+        if design != "table":
+            del schema["$defs"]
+    return schema
+
+
+def _trimmed(schema: Any) -> Any:
+    if isinstance(schema, list):
+        return [_trimmed(part) for part in schema]
+    if not isinstance(schema, dict):
+        return schema
+    kept = {key: _trimmed(part) for key, part in schema.items() if key not in _KEYWORDS_LEFT_OUT}
+    if kept.get("anyOf", [])[1:] == [{"type": "null"}]:  # optional: it is simply left out
+        return {**kept.pop("anyOf")[0], **kept}
+    return kept

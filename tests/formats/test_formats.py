@@ -1,0 +1,32 @@
+"""What an earlier findout stored must open and resume. Never regenerate these workspaces."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support.tables import TWO_GROUPS
+
+
+@pytest.fixture
+def format_1(project):
+    shutil.copytree(Path(__file__).with_name("1"), project.folder, dirs_exist_ok=True)
+    (project.folder / "planning").rename(project.folder / ".planning")
+    return project.workspace
+
+
+def test_format_1_a_finished_thread_opens(format_1):
+    thread = format_1.status("which-setting-scores-6782de")
+    assert [(each.verdict, each.estimate) for each in thread.iterations] == [
+        ("refuted", 0.1),
+        ("supported", 0.9),
+    ]
+
+
+def test_format_1_a_gate_that_was_shown_can_be_approved(format_1):
+    assert format_1.resume("which-setting-scores-6782de-2").pending.gate == "kg_write"
+
+
+def test_format_1_an_ask_can_be_answered(format_1):
+    thread = format_1.answer("is-new-better-e79290", {"table": TWO_GROUPS}, ask="ask-be96915965")
+    assert thread.iterations[0].estimate == 4
