@@ -94,6 +94,12 @@ def test_every_form_gives_the_same_estimate(project, form):
         ("arm,score,score\nnew,1,2\nold,1,2\n", {}, "2 columns are named"),
         ("arm,score,w\nnew,1,0.8\nold,2,1\n", {"weight": "w"}, "line 2.*not a whole count"),
         ("arm,score,id\nnew,1,a\nold,2,a\nnew,3,a\n", {"pair": "id"}, "line 4.*line 2"),
+        (f"{CLEAN}\nHeights\n{CLEAN}", {}, "line 9: a second table"),
+        (
+            "a,b\n1200 ms,1.3 s\n",
+            {"outcome": "a", "minus": "b", **dict.fromkeys(("group", "treatment", "control"))},
+            "different units",
+        ),
         ("arm,score\n", {}, "no rows"),
         ("", {}, "holds nothing"),
         (gzip.compress(CLEAN.encode())[:-12], {}, "cut short"),
@@ -146,6 +152,46 @@ def test_a_totals_row_does_not_enter_a_paired_comparison(project, label):
     )
     verdict = analyse(path, {"outcome": "after", "minus": "before"})
     assert (verdict.estimate, verdict.details["rows_used"]) == (2, 3)
+
+
+def test_summary_rows_are_told_from_rows_that_only_share_their_labels(project):
+    rows = [
+        ("new", "a", 5),
+        ("new", "ALL", 6),
+        ("new", "Max", 4),
+        ("new", "d", 9),
+        ("new", "Average", 6),
+    ]
+    rows += [("old", "e", 1), ("old", "f", 2), ("old", "g", 4), ("old", "Average", 2.3)]
+    verdict = analyse(project.write("t.csv", csv_of("arm,name,score", rows)), TWO_GROUPS)
+    assert verdict.details["left_out"][0]["first_lines"] == [6, 10]
+    rows = [
+        ("a", 4, 3),
+        ("b", 5, 2),
+        ("c", 9, 4),
+        ("Mean", 6, 3),
+        ("SD", 2.65, 1),
+        ("N", 3, 3),
+        ("Max", 9, 4),
+    ]
+    path = project.write("p.csv", csv_of("name,after,before", rows))
+    assert analyse(path, {"outcome": "after", "minus": "before"}).details["rows_used"] == 3
+
+
+@pytest.mark.parametrize(
+    ("success", "answers"),
+    [
+        ("Nausea", ["Nausea", "nausea", "None", "Rash"]),
+        ("Yes", ["Yes", "Y", "No", "unknown"]),
+        ("F", ["F", "f", "M", "0"]),
+    ],
+)
+def test_every_answer_in_a_column_of_words_counts(project, success, answers):
+    rows = [*(("new", answer) for answer in answers), ("old", answers[0]), ("old", answers[2])]
+    verdict = analyse(
+        project.write("t.csv", csv_of("arm,score", rows)), TWO_GROUPS | {"success": success}
+    )
+    assert [group["mean"] for group in verdict.details["groups"]] == [0.5, 0.5]
 
 
 def test_a_category_named_total_is_data(project):

@@ -120,6 +120,22 @@ def test_a_difference_is_taken_in_decimals(project):
     )
 
 
+def test_numbers_in_different_units_are_not_compared(project):
+    hypothesis = {"run": "echo score: 1.2s", "baseline": "echo score: 950 ms"}
+    assert project.run_plan(hypothesis).iterations[0].cause == "different_units"
+
+
+def test_a_fixed_seed_and_a_contract_that_no_change_meets_are_labelled(project):
+    fixed, seeded = (
+        {"run": f"echo score: 0.{n}", "baseline": "echo score: 0"} for n in ("2", "1{seed}")
+    )
+    first, second = project.run_plan(
+        fixed, seeded, mode="all", contract={"comparator": "<"}
+    ).iterations
+    assert {"seed_ignored", "no_change_passes"} <= set(first.labels)
+    assert "seed_ignored" not in second.labels
+
+
 def test_a_ratio_with_a_zero_baseline_is_no_win(project):
     hypothesis = {"run": "echo score: 1", "baseline": "echo score: 0"}
     assert (

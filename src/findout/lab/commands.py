@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Annotated
 
 from pydantic import AfterValidator
@@ -10,6 +10,7 @@ from pydantic import AfterValidator
 from findout.store.records import Words
 
 _QUOTED_OR_ESCAPED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
+_SCRIPT = re.compile(r"\.(py|sh|bash|zsh|r|jl|[cm]?js|ts|rb|pl|php|lua|tcl|awk|sql)", re.I)
 _SHELL_OPERATOR = re.compile(r"(?:^|\s)(\|\|?|&&?|;|\d?>>?|<)|(;)\s|(\n)")
 
 
@@ -47,6 +48,19 @@ def expand(command: str, *, python: Path, seed: int, data: Path | None) -> list[
     if words[0] in ("python", "python3"):
         words[0] = str(python)
     return words
+
+
+def scripts_of(command: str) -> list[PurePath]:
+    """The script that a command runs, as in `./a.sh` or `python a.py`."""
+    return [
+        path
+        for path in map(PurePath, shlex.split(command)[:2])
+        if is_script(path) and "{" not in str(path)
+    ][:1]
+
+
+def is_script(path: PurePath) -> bool:
+    return bool(_SCRIPT.fullmatch(path.suffix))
 
 
 def named_files(command: str, folder: Path) -> list[Path]:

@@ -12,6 +12,7 @@ Design = Literal["measure", "compare", "table"]
 
 BUILT_IN_METRICS = ("wall_seconds", "cpu_seconds", "peak_mb")
 MOST_TRIALS = 2000
+USUAL_ALPHA = 0.05
 
 _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _SCRIPT_ONLY = ("same", "range", "deterministic", "assume", "pattern")
@@ -36,7 +37,7 @@ class Contract(Authored):
     same: tuple[Words, ...] = Field(
         default=(), description="Result keys on which baseline and candidate must agree."
     )
-    alpha: Number = Field(default=0.05, ge=1e-9, lt=0.5)
+    alpha: Number = Field(default=USUAL_ALPHA, ge=1e-9, lt=0.5)
     max_trials: int = Field(default=40, ge=1, le=MOST_TRIALS)
     timeout_seconds: Annotated[Number, Field(gt=0)] | None = None
     range: tuple[Number, Number] | None = Field(
@@ -100,6 +101,10 @@ class Contract(Authored):
     @property
     def no_change(self) -> int:
         return 1 if self.effect == "ratio" else 0
+
+    def passes_no_change(self, design: Design) -> bool:
+        """Right for "no worse than", but more often a ratio's target without effect = "ratio"."""
+        return design == "compare" and self.target != self.no_change and self.holds(self.no_change)
 
     def holds(self, value: float) -> bool:
         return bool(_COMPARE[self.comparator](value, self.target))

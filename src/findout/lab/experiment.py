@@ -35,11 +35,13 @@ class Tally:
         self._rule: Rule = rule_for(self.contract.on_values_of(self.design), self.experiments)
         self._failures: list[Failure] = []
         self._over_items = False
+        self._units: set[str] = set()
 
     def add(self, trial: Trial) -> None:
         self.trials.append(trial)
         self._rule.add(trial.value)
         self._over_items |= trial.has_items
+        self._units |= {run.unit for run in trial.runs.values() if run.value is not None}
         self._failures += [trial.failure] if trial.failure else []
 
     @property
@@ -48,6 +50,10 @@ class Tally:
 
     @property
     def _voided_by(self) -> Failure | None:
+        if len(self._units) > 1:
+            units = " and ".join(repr(unit) if unit else "no unit" for unit in sorted(self._units))
+            why = f"{self.contract.metric} was printed with {units}; print it in one unit"
+            return Failure(cause="different_units", why=why)
         return next((failure for failure in self._failures if failure.cause in _VOIDING), None)
 
     @property
@@ -119,7 +125,7 @@ class Experiment:
             verdict = verdict.model_copy(
                 update={"details": {**verdict.details, "input": control.note}}
             )
-        return verdict.labelled(*control.labels, *self._labels(session, journal))
+        return verdict.labelled(*control.labels, *self._labels(tally, session, journal))
 
     @property
     def _identity(self) -> dict[str, object]:
@@ -160,16 +166,27 @@ class Experiment:
             journal.step(
                 "control",
                 self._identity,
-                lambda: self._identity | check_input(trial, self.contract, rerun, probe).to_json(),
+                lambda: (
+                    self._identity
+                    | check_input(
+                        trial, self.contract, rerun, probe, has_setup=bool(session.rig.hooks.setup)
+                    ).to_json()
+                ),
             )
         )
 
-    def _labels(self, session: Session, journal: Journal) -> Sequence[str]:
+    def _labels(self, tally: Tally, session: Session, journal: Journal) -> Sequence[str]:
         versions = {t["version"] for t in journal.all("trial") if t["iteration"] == self.iteration}
         unchecked_race = (
             self.commands.baseline and self.contract.built_in and not self.contract.same
         )
+        outcomes = {
+            tuple(t.runs[arm].value for arm in self.commands.arms)
+            for t in tally.trials
+            if t.value is not None
+        }
         applies = {
+            "seed_ignored": len(outcomes) == 1 and not self.contract.deterministic,
             "restarted": len(versions) > 1,
             "same_work_unchecked": unchecked_race,
             "not_isolated": session.rig.sandbox == "subprocess",

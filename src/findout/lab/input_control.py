@@ -28,7 +28,12 @@ def _unchecked(note: str) -> Control:
 
 
 def check_input(
-    trial: Trial, contract: Contract, rerun: Rerun, probe: Callable[[ProbeKind], Probe]
+    trial: Trial,
+    contract: Contract,
+    rerun: Rerun,
+    probe: Callable[[ProbeKind], Probe],
+    *,
+    has_setup: bool,
 ) -> Control:
     if not any(run.reported for run in trial.runs.values()):
         return _unchecked("it reports no result of its own")
@@ -47,6 +52,8 @@ def check_input(
             )
     if control.ignores_input and probe("resampled").partial:
         return _unchecked("nothing moved, but some of the data's files could not be changed")
+    if has_setup and control.ignores_input == _stayed_put(trial.runs["candidate"].reported):
+        return _unchecked("nothing moved, but it may read what setup made from the data")
     return control
 
 
@@ -97,5 +104,6 @@ def _arms_stay_together(trial: Trial, contract: Contract, rerun: Rerun) -> Contr
 def _stayed_put(real: dict[str, Any]) -> str:
     return (
         f"{', '.join(list(real)[:5])} stayed the same when the data was changed. Read the data "
-        "from FINDOUT_DATA; if the answer truly cannot move, set input_control = false."
+        "from FINDOUT_DATA, and not by an absolute path. If the answer truly cannot move, "
+        "set input_control = false."
     )

@@ -1,23 +1,22 @@
-"""Reading a result from what a command printed, and naming why there is none."""
+"""One run of a command: its result, or why there is none."""
 
 import json
+import math
 import re
 import signal
 from typing import Any
 
 from findout.lab.contract import BUILT_IN_METRICS, Contract
-from findout.lab.rules.base import agree, is_usable
+from findout.lab.printed import Unusable, last_labelled, last_marked, metric_in, number_in
+from findout.lab.rules.base import agree
 from findout.lab.runner import Finished, Limits
 from findout.store import digests
-from findout.store.records import Record, did_you_mean
+from findout.store.records import Record
 from findout.store.text import one_line, shorten
-
-MARKER = "__RESULT__"
 
 _LONGEST_KEPT_VALUE = 2000
 _MOST_KEYS = 200
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_NUMBER = re.compile(r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|(?:nan|inf|infinity)\b)", re.I)
 _OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|out of memory|cannot allocate memory", re.I)
 
 
@@ -30,6 +29,7 @@ class Run(Record):
     """One command, run once."""
 
     value: float | None = None
+    unit: str = ""
     items: dict[str, float] | None = None
     printed: dict[str, Any] = {}
     failure: Failure | None = None
@@ -46,18 +46,13 @@ class Run(Record):
         return self.printed if self.items is None else {**self.printed, "items": self.items}
 
 
-class _Unusable(Exception):
-    def __init__(self, cause: str, why: str) -> None:
-        self.failure = Failure(cause=cause, why=why)
-
-
 def read_run(finished: Finished, contract: Contract, limits: Limits) -> Run:
     found: dict[str, Any] = {"failure": why_it_failed(finished, limits)}
     if not found["failure"]:
         try:
             found = _result(finished, contract)
-        except _Unusable as unusable:
-            found = {"failure": unusable.failure}
+        except Unusable as unusable:
+            found = {"failure": Failure(cause=unusable.cause, why=unusable.why)}
     kept = 2000 if found.get("failure") else 300
     return Run(
         **found,
@@ -102,92 +97,44 @@ def same_value(first: object, second: object) -> bool:
 
 def _result(finished: Finished, contract: Contract) -> dict[str, Any]:
     text = _COLOURS.sub("", finished.stdout).replace("\r", "\n")
-    marked = _last_marked(text)
+    marked = last_marked(text)
     items = None
     if isinstance(marked.get("items"), dict) and not contract.built_in:
         items = _scores(marked.pop("items"))
     for key in contract.same:
-        if key not in marked and (said := _last_labelled(text, key)) is not None:
+        if key not in marked and (said := last_labelled(text, key)) is not None:
             marked[key] = said
-    value = None
+    value, unit = None, ""
     if contract.built_in:
         value = getattr(finished, contract.metric)
     elif items is None:
-        value = marked[contract.metric] = _metric(text, marked, contract, finished.stderr)
+        value, unit = metric_in(text, marked, contract, finished.stderr)
+        marked[contract.metric] = value
+    elif contract.metric in marked:
+        _require_summary(
+            number_in(marked[contract.metric], contract.metric)[0], items, contract.metric
+        )
     wanted = [key for key in (contract.metric, *contract.same) if key in marked]
     names = dict.fromkeys([*wanted, *list(marked)[:_MOST_KEYS]])
     keys = {name: _storable(marked[name]) for name in names if name not in BUILT_IN_METRICS}
-    return {"value": value, "items": items, "printed": keys}
+    return {"value": value, "unit": unit, "items": items, "printed": keys}
 
 
-def _last_marked(text: str) -> dict[str, Any]:
-    # A marker inside the JSON itself, in a string, is not the start of a result.
-    at = text.rfind(MARKER)
-    if at < 0:
-        return {}
-    rest = text[text.index(MARKER, text.rfind("\n", 0, at) + 1) + len(MARKER) :].lstrip(" \t:=")
-    try:
-        result, _ = json.JSONDecoder().raw_decode(rest.lstrip())
-    except (ValueError, RecursionError):
-        result = None
-    if not isinstance(result, dict):
-        shown = shorten(one_line(rest[:200].partition("\n")[0]), 80)
-        raise _Unusable("bad_result", f"{MARKER} is not followed by a JSON object: {shown}")
-    return result
-
-
-def _last_labelled(text: str, key: str) -> str | None:
-    """What follows `key:` at the start of a line, or failing that, anywhere in one."""
-    label = rf"{re.escape(key)}['\"]?[ \t]*[:=][ \t]*(?=\S)"
-    for before in (r"^[ \t]*", r"(?<![\w./-])"):
-        ends = [match.end() for match in re.finditer(before + label, text, re.MULTILINE)]
-        if ends:
-            return text[ends[-1] :].partition("\n")[0].strip()
-    return None
-
-
-def _metric(text: str, marked: dict[str, Any], contract: Contract, stderr: str) -> float:
-    name = contract.metric
-    if contract.pattern:
-        if matches := re.findall(contract.pattern, text, re.MULTILINE):
-            return _number(matches[-1], name)
-        raise _Unusable(
-            "no_metric", "nothing on its standard output matches the contract's pattern"
+def _require_summary(value: float, items: dict[str, float], metric: str) -> None:
+    """Beside items, the metric may be their mean, percentage or sum, but not another quantity."""
+    total = sum(items.values())
+    summaries = (total / len(items), 100 * total / len(items), total)
+    if not any(math.isclose(value, summary, rel_tol=0.02, abs_tol=0.006) for summary in summaries):
+        raise Unusable(
+            "bad_result",
+            f"it printed items, and a {metric} that is not their mean; print one or the other",
         )
-    if name in marked:
-        return _number(marked[name], name)
-    if (said := _last_labelled(text, name)) is not None:
-        return _number(said, name)
-    hint = did_you_mean(name, [*marked, *re.findall(r"(\w{1,60})\s?[:=]", text[-2000:])])
-    if name in stderr:
-        hint = " on standard output, only on standard error"
-    raise _Unusable(
-        "no_metric",
-        f'it printed no {name}{hint}; print `{name}: 1.5` or {MARKER} {{"{name}": 1.5}}',
-    )
-
-
-def _number(said: object, name: str) -> float:
-    value = said
-    if isinstance(said, str):
-        text = said.strip().replace("\u2212", "-")
-        match = _NUMBER.match(text)
-        # Reading only the start of 0,93 or 1:30 or 45/50 would be a wrong number.
-        if match and not re.match(r"[,.:/_x]\d", text[match.end() :]):
-            value = float(match[0])
-    if not isinstance(value, int | float):
-        shown = shorten(one_line(repr(said)[:200]), 60)
-        raise _Unusable("not_a_number", f"{name} was {shown}, which is not a plain number")
-    if not is_usable(value):
-        shown = "NaN" if value != value else "infinite"
-        raise _Unusable("not_a_number", f"{name} was {shown}")
-    return float(value)
 
 
 def _scores(items: dict[str, Any]) -> dict[str, float]:
     if not items:
-        raise _Unusable("no_metric", "its items hold no case")
-    return {case: _number(score, f"the score of {case!r}") for case, score in items.items()}
+        raise Unusable("no_metric", "its items hold no case")
+    return {case: number_in(score, f"the score of {case!r}")[0] for case, score in items.items()}
 
 
 def _storable(value: object) -> Any:

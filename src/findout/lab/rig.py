@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from findout.lab.commands import Command, named_files
+from findout.lab.commands import Command, is_script, named_files
 from findout.lab.grants import Grants
 from findout.lab.sandbox import Sandbox
 from findout.store import digests
@@ -19,7 +19,6 @@ MOST_FILES = 100_000
 
 NEVER_COPIED = frozenset({".git", ".planning", ".research", "__pycache__"})
 _INSTALLED = frozenset({"node_modules", "site-packages", ".tox", ".nox"})
-_SCRIPT = re.compile(r"\.(py|sh|bash|zsh|r|jl|[cm]?js|ts|rb|pl|php|lua|tcl|awk|sql)", re.I)
 _OTHER_CODE = re.compile(
     r"\.(pyx|ipynb|[ch](pp)?|cc|cu|rs|go|java|kt|scala|swift|cs|f90|m|hs|ml|zig|mk|cmake|so|jar"
     r"|ya?ml|ini|cfg)",
@@ -95,13 +94,11 @@ class Rig:
                 yield path
 
 
-def is_script(path: Path) -> bool:
-    return bool(_SCRIPT.fullmatch(path.suffix))
-
-
 def is_code(path: Path) -> bool:
     if is_script(path) or _OTHER_CODE.fullmatch(path.suffix) or path.name in _CODE_NAMES:
         return True
+    if re.search(r"(conf|cfg|param|setting).*\.(json|toml)$", path.name, re.I):
+        return True  # other JSON is too often a run's own output
     return not path.suffix and os.access(path, os.X_OK)
 
 

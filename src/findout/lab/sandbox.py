@@ -17,7 +17,7 @@ from findout.store.errors import FindoutError
 Sandbox = Literal["bubblewrap", "subprocess"]
 
 IN_WORDS = {
-    "bubblewrap": "bubblewrap: no network, secrets or writes to your files, unless granted",
+    "bubblewrap": "bubblewrap: no network, variables or writes to your files, unless granted",
     "subprocess": "subprocess, which isolates NOTHING: the code can do whatever you can",
 }
 

@@ -121,7 +121,7 @@ class Session:
             place for place in places.values() if place.is_relative_to(work.live)
         }
         originals = {*places.values()} - self._watched_copies
-        if self.rig.data and self.rig.sandbox != "bubblewrap":  # which makes it read-only
+        if self.rig.data:
             originals.update(files_below(self.rig.data))
         self._watched_originals = {path: signature(path) for path in originals}
         return self._started

@@ -24,14 +24,21 @@ LABELS = {
     "input_control_off": "The input control was turned off in the contract.",
     "input_unchecked": "Input unchecked: it is not known whether the script reads its data.",
     "loose_alpha": "Alpha is above 0.05, so a wrong verdict is more likely than usual.",
+    "many_missing": "Over a fifth of the rows lack a value; if not at random, this is biased.",
     "metric_ignores_input": "Other results moved when the data was changed, but not the metric.",
+    "no_change_passes": "A candidate that changes nothing would also meet this contract.",
     "no_holdout": "No cases were held out, so a search can fit these particular cases.",
     "not_isolated": "Trials ran as plain subprocesses, with no isolation.",
     "restarted": "The files changed midway, and the earlier trials were set aside.",
     "same_work_unchecked": "Nothing checked that the two arms did the same work (see `same`).",
     "script_alone": "With no data and no baseline, this result rests on the script alone.",
+    "seed_ignored": "Every trial gave the same value, so the interval shows no uncertainty from "
+    "seeds or sampling. Pass {seed} to the script, or use a table design for data.",
     "skewed_small_group": "A small group is skewed, so the interval may be too narrow.",
 }
+
+# A verdict with one of these is not taken as a lesson, and is qualified wherever it is announced.
+DOUBTS = ("exploratory", "metric_ignores_input", "baseline_ignores_input")
 
 
 class Verdict(Record):
@@ -62,6 +69,10 @@ class Verdict(Record):
     @property
     def caveats(self) -> list[str]:
         return [LABELS.get(label, label) for label in self.labels]
+
+    @property
+    def doubts(self) -> list[str]:
+        return [label for label in self.labels if label in DOUBTS]
 
     @property
     def measured(self) -> str:

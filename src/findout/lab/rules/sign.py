@@ -93,6 +93,8 @@ class SignTest(Rule):
         else:
             needed = max(needed, min(self.most_trials * 3 // 2, MOST_TRIALS))
             advice = f"At this rate a new thread would need about max_trials = {needed}."
+        if self.trials < self.most_trials and self._can_stop():
+            advice = f"No run of further trials could have decided it. {advice}"
         details = {**verdict.details, "max_trials_needed": needed}
         return verdict.model_copy(update={"details": details}).withheld(
             "too_close", f"{tally}, too few either way. {advice}"

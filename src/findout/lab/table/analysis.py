@@ -35,6 +35,7 @@ def judge_table(sample: Sample, spec: TableSpec, contract: Contract, experiments
         labels=(*estimate.labels, *(() if spec.randomized else ("association",))),
         details=verdict.details | analysis.results(estimate),
     )
+    verdict = verdict.labelled("many_missing") if sample.many_missing else verdict
     if estimate.interval is None:
         return verdict.withheld(
             "bad_baseline", "the control's mean could be 0, so the ratio has no bounds."

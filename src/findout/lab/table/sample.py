@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from findout.lab.table.cells import (
@@ -21,6 +22,8 @@ from findout.lab.table.spec import TableSpec
 from findout.lab.table.totals import totals_rows
 from findout.store.records import did_you_mean
 
+_UNDECIDED = {"unknown", "maybe", "unsure", "other", "pending", "don't know"}
+
 
 @dataclass
 class Sample:
@@ -35,6 +38,13 @@ class Sample:
     rows_used: int
     left_out: dict[str, list[int]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def many_missing(self) -> bool:
+        missing = sum(
+            len(lines) for reason, lines in self.left_out.items() if reason.startswith("no ")
+        )
+        return missing * 4 > self.rows_used
 
 
 def read_sample(path: Path, spec: TableSpec) -> Sample:
@@ -75,8 +85,19 @@ class _Selection:
             ]
             self._keep_values(columns["group"], named, f"in another group: {listed(others, 5)}")
         for role, column in columns.items():
+            # Among words, as in a column of side effects, "None" is one of the answers.
+            holds_words = role == "strata" or (
+                column in outcomes
+                and spec.success is not None
+                and fold(spec.success) not in YES | NO
+            )
+            none = (
+                {cell for cell in self._levels(column) if fold(cell) == "none"}
+                if holds_words
+                else set()
+            )
             if role != "group":
-                self._keep_filled(column, yes or set())
+                self._keep_filled(column, (yes or set()) | none)
 
         def values(column: int) -> list[float]:
             if yes is not None and column in outcomes:
@@ -88,6 +109,12 @@ class _Selection:
             other = [float(row.cell(columns["group"]) in treated) for row in self.rows]
         else:
             other = values(columns.get("minus", columns.get("predictor", 0)))
+        units = {readings_of(row.cell(at)).unit for row in self.rows[:1] for at in outcomes}
+        if yes is None and len(units - {""}) > 1:
+            raise bad_table(
+                f"The two columns are in different units: {listed(sorted(units))}.",
+                "Write both in one unit.",
+            )
         weight, stratum = self._weights(), self._strata()
         if "pair" in columns:
             outcome, other = self._paired(outcome, other)
@@ -115,16 +142,28 @@ class _Selection:
     def _keep_data_rows(self) -> None:
         spec, header = self.spec, self.table.header
         used = self.columns.values()
-        self._drop(lambda row: row.filled < 2 or text_of(row.cells[0]).startswith("# "), "a note")
+
+        def is_header(row: Row) -> bool:
+            return all(fold(row.cell(at)) == fold(header.cell(at)) for at in used)
+
+        for above, row in pairwise(self.rows):
+            if above.filled < 2 and is_header(row):
+                raise bad_table(
+                    f"{self.table.at(above)}: a second table starts, under "
+                    f"{listed(above.cells[:1])}.",
+                    "Keep one table in a file or sheet.",
+                )
         self._drop(
-            lambda row: all(fold(row.cell(at)) == fold(header.cell(at)) for at in used),
-            "the header again",
+            lambda row: row.filled < 2 or text_of(row.cells[0]).startswith("# "),
+            "a note, or only one cell",
         )
+        self._drop(is_header, "the header again")
         named = {
             fold(v) for v in (spec.treatment, spec.control, spec.success, *spec.where.values()) if v
         }
-        roles = ("outcome", "minus", "predictor", "weight")
-        totals = totals_rows(self.rows, [at for r, at in self.columns.items() if r in roles], named)
+        roles = ("predictor", "weight", *(("outcome", "minus") if spec.success is None else ()))
+        measured = [at for role, at in self.columns.items() if role in roles]
+        totals = totals_rows(self.rows, measured, [at for at in used if at not in measured], named)
         self._drop(lambda row: row.line in totals, "a totals row")
         if not self.rows:
             raise bad_table(f"{self.table.name} has no rows below its header.", "Check the file.")
@@ -188,12 +227,14 @@ class _Selection:
         levels = self._levels(*columns)
         present = [level for level in levels if not is_missing(level)]
         is_flag = bool(present) and all(fold(level) in YES | NO for level in present)
-        if is_flag and (success is None or fold(success) in YES | NO):
-            words = NO if success is not None and fold(success) in NO else YES
-            return {level for level in present if fold(level) in words}
         if success is None:
-            return None
-        yes = self._matching(columns[0], success, levels)
+            return {level for level in present if fold(level) in YES} if is_flag else None
+        # Yes, Y and TRUE are one answer. But in a column of F and M, F does not mean false.
+        synonyms = next((words for words in (YES, NO) if fold(success) in words), frozenset())
+        is_answer = {fold(level) for level in present} - (YES | NO) <= _UNDECIDED
+        yes = {level for level in present if is_answer and fold(level) in synonyms}
+        if not (yes or (is_flag and synonyms)):
+            yes = self._matching(columns[0], success, levels)
         others = list({fold(level): level for level in present if level not in yes}.values())
         if len(others) > 1:
             self.notes.append(f"Counted as not {success!r}: {listed(others)}.")
