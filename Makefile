@@ -18,6 +18,10 @@ bench: .venv/.installed-dev
 	$(BIN)/python benchmarks/verdicts.py
 	$(BIN)/python benchmarks/trial_overhead.py
 	$(BIN)/python benchmarks/startup.py
+	$(BIN)/python benchmarks/quotes.py
+	$(BIN)/python benchmarks/web_pages.py
+	$(BIN)/python benchmarks/retrieval.py
+	$(BIN)/python benchmarks/library_scale.py
 
 # Pins the newest versions that pyproject.toml allows.
 constraints:

@@ -13,8 +13,7 @@ import time
 from pathlib import Path
 
 from findout import Workspace
-
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "experiments"
+from public_data import DATA
 
 # The question, its data, and the status that a correct analysis ends in.
 TASKS = [
@@ -33,7 +32,11 @@ def main(backend: str) -> None:
     for question, data, expected in TASKS:
         started = time.monotonic()
         thread = workspace.research(
-            question, data=data and DATA / data, backend=backend, max_iterations=2, gates=False
+            question,
+            data=data and DATA / "experiments" / data,
+            backend=backend,
+            max_iterations=2,
+            gates=False,
         )
         journal = Path(thread.folder, "journal.jsonl").read_text("utf-8").splitlines()
         kinds = [json.loads(line)["kind"] for line in journal]

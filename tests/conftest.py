@@ -4,11 +4,20 @@ import pytest
 from hypothesis import settings
 
 from support.project import Project
+from support.site import serve_site
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 
-_AMBIENT = ("OPENAI_", "ANTHROPIC_", "OLLAMA_", "FINDOUT_DEBUG", "FINDOUT_HOME")
+_AMBIENT = (
+    "OPENAI_",
+    "ANTHROPIC_",
+    "OLLAMA_",
+    "GRD_",
+    "FINDOUT_DEBUG",
+    "FINDOUT_HOME",
+    "FINDOUT_ALLOW",
+)
 
 
 @pytest.fixture(autouse=True)
@@ -26,6 +35,21 @@ def project(tmp_path, monkeypatch):
     folder.mkdir()
     monkeypatch.chdir(folder)
     return Project(folder)
+
+
+@pytest.fixture
+def site(monkeypatch):
+    """A loopback web that the guard allows, and that stands in for every service."""
+    with serve_site() as site:
+        monkeypatch.setenv("FINDOUT_ALLOW_HOSTS", site.authority)
+        for service in ("ARXIV", "CROSSREF", "OPENALEX", "DOI"):
+            monkeypatch.setenv(f"FINDOUT_{service}_URL", site.url(f"/{service.lower()}"))
+        yield site
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
 
 
 @pytest.hookimpl(wrapper=True)

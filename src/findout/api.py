@@ -3,13 +3,17 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
 from findout.lab import contract as lab_contract
 from findout.lab import judge as lab_judge
 from findout.lab.verdict import Verdict
+from findout.library.operations import Library
+from findout.library.quotes.check import QuoteCheck
+from findout.library.ranking import Hit
+from findout.library.snapshots import Snapshot
 from findout.research import operations
 from findout.research.attendant import Attendant
 from findout.research.brief import Request
@@ -17,6 +21,9 @@ from findout.research.view import Thread
 from findout.store.errors import FindoutError, plain_os_errors
 from findout.store.records import KeyProblem, Problem, describe
 from findout.store.workspace import Store
+
+if TYPE_CHECKING:
+    from findout.library.ingest import IngestResult
 
 __all__ = ["Contract", "FindoutError", "Workspace", "judge"]
 
@@ -58,6 +65,7 @@ class Workspace:
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         with plain_os_errors():
             self._store = Store.open(path)
+        self._library = Library(self._store)
 
     @property
     def path(self) -> Path:
@@ -93,6 +101,30 @@ class Workspace:
     @plain_os_errors()
     def status(self, thread_id: str) -> Thread:
         return operations.status(self._store, thread_id)
+
+    @plain_os_errors()
+    def ingest(
+        self,
+        sources: Iterable[str | os.PathLike[str]] | str | os.PathLike[str],
+        *,
+        origin: str | None = None,
+    ) -> "IngestResult":
+        """Read files, folders, URLs, arXiv ids and DOIs. What cannot be read is in `failed`."""
+        given = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+        return self._library.ingest(given, origin)
+
+    @plain_os_errors()
+    def retrieve(self, query: str, k: int = 10) -> list[Hit]:
+        """The best passages, best first."""
+        return self._library.retrieve(query, k).hits
+
+    @plain_os_errors()
+    def source(self, source_id: str) -> Snapshot:
+        return self._library.source(source_id)
+
+    @plain_os_errors()
+    def check_quote(self, source_id: str, quote: str) -> QuoteCheck:
+        return self._library.check_quote(source_id, quote)
 
 
 def _bad_contract(problem: str) -> FindoutError:

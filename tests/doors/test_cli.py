@@ -96,10 +96,10 @@ def test_help_imports_nothing_heavy():
 
 def test_the_public_surface():
     assert findout.__all__ == ["Contract", "FindoutError", "Workspace", "judge"]
-    assert [name for name in dir(findout.Workspace) if not name.startswith("_")] == [
-        "answer",
-        "path",
-        "research",
-        "resume",
-        "status",
-    ]
+    public = {name for name in dir(findout.Workspace) if not name.startswith("_")}
+    assert public == {"path", "research", "resume", "answer", "status"} | {
+        "ingest",
+        "retrieve",
+        "source",
+        "check_quote",
+    }

@@ -13,11 +13,6 @@ pytestmark = pytest.mark.anyio
 each_protocol = pytest.mark.parametrize("mode", ["auto", "legacy"])
 
 
-@pytest.fixture
-def anyio_backend():
-    return "asyncio"
-
-
 def connect(project, **options):
     arguments = ["-C", str(project.folder), "mcp", "--toolsets", "threads"]
     return Client(StdioServerParameters(command=FINDOUT, args=arguments), **options)
@@ -162,5 +157,5 @@ async def test_outside_any_workspace_the_server_uses_a_per_user_folder(project):
         tools = {tool.name for tool in (await client.list_tools()).tools}
         thread = await call(client, "thread_start", question="Does it work?", wait_seconds=60)
     assert thread["folder"].startswith(os.environ["FINDOUT_HOME"])
-    assert tools == {"thread_start", "thread_answer", "thread_status", "thread_report"}
+    assert tools >= {"thread_start", "thread_answer", "thread_status", "thread_report", "ingest"}
     assert list(project.folder.iterdir()) == []

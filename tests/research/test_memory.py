@@ -47,8 +47,8 @@ def test_what_people_wrote_is_kept_byte_for_byte(project):
 
 
 def test_persisting_can_be_turned_off(project):
-    project.configure(research_persist_knowledge=False, research_gates={"execute": False})
-    assert project.workspace.research(plan=project.plan("echo score: 0")).status == "refuted"
+    project.configure(research_persist_knowledge=False)
+    assert project.run_plan("echo score: 0").status == "refuted"
     assert not (project.folder / DEAD_ENDS).exists()
 
 

@@ -87,6 +87,25 @@ def test_a_model_cannot_write_outside_its_experiments_folder(project, name):
     assert not (project.thread_folder / "experiments").exists()
 
 
+def test_a_command_whose_script_was_not_given_is_sent_back_before_it_costs_an_iteration(project):
+    thread = research(project, script(design=[{"run": "python run.py"}, design_printing(0.9)]))
+    assert [each.verdict for each in thread.iterations] == ["supported"]
+    assert "has no run.py" in project.asked("design")[1]["prompt"]
+
+
+@pytest.mark.parametrize("weaker", [{"alpha": 0.4}, {"input_control": False}])
+def test_a_model_cannot_loosen_its_own_controls(project, weaker):
+    assert "only by a person" in research(project, script(contract=CONTRACT | weaker)).error.message
+
+
+def test_a_thread_that_waits_for_an_answer_can_be_abandoned(project):
+    thread = project.workspace.research("Does it work?", backend="host")
+    assert (
+        project.cli("research", "resume", thread.id, "--reject", "--json").json["status"]
+        == "abandoned"
+    )
+
+
 def test_an_experiment_of_another_design_is_refused(project):
     compare = design_printing(0.9) | {"baseline": "echo score: 0"}
     thread = research(project, script(design=[design_printing(0.1), compare, design_printing(0.9)]))
@@ -144,6 +163,7 @@ def test_a_second_look_at_the_same_rows_is_exploratory(project):
     tables = [TWO_GROUPS | {"outcome": "Scor"}, TWO_GROUPS, TWO_GROUPS | {"where": {"site": "a"}}]
     thread = research(project, script("test", design=[{"table": t} for t in tables]), data="t.csv")
     assert ["exploratory" in each.labels for each in thread.iterations] == [False, True]
+    assert not (project.folder / "KNOWHOW.md").exists()
     assert "did you mean 'score'" in project.asked("design")[1]["prompt"]
     prompt = project.asked("frame")[0]["prompt"]
     assert "'arm': values 'new', 'old'" in prompt

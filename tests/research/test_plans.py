@@ -81,6 +81,8 @@ def test_a_plan_runs_all_its_hypotheses_unless_capped_and_they_share_alpha(proje
             '?"\nsandbox = { env = ["KEY=secret"] }\n',
             "line 2: sandbox.env: takes the names",
         ),
+        ("echo score: 2", "python nope.py", "line 16.*nope.py is not in the plan's folder"),
+        ('2"', '2"\nsetup = "make"', "line 17(.|\n)*Move setup to the top"),
         ("score: 2", "{data}", "data: is missing"),
         ("score: 2", "2 | tail", "line 16: hypothesis\\[2\\].run: uses '\\|'"),
         ("echo score: 2", "N=2 run", "line 16.*`env`"),

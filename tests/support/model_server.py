@@ -34,6 +34,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append((self.path, self.headers, body))
         reply = self.server.replies.pop(0)
+        reply = reply(body) if callable(reply) else reply
         if not isinstance(reply, tuple):
             reply = 200, {}, completion(self.path, json.dumps(reply))
         status, headers, content = reply
@@ -54,7 +55,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def model_server():
-    """Set `replies` to answers, or to (status, headers, body)."""
+    """Set `replies` to answers, to (status, headers, body), or to functions of the request."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.requests, server.replies = [], []
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

@@ -6,12 +6,11 @@ The SDKs' own retries are off, because one of them sleeps for as long as a serve
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import TypeVar
 
 from findout.store.errors import FindoutError
 from findout.store.text import one_line, shorten
+from findout.store.waits import retry_after_seconds
 
 Result = TypeVar("Result")
 
@@ -44,7 +43,7 @@ class Service:
             try:
                 return request()
             except Refused as refused:
-                asked = _seconds(refused.retry_after)
+                asked = retry_after_seconds(refused.retry_after)
                 wait = 2.0 ** (attempt - 2) if asked is None else asked
                 if attempt == _ATTEMPTS or wait > _LONGEST_WAIT_SECONDS or not _may_pass(refused):
                     raise self._error(refused, asked) from None
@@ -82,14 +81,3 @@ def _may_pass(refused: Refused) -> bool:
     if refused.timed_out or "insufficient_quota" in refused.detail:
         return False
     return refused.status is None or refused.status in _PASSING or refused.status >= 500
-
-
-def _seconds(retry_after: str | None) -> float | None:
-    if not retry_after:
-        return None
-    try:
-        if retry_after.strip().replace(".", "", 1).isdigit():
-            return float(retry_after)
-        return max(0.0, (parsedate_to_datetime(retry_after) - datetime.now(UTC)).total_seconds())
-    except (TypeError, ValueError):
-        return None

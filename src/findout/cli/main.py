@@ -8,13 +8,21 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from findout.cli import research
+from findout.cli import library, research
 from findout.cli.options import AsJson, Folder, Invocation, invocation
 from findout.store.errors import FindoutError, plain_os_errors
 
 app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
 app.add_typer(research.app, name="research")
 app.command()(research.answer)
+app.command()(library.ingest)
+app.add_typer(library.source_app, name="source")
+for takes_any_text in (library.retrieve, library.quote):  # such as one that starts with a dash
+    app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})(
+        takes_any_text
+    )
+for command in (library.graph, library.synthesize, library.scan):
+    app.command()(command)
 
 
 def _print_version(wanted: bool) -> None:
@@ -71,7 +79,7 @@ def demo(
 def mcp(
     context: typer.Context,
     toolsets: Annotated[
-        str | None, typer.Option(metavar="NAMES", help="Comma-separated: threads, or all.")
+        str | None, typer.Option(metavar="NAMES", help="Comma-separated: threads, library, or all.")
     ] = None,
     folder: Folder = None,
 ) -> None:
@@ -112,7 +120,9 @@ def _explained(error: Exception) -> FindoutError:
         return error
     if isinstance(error, typer.TyperException):
         command = getattr(getattr(error, "ctx", None), "command_path", "findout")
-        return FindoutError("usage", error.format_message(), f"See `{command} --help`.")
+        return FindoutError(
+            "usage", error.format_message(), f"See `{command.removesuffix(' start')} --help`."
+        )
     return FindoutError(
         "internal",
         f"findout has a bug: {type(error).__name__}: {error}",

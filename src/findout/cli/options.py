@@ -1,10 +1,11 @@
-"""The options that every command takes, before or after its name."""
+"""What commands share: the options before or after their names, and default subcommands."""
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 if TYPE_CHECKING:
     from findout.store.workspace import Store
@@ -33,3 +34,24 @@ Folder = Annotated[
     typer.Option("-C", metavar="DIR", help="The workspace. Default: the nearest one upward."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Backend = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="host, openai:MODEL, anthropic:MODEL, ollama:MODEL or command:CMD."
+    ),
+]
+
+
+def default_command(usual: str, when_bare: str) -> type[TyperGroup]:
+    """A group whose subcommand may be left out."""
+
+    class Group(TyperGroup):
+        def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+            at = 0
+            while args[at : at + 1] in (["--json"], ["-C"]):
+                at += 1 if args[at] == "--json" else 2
+            if at < len(args) and args[at] in self.commands:
+                return super().parse_args(ctx, [args[at], *args[:at], *args[at + 1 :]])
+            return super().parse_args(ctx, [usual if at < len(args) else when_bare, *args])
+
+    return Group

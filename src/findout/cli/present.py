@@ -12,11 +12,13 @@ import typer
 
 from findout.cli.options import Invocation
 from findout.store.errors import FindoutError
-from findout.store.text import one_line, shorten, visible
+from findout.store.text import one_line, read_text, shorten, visible
 
 if TYPE_CHECKING:
     from findout.research.dry_run import DryRun
+    from findout.research.synthesis.run import Synthesis
     from findout.research.view import Thread, ThreadList
+    from findout.store.records import Record
 
 DONE, FAILED, USAGE, PAUSED = 0, 1, 2, 3
 
@@ -30,6 +32,35 @@ def error(problem: FindoutError, given: Invocation) -> int:
     else:
         print(visible(f"Error: {problem}"), file=sys.stderr)
     return USAGE if problem.code == "usage" else FAILED
+
+
+def result(
+    record: "Record", lines: Iterable[str], given: Invocation, *, ok: bool = True
+) -> NoReturn:
+    if given.as_json:
+        _json(record.to_json())
+    else:
+        _lines(map(visible, lines))
+    raise typer.Exit(DONE if ok else FAILED)
+
+
+def synthesis(done: "Synthesis", given: Invocation) -> NoReturn:
+    from findout.research.text import pending_lines
+
+    if given.as_json:
+        _json(done.to_json())
+    elif done.pending:
+        _lines([*pending_lines(done.pending), "", f"Next: {done.next}"])
+    else:
+        assert done.document
+        lines = [read_text(Path(done.document), 10**8).partition("\n---\n\n")[2]]
+        lines += [f"Dropped, because {each.reason}: {one_line(each.text)}" for each in done.dropped]
+        lines += [
+            f"Synthesis: {_short(done.document)}",
+            *(f"Seeded: {name}" for name in done.seeded),
+        ]
+        _lines(map(visible, [*lines, *([f"Next: {done.next}"] if done.next else [])]))
+    raise typer.Exit(PAUSED if done.pending else DONE)
 
 
 def outcome(result: "Thread", given: Invocation) -> NoReturn:

@@ -4,37 +4,21 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
-from typer.core import TyperGroup
 
-from findout.cli.options import AsJson, Folder, invocation
+from findout.cli.options import AsJson, Backend, Folder, default_command, invocation
 from findout.store.errors import FindoutError
 
 _SANDBOX_PANEL = "Sandbox"
 
 
-class _StartByDefault(TyperGroup):
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        at = 0
-        while args[at : at + 1] in (["--json"], ["-C"]):
-            at += 1 if args[at] == "--json" else 2
-        if at < len(args) and args[at] in self.commands:
-            return super().parse_args(ctx, [args[at], *args[:at], *args[at + 1 :]])
-        return super().parse_args(ctx, ["start", *args])
-
-
 app = typer.Typer(
-    cls=_StartByDefault, help="Take a question to a verdict; also status, resume and report."
+    cls=default_command("start", "start"),
+    help="Take a question to a verdict; also status, resume and report.",
 )
 
 ThreadId = Annotated[str, typer.Argument(metavar="ID", help="A thread's id, or the start of it.")]
 NoGates = Annotated[
     bool, typer.Option("--no-gates", help="Run code and write memory without asking.")
-]
-Backend = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME", help="host, openai:MODEL, anthropic:MODEL, ollama:MODEL or command:CMD."
-    ),
 ]
 Sandbox = Annotated[
     Literal["auto", "bubblewrap", "subprocess"] | None,
@@ -149,7 +133,9 @@ def resume(
     thread_id: ThreadId,
     reject: Annotated[
         bool,
-        typer.Option("--reject", help="Reject the gate: abandon the thread, or write no memory."),
+        typer.Option(
+            "--reject", help="Abandon the thread; at the memory gate, finish without writing."
+        ),
     ] = False,
     no_gates: NoGates = False,
     backend: Backend = None,
@@ -201,11 +187,12 @@ def answer(
     folder: Folder = None,
     as_json: AsJson = False,
 ) -> None:
-    """Answer what a thread asked, and go on. It never approves a gate."""
+    """Answer what a thread or a synthesis asked, and go on. It never approves a gate."""
     import sys
 
     from findout.cli import present, terminal
     from findout.research import operations
+    from findout.research.synthesis import run as synthesis
     from findout.store import text
 
     given = invocation(context, folder, as_json)
@@ -216,6 +203,8 @@ def answer(
         written = text.read_text(store.locate(file))
     content = text.parse_json(written, "Standard input" if file == "-" else file)
     with terminal.Terminal() as attendant:
+        if synthesis.is_synthesis(thread_id):
+            present.synthesis(synthesis.answer(store, thread_id, content, attendant, ask), given)
         thread = operations.answer(
             store, thread_id, content, operations.attended_by(attendant), ask_id=ask
         )

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
+from findout.cli.progress import Counter
 from findout.lab.experiment import Tally
 from findout.lab.verdict import Verdict
 from findout.research.attendant import Attendant
@@ -23,6 +24,7 @@ class Terminal(Attendant):
     def __init__(self) -> None:
         self._console = Console(stderr=True)
         self._live: Live | None = None
+        self._counter = Counter()
         self._next_line_at = 0.0
         self._scale: tuple[float, float] | None = None
         self.at_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
@@ -53,6 +55,9 @@ class Terminal(Attendant):
         self._end_progress()
         print(one_line(text), file=sys.stderr)
 
+    def progress(self, doing: str, done: int, total: int) -> None:
+        self._counter.show(doing, done, total)
+
     def trial(self, tally: Tally) -> None:
         if not sys.stderr.isatty() and time.monotonic() < self._next_line_at and not tally.settled:
             return
@@ -75,6 +80,7 @@ class Terminal(Attendant):
         self.note(f"-> {verdict.verdict}" + (f" ({verdict.cause})" if verdict.cause else ""))
 
     def _end_progress(self) -> None:
+        self._counter.erase()
         if self._live:
             self._live.stop()
         self._live, self._scale, self._next_line_at = None, None, 0.0

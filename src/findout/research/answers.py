@@ -8,8 +8,8 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from findout.agents.asking import Answer, InvalidAnswer
-from findout.lab.commands import Command, uses_data
-from findout.lab.contract import Contract, Design
+from findout.lab.commands import Command, scripts_of, uses_data
+from findout.lab.contract import USUAL_ALPHA, Contract, Design
 from findout.lab.judge import require_decidable
 from findout.lab.rig import NEVER_COPIED
 from findout.lab.table.sample import read_sample
@@ -38,6 +38,7 @@ class FrameAnswer(Record):
 class HypothesisAnswer(Record):
     statement: Words
     rationale: str = Field(max_length=4000)
+    cites: tuple[str, ...] = Field(default=(), description="The ids of the passages behind it.")
 
 
 class DesignAnswer(Record):
@@ -81,6 +82,8 @@ def check_answer(role: str, given: object, history: History) -> Answer:
         answer = ANSWERS[role].model_validate(_without_blanks(given))
         if isinstance(answer, FrameAnswer):
             _check_frame(answer, history)
+        elif isinstance(answer, HypothesisAnswer):
+            _check_cites(answer, history)
         elif isinstance(answer, DesignAnswer):
             _check_design(answer, history)
     except ValidationError as error:
@@ -103,9 +106,25 @@ def _without_blanks(given: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _check_cites(answer: HypothesisAnswer, history: History) -> None:
+    shown = [passage.id for passage in history.passages]
+    if invented := [name for name in answer.cites if name not in shown]:
+        choice = f"choose from {', '.join(shown)}" if shown else "there are none, so leave it out"
+        raise KeyProblem(f"{invented[0]!r} is not a passage that you were shown; {choice}", "cites")
+
+
 def _check_frame(answer: FrameAnswer, history: History) -> None:
     if answer.design == "table" and history.data is None:
         raise KeyProblem("cannot be table, because this thread has no data", "design")
+    contract = answer.contract
+    for key, weakens in (
+        ("alpha", contract.alpha > USUAL_ALPHA),
+        ("input_control", not contract.input_control),
+    ):
+        if weakens:
+            raise KeyProblem(
+                "may be loosened only by a person, in a plan; leave it out", "contract", key
+            )
     possible: list[Design] = [answer.design] if answer.design else ["measure", "compare"]
     problems = []
     for design in possible:
@@ -148,6 +167,15 @@ def _check_design(answer: DesignAnswer, history: History) -> None:
             raise InvalidAnswer(f"{error.message} {error.next}") from None
     else:
         _check_files(answer.files)
+        _require_scripts(commands, answer.files)
+
+
+def _require_scripts(commands: list[str], files: dict[str, str]) -> None:
+    given = {PurePosixPath(name) for name in files}
+    for command in commands:
+        for script in scripts_of(command):
+            if not script.is_absolute() and script not in given:
+                raise KeyProblem(f"has no {script}, which `{command}` runs; give its text", "files")
 
 
 def _check_files(files: dict[str, str]) -> None:

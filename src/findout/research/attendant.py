@@ -15,6 +15,9 @@ class Attendant:
     def note(self, text: str) -> None:
         """Something that a person who is watching would want to know."""
 
+    def progress(self, doing: str, done: int, total: int) -> None:
+        """A long job has come this far."""
+
     def trial(self, tally: Tally) -> None:
         """A trial has been added."""
 

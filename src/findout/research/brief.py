@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,13 +10,13 @@ from pathlib import Path
 
 from findout.agents.backend import Backend
 from findout.agents.choose import open_backend, runs_a_program
-from findout.lab.commands import named_files
+from findout.lab.commands import is_script, named_files, scripts_of
 from findout.lab.grants import Grants
 from findout.lab.judge import require_decidable
-from findout.lab.rig import is_script
 from findout.lab.sandbox import choose_sandbox
 from findout.lab.table.sample import read_sample
 from findout.research.plan import MOST_ITERATIONS, Plan
+from findout.research.proposals import Hypothesis
 from findout.store import digests
 from findout.store.config import SandboxChoice
 from findout.store.errors import FindoutError
@@ -60,7 +61,8 @@ class Settings(Record):
 
 
 class Brief(Record):
-    """Paths are relative to the workspace where they lie inside it."""
+    """Paths are relative to the workspace where they lie inside it. A `hypothesis` is the
+    first one, of a thread that a synthesis seeded."""
 
     question: str
     max_iterations: int
@@ -71,6 +73,7 @@ class Brief(Record):
     plan: Plan | None = None
     plan_file: str | None = None
     plan_digest: str | None = None
+    hypothesis: Hypothesis | None = None
 
     def data_in(self, store: Store) -> Path | None:
         return None if self.data is None else store.root / self.data
@@ -88,15 +91,7 @@ def make_brief(store: Store, request: Request) -> Brief:
         data = _check_plan(plan, file, data)
         grants |= plan.sandbox.relative_to(file.path.parent)
         grants |= Grants(read=_scripts_outside(plan, file.path.parent))
-    # An agent can write a plan, so the grants in its plan always go before a person.
-    must_ask = request.by_agent and grants != Grants()
-    settings = Settings(
-        execute_gate=must_ask or (request.gates and config.research_gates.before_running),
-        memory_gate=request.gates and config.research_gates.kg_write,
-        sandbox=request.sandbox,
-        backend=None if plan else request.backend or config.research_backend,
-        backend_folder=store.portable(Path.cwd()),
-    )
+    settings = settings_for(store, request, has_grants=grants != Grants())
     if plan is None:
         settings.open_backend(store)
     if plan is None or plan.design != "table":
@@ -117,6 +112,19 @@ def make_brief(store: Store, request: Request) -> Brief:
     )
 
 
+def settings_for(store: Store, request: Request, *, has_grants: bool = False) -> Settings:
+    config = store.config()
+    # An agent can write a plan, so the grants in its plan always go before a person.
+    must_ask = request.by_agent and has_grants
+    return Settings(
+        execute_gate=must_ask or (request.gates and config.research_gates.before_running),
+        memory_gate=request.gates and config.research_gates.kg_write,
+        sandbox=request.sandbox,
+        backend=None if request.plan else request.backend or config.research_backend,
+        backend_folder=store.portable(Path.cwd()),
+    )
+
+
 def _usage(message: str, next: str) -> FindoutError:
     return FindoutError("usage", message, next)
 
@@ -128,7 +136,7 @@ def _check_arguments(request: Request) -> None:
             "Give either a question or a plan."
             if question
             else "There is no question and no plan.",
-            'Run `findout research "QUESTION"` or `findout research --plan plan.toml`.',
+            "Give a question in quotes, or the path of a plan (--plan at the command line).",
         )
     if len(question) > _LONGEST_QUESTION:
         raise _usage(
@@ -173,6 +181,11 @@ def _check_plan(plan: Plan, file: TomlFile, data: Path | None) -> Path | None:
             if not os.path.exists(path):
                 raise KeyProblem(f"{path} does not exist")
     for at, planned in enumerate(plan.hypothesis):
+        for key, command in (("run", planned.run), ("baseline", planned.baseline)):
+            with _blaming(file, "hypothesis", at, key):
+                for script in scripts_of(command) if command and not plan.commands() else ():
+                    if not os.path.exists(folder / script) and not shutil.which(script):
+                        raise KeyProblem(f"{script} is not in the plan's folder")
         if planned.table and data:
             with _blaming(file, "hypothesis", at, "table"):
                 planned.table.require_suits(plan.contract)

@@ -64,7 +64,12 @@ def dry_run(store: Store, request: Request, attendant: Attendant) -> DryRun:
     statements = [planned.statement for planned in plan.hypothesis]
     about = describe(store, plan.frame, plan.hypothesis[0].procedure, statements)
     gate = gates.execute_gate(
-        store, rig, plan.programs, code, in_full=rig.named(plan.programs), about=about
+        store,
+        rig,
+        plan.programs,
+        code,
+        in_full=gates.worth_showing(rig, plan.programs, code),
+        about=about,
     )
     if brief.settings.execute_gate and not attendant.decide(gate):
         advice = "A dry run records nothing to resume. Run it at a terminal, or add --no-gates."

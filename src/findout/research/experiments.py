@@ -4,6 +4,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
+from findout.lab.contract import USUAL_ALPHA
 from findout.lab.experiment import Experiment
 from findout.lab.rig import Hooks, Rig, data_digest, find_python
 from findout.lab.sandbox import choose_sandbox
@@ -11,7 +12,7 @@ from findout.lab.session import Session
 from findout.lab.table.sample import read_sample
 from findout.lab.table.spec import TableSpec
 from findout.lab.trials import Commands
-from findout.lab.verdict import Verdict
+from findout.lab.verdict import LABELS, Verdict
 from findout.memory.dead_ends import read_dead_ends
 from findout.research import gates
 from findout.research.answers import RESERVED_NAMES
@@ -24,7 +25,6 @@ from findout.store.files import write_atomic
 from findout.store.text import one_line
 from findout.store.workspace import Store
 
-_USUAL_ALPHA = 0.05
 _LARGEST_COPY = 400_000
 
 
@@ -65,6 +65,8 @@ def describe(store: Store, frame: Frame, procedure: Procedure, statements: list[
     extra = "".join(f", {key} = {value}" for key, value in terms.items())
     lines = [f"Hypothesis: {one_line(statement)}" for statement in statements]
     lines.append(f"Contract: {one_line(contract.in_words(procedure.design) + extra)}")
+    if contract.passes_no_change(procedure.design):
+        lines.append(f"Note: {LABELS['no_change_passes']}")
     return lines + earlier_refutations(store, statements)
 
 
@@ -138,7 +140,7 @@ class Experiments:
             rig, programs = make_rig(store, history.brief, history.settings), plan.programs
             statements = [planned.statement for planned in plan.hypothesis]
             code = rig.code(programs)
-            in_full = rig.named(programs)
+            in_full = gates.worth_showing(rig, programs, code)
         else:
             rig = make_rig(store, history.brief, history.settings, self._written(number, procedure))
             programs = list(commands.arms.values())
@@ -187,10 +189,15 @@ class Experiments:
         history = self._history
         saw_a_result = any(earlier.estimate is not None for _, earlier in history.judged)
         # Fresh seeds make a fresh test. The same rows or cases do not.
-        reuses_data = history.data and (verdict.over != "seeds" or frame.contract.deterministic)
+        reuses_data = history.data and (
+            verdict.over != "seeds"
+            or frame.contract.deterministic
+            or "seed_ignored" in verdict.labels
+        )
         applies = {
             "exploratory": not history.brief.plan and saw_a_result and reuses_data,
             "no_holdout": verdict.over == "cases" and frame.mode != "test",
-            "loose_alpha": frame.contract.alpha > _USUAL_ALPHA,
+            "no_change_passes": frame.contract.passes_no_change(history.design or "measure"),
+            "loose_alpha": frame.contract.alpha > USUAL_ALPHA,
         }
         return [label for label, holds in applies.items() if holds and verdict.estimate is not None]

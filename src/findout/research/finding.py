@@ -9,13 +9,27 @@ from findout.research.history import History, Iteration
 from findout.research.wording import caveat_lines, ending_in_words, evidence_lines
 from findout.store.files import json_text
 from findout.store.markdown import fenced, inline
-from findout.store.text import count
+from findout.store.text import count, one_line
 
 _TRIALS_SHOWN = 40
 
 
 def finding_text(history: History) -> str:
     return "\n\n".join(_blocks(history)) + "\n"
+
+
+def summary_text(history: History) -> str:
+    """What later threads may be grounded on: the verdicts in words, without the trials."""
+    parts = [f"# Finding: {one_line(history.brief.question)}"]
+    for iteration, verdict in history.judged:
+        lines = (verdict.reason, *evidence_lines(verdict)[:2], *caveat_lines(verdict))
+        parts.append(
+            one_line(
+                f"{verdict.verdict.capitalize()}: {iteration.hypothesis.statement}. "
+                f"{' '.join(lines)}"
+            )
+        )
+    return "\n\n".join(parts) + "\n"
 
 
 def _bullets(*lines: str) -> str:
@@ -68,7 +82,9 @@ def _blocks(history: History) -> Iterator[str]:
 
 def _method(history: History) -> Iterator[str]:
     frame = history.frame
-    assert frame
+    if frame is None or history.design is None:
+        yield "No experiment was designed."
+        return
     proposer = "a plan" if history.brief.plan else "a model"
     yield (
         f"A {history.design} design in {frame.mode} mode, proposed by {proposer}. Supported means "
@@ -87,6 +103,11 @@ def _result(history: History, iteration: Iteration, verdict: Verdict) -> Iterato
     lines += [f"Caveat: {caveat}" for caveat in caveat_lines(verdict)]
     if iteration.hypothesis.rationale:
         lines.append(f"Rationale, as proposed: {iteration.hypothesis.rationale}")
+    shown = {
+        each.id: f" ({each.title}{f', page {each.page}' if each.page else ''})"
+        for each in history.passages
+    }
+    lines += [f"Suggested by {name}{shown.get(name, '')}" for name in iteration.hypothesis.cites]
     yield _bullets(*map(inline, lines))
     if procedure.table:
         yield fenced(procedure.table.model_dump_json(exclude_defaults=True), "json")

@@ -17,6 +17,17 @@ from findout.store.workspace import Store
 
 _MOST_BYTES_SHOWN = 400_000
 _MOST_NAMES_SHOWN = 15
+_LITTLE_CODE_BYTES = 6000
+
+
+def worth_showing(rig: Rig, commands: Sequence[str], code: dict[Path, str]) -> list[Path]:
+    """The files that the commands name, and the rest of the code too if there is little."""
+    named = rig.named(commands)
+    others = [path for path in code if path not in named]
+    is_little = (
+        sum(path.stat().st_size for path in others[: _MOST_NAMES_SHOWN + 1]) <= _LITTLE_CODE_BYTES
+    )
+    return named + (others if is_little and len(others) <= _MOST_NAMES_SHOWN else [])
 
 
 def execute_gate(
@@ -54,9 +65,10 @@ def execute_gate(
     if others:
         more = ", ..." if len(others) > _MOST_NAMES_SHOWN else ""
         shown = ", ".join(others[:_MOST_NAMES_SHOWN])
-        lines.append(f"Also covered, {count(len(others), 'more file')} of code: {shown}{more}")
+        lines.append(f"Covered but not shown, {count(len(others), 'file')}: {shown}{more}")
     lines += [f"Data: {covers['data']}"] if rig.data else []
     lines += [
+        f"Folder, all of which it can read: {rig.folder}",
         f"Python: {rig.python}",
         f"Sandbox: {sandbox.IN_WORDS[rig.sandbox]}",
         f"Grants: {', '.join(rig.grants.in_words()) or 'none'}",
@@ -65,7 +77,11 @@ def execute_gate(
 
 
 def memory_gate(lessons: Sequence[Lesson], dead_ends: Sequence[DeadEnd]) -> Gate:
-    lines = ["findout is about to add to the memory that later threads read."]
+    lines = [
+        "findout is about to add to the memory that later threads read.",
+        "",
+        "The library: the thread's verdicts, as a source of findout's own.",
+    ]
     for lesson in lessons:
         lines += ["", f"KNOWHOW.md: {one_line(lesson.name)}", f"  {one_line(lesson.applicability)}"]
     for dead_end in dead_ends:

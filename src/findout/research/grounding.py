@@ -4,6 +4,9 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
+from findout.library.operations import Library
+from findout.library.sentences import excerpt
+from findout.library.snapshots import Kind
 from findout.memory.dead_ends import DeadEnd, read_dead_ends
 from findout.memory.knowhow import Lesson, read_lessons
 from findout.store.records import Record
@@ -12,15 +15,38 @@ from findout.store.workspace import Store
 Item = TypeVar("Item")
 
 _MOST_OF_EACH = 12
+_PASSAGES = 8
+_EXCERPT = 900
+
+
+class ShownPassage(Record):
+    id: str
+    source: str
+    title: str
+    origin: str
+    kind: Kind
+    page: int | None
+    text: str
+    flags: list[str]
 
 
 class Grounding(Record):
     lessons: list[Lesson]
     dead_ends: list[DeadEnd]
+    passages: list[ShownPassage] = []
 
 
 def ground(store: Store, question: str) -> Grounding:
+    about = {"source", "title", "origin", "kind", "page", "flags"}
     return Grounding(
+        passages=[
+            ShownPassage(
+                id=hit.passage,
+                text=excerpt(hit.text, question, _EXCERPT),
+                **hit.model_dump(include=about),
+            )
+            for hit in Library(store).retrieve(question, _PASSAGES).hits
+        ],
         lessons=_nearest(read_lessons(store), question, lambda lesson: lesson.name),
         dead_ends=_nearest(read_dead_ends(store), question, lambda dead_end: dead_end.approach),
     )

@@ -8,6 +8,7 @@ from typing import Literal
 from findout.lab.contract import Design
 from findout.lab.verdict import Verdict
 from findout.research.brief import Brief, Settings
+from findout.research.grounding import Grounding, ShownPassage
 from findout.research.pending import Gate, Pending, pending_from
 from findout.research.proposals import Frame, Hypothesis, Procedure, Takeaway
 from findout.store.journal import Data, Entry, Journal
@@ -63,6 +64,17 @@ class History:
         if first := self.journal.find("procedure", 1):
             return Procedure.model_validate(first).design
         return self.frame.design if self.frame else None
+
+    @property
+    def passages(self) -> list[ShownPassage]:
+        """What the thread was grounded on."""
+        found = self.journal.find("ground")
+        return Grounding.model_validate(found).passages if found else []
+
+    @property
+    def is_unstarted(self) -> bool:
+        """Seeded, and waiting for someone to want it run."""
+        return self.brief.hypothesis is not None and self._last.kind == "start"
 
     @property
     def iterations(self) -> list[Iteration]:

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-from findout.agents.asking import InvalidAnswer
-from findout.agents.choose import HOST
 from findout.research import gates, threads
 from findout.research.answers import check_answer
 from findout.research.attendant import Attendant
 from findout.research.brief import Request, make_brief
 from findout.research.history import History
 from findout.research.loop import Loop
+from findout.research.oracle import accept_from_host
 from findout.research.pending import Ask, Gate, How, Paused
 from findout.research.thread_files import are_current, write_thread_files
 from findout.research.view import Problem, Thread, ThreadList, UnreadableThread, view
@@ -71,9 +71,7 @@ def resume(
     with threads.hold_thread(store, thread_id) as history:
         pending = history.pending
         if not approve and not isinstance(pending, Gate):
-            raise FindoutError(
-                "no_gate", f"The thread {thread_id} is not waiting at a gate.", "See its status."
-            )
+            history.journal.step("end", None, lambda: {"status": "abandoned"})
         if not history.ending:
             _change_settings(history, gates_off, backend, sandbox)
         if isinstance(pending, Gate) and pending.id == shown:
@@ -95,17 +93,9 @@ def answer(
     thread_id = threads.resolve_id(store, thread_id)
     waiting = threads.read_thread(store, thread_id).pending
     with threads.hold_thread(store, thread_id) as history:
-        ask = _ask_that_waits(history, ask_id or (waiting.id if waiting else ""))
-        try:
-            checked = check_answer(ask.role, given, history)
-        except InvalidAnswer as invalid:
-            raise FindoutError(
-                "invalid_answer",
-                f"That {ask.role} answer was not accepted: {invalid}",
-                "Correct it and answer again; the ask is still waiting.",
-            ) from None
-        step = {"ask": ask.id, "role": ask.role, "backend": HOST, "answer": checked}
-        history.journal.step("answer", ask.id, lambda: step)
+        check = partial(check_answer, history=history)
+        shown = ask_id or (waiting.id if waiting else "")
+        accept_from_host(history.journal, _ask_that_waits(history), shown, given, check)
         drive(history)
         return view(history)
 
@@ -146,7 +136,7 @@ def report(store: Store, thread_id: str) -> tuple[Thread, str]:
     return thread, read_text(Path(thread.finding), limit=10**8)
 
 
-def _ask_that_waits(history: History, ask_id: str) -> Ask:
+def _ask_that_waits(history: History) -> Ask:
     pending, thread = history.pending, view(history)
     if isinstance(pending, Gate):
         raise FindoutError(
@@ -159,13 +149,6 @@ def _ask_that_waits(history: History, ask_id: str) -> Ask:
             "nothing_asked",
             f"The thread {history.id} is {thread.status}, and has asked nothing.",
             thread.next or "Start a new thread.",
-        )
-    if pending.id != ask_id:
-        raise FindoutError(
-            "stale_ask",
-            f"That answer is for {ask_id or 'an earlier ask'}, "
-            f"but the thread now waits for {pending.id} ({pending.role}).",
-            "Read the thread's status, and answer the ask that it shows.",
         )
     return pending
 

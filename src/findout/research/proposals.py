@@ -29,8 +29,11 @@ class Frame(Record):
 
 
 class Hypothesis(Record):
+    """`cites` are the ids of the library's passages behind it."""
+
     statement: str
     rationale: str = ""
+    cites: tuple[str, ...] = ()
 
 
 class Procedure(Record):

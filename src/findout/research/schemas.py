@@ -13,6 +13,7 @@ _KEYS_LEFT_OUT = {
         "alpha",
         "max_trials",
         "timeout_seconds",
+        "range",
         "assume",
         "pattern",
         "input_control",
@@ -22,13 +23,17 @@ _KEYS_LEFT_OUT = {
 }
 
 
-def schema_for(role: str, design: Design | None) -> dict[str, Any]:
+def schema_for(role: str, design: Design | None, passages: list[str]) -> dict[str, Any]:
     """Once the design is frozen, only its own keys are offered."""
-    schema: dict[str, Any] = _trimmed(ANSWERS[role].model_json_schema())
+    schema: dict[str, Any] = trimmed(ANSWERS[role].model_json_schema())
     for name, definition in schema.get("$defs", {}).items():
         del definition["additionalProperties"]
         for key in _KEYS_LEFT_OUT[name]:
             del definition["properties"][key]
+    if role == "hypothesize" and passages:
+        schema["properties"]["cites"]["items"]["enum"] = passages
+    elif role == "hypothesize":
+        del schema["properties"]["cites"]
     if role == "design" and design:
         schema["required"] = DESIGN_KEYS[design]
         schema["properties"] = {key: schema["properties"][key] for key in DESIGN_KEYS[design]}
@@ -37,12 +42,17 @@ def schema_for(role: str, design: Design | None) -> dict[str, Any]:
     return schema
 
 
-def _trimmed(schema: Any) -> Any:
+def trimmed(schema: Any) -> Any:
     if isinstance(schema, list):
-        return [_trimmed(part) for part in schema]
+        return [trimmed(part) for part in schema]
     if not isinstance(schema, dict):
         return schema
-    kept = {key: _trimmed(part) for key, part in schema.items() if key not in _KEYWORDS_LEFT_OUT}
+    # A keyword's value is never a schema, which tells it from a key that is named "title".
+    kept = {
+        key: trimmed(part)
+        for key, part in schema.items()
+        if key not in _KEYWORDS_LEFT_OUT or (part and isinstance(part, dict))
+    }
     if kept.get("anyOf", [])[1:] == [{"type": "null"}]:  # optional: it is simply left out
         return {**kept.pop("anyOf")[0], **kept}
     return kept

@@ -38,6 +38,7 @@ def pending_lines(pending: Gate | Ask) -> list[str]:
 
 def _iteration_lines(iteration: JudgedIteration) -> list[str]:
     notes = [f"Caveat: {caveat}" for caveat in caveat_lines(iteration)]
+    notes += [f"Suggested by: {', '.join(iteration.cites)}"] if iteration.cites else []
     return [
         f"h{iteration.number} {iteration.verdict}: {one_line(iteration.hypothesis)}",
         *(
@@ -54,7 +55,9 @@ def _standing(thread: Thread) -> list[str]:
         return [f"paused at the {thread.pending.gate} gate."]
     if thread.pending:
         return [f"paused for an answer ({thread.pending.role})."]
-    if thread.status in ("running", "paused", "failed"):
+    if thread.status == "paused":
+        return ["paused: it was seeded, and has not been started."]
+    if thread.status in ("running", "failed"):
         return [f"{thread.status}."]
     ending = ending_in_words(thread.status, list(thread.iterations), thread.max_iterations)
     return [f"{thread.status}: {ending}"]

@@ -29,6 +29,11 @@ def write_thread_files(history: History) -> None:
                 write_if_changed(place / "result.json", json_text(_result(history, iteration)))
     if history.has_concluded:
         write_if_changed(folder / "FINDING.md", finding_text(history))
+    if persisted := history.journal.find("persist"):
+        read, wrote = [each.id for each in history.passages], persisted.get("source")
+        write_if_changed(
+            folder / "kg.json", json_text({"read": read, "wrote": [wrote] if wrote else []})
+        )
     write_if_changed(folder / "thread.json", json_text(state))
 
 
@@ -89,8 +94,8 @@ def _ledger(history: History, iteration: Iteration) -> str:
         "predicted_outcome": history.frame.contract.in_words(history.design),
         "parent": f"h{number - 1}" if number > 1 and not history.brief.plan else None,
         "verdict": verdict,
-        "origin": "loop",
-        "source_node_ids": None,
+        "origin": "synthesis" if number == 1 and history.brief.hypothesis else "loop",
+        "source_node_ids": ", ".join(iteration.hypothesis.cites),
     }
     return _bullets(f"### h{number} (iter {number}) [{verdict or 'testing'}]", values)
 

@@ -24,6 +24,7 @@ class Problem(Record):
 class JudgedIteration(Verdict):
     number: int
     hypothesis: str
+    cites: tuple[str, ...]
     takeaway: str | None
 
 
@@ -69,7 +70,7 @@ class ThreadList(Record):
 def status_of(history: History, *, running: bool) -> Status:
     if running:
         return "running"
-    return history.ending or ("paused" if history.pending else "failed")
+    return history.ending or ("paused" if history.pending or history.is_unstarted else "failed")
 
 
 def view(history: History, *, running: bool = False) -> Thread:
@@ -103,6 +104,7 @@ def view(history: History, *, running: bool = False) -> Thread:
                 **dict(verdict),
                 number=iteration.number,
                 hypothesis=iteration.hypothesis.statement,
+                cites=iteration.hypothesis.cites,
                 takeaway=iteration.takeaway.content if iteration.takeaway else None,
             )
             for iteration, verdict in history.judged

@@ -11,9 +11,13 @@ def ending_in_words(ending: Ending, verdicts: list[Verdict], max_iterations: int
         return [f"h{at}" for at, each in enumerate(verdicts, 1) if each.verdict == outcome]
 
     if ending == "abandoned":
-        return "A person rejected the code at the gate, so the question is still open."
+        return "A person stopped the thread, so the question is still open."
     if ending == "supported":
-        return f"The evidence supports {', '.join(named('supported'))}."
+        doubts = [
+            doubt for each in verdicts if each.verdict == "supported" for doubt in each.doubts
+        ]
+        unless = f", but see its caveats ({', '.join(dict.fromkeys(doubts))})" if doubts else ""
+        return f"The evidence supports {', '.join(named('supported'))}{unless}."
     if ending == "refuted":
         return "The target was clearly missed. That does not show that the opposite claim holds."
     return (
@@ -36,7 +40,7 @@ def evidence_lines(verdict: Verdict) -> list[str]:
     if "wins" in details:
         lines.append(
             f"Mean {figure(details['mean'])}, worst {figure(details['worst'])}. "
-            f"Up to {details['unseen_share']:.0%} of runs could be worse and have gone unseen."
+            f"Up to {details['unseen_share']:.0%} of runs could be worse than any seen, or better."
         )
     if details.get("smallest_detectable"):
         lines.append(

@@ -7,18 +7,22 @@ from pathlib import Path
 
 from mcp.server import MCPServer
 
-from findout.server import threads
+from findout.server import library, threads
 from findout.store.errors import FindoutError
 from findout.store.records import did_you_mean
 from findout.store.workspace import Store, per_user_folder
 
-TOOLSETS: dict[str, Callable[[MCPServer, Store], None]] = {"threads": threads.register}
+TOOLSETS: dict[str, Callable[[MCPServer, Store], None]] = {
+    "threads": threads.register,
+    "library": library.register,
+}
 
 _INSTRUCTIONS = """\
 findout settles a question by experiment: you propose, and its code runs the trials and gives the \
 verdict. Call thread_start, then follow each reply's `next` until the status is supported, refuted \
 or exhausted. Report findout's verdict and caveats as they are; refuted and inconclusive are \
-results, not errors to work around. Only a person can approve a gate."""
+results, not errors to work around. Only a person can approve a gate. To rely on a document, \
+ingest it, retrieve its passages, and confirm each quote with quote_check before you cite it."""
 
 
 def serve(folder: Path | None, toolsets: str | None) -> None:

@@ -7,22 +7,16 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import Field
 
+from findout.server.parameters import WAIT_SECONDS, Offset, WaitSeconds
 from findout.store.workspace import Store
 
 Reply = CallToolResult | InputRequiredResult
 ThreadId = Annotated[str, Field(description="The thread's id.")]
-Offset = Annotated[int, Field(ge=0, description="Where to go on from, as the last page gave it.")]
-WaitSeconds = Annotated[
-    float,
-    Field(ge=0, le=300, description="How long to wait for running work before replying."),
-]
-
-_WAIT_SECONDS = 15
 _WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False)
 
 
 def register(server: MCPServer, store: Store) -> None:
-    # `calls` is imported at the first call, so that the server starts without the lab.
+    # `thread_calls` is imported at the first call, so that the server starts without the lab.
 
     @server.tool(annotations=_WRITES, structured_output=False)
     async def thread_start(
@@ -41,7 +35,7 @@ def register(server: MCPServer, store: Store) -> None:
             str | None,
             Field(description="Who proposes. Default: the configured model, else host (you)."),
         ] = None,
-        wait_seconds: WaitSeconds = _WAIT_SECONDS,
+        wait_seconds: WaitSeconds = WAIT_SECONDS,
     ) -> Reply:
         """Start a thread that settles a question by experiment, or by statistics on a table.
 
@@ -49,7 +43,7 @@ def register(server: MCPServer, store: Store) -> None:
         to each with thread_answer. It runs the trials and gives the verdict itself. No API key is
         needed. Before any code runs, a person must approve it.
         """
-        from findout.server import calls
+        from findout.server import thread_calls as calls
 
         return await calls.start(
             context, store, wait_seconds, question, plan, data, backend, max_iterations
@@ -65,13 +59,13 @@ def register(server: MCPServer, store: Store) -> None:
         ask: Annotated[
             str | None, Field(description="The ask's id, so that a stale answer is refused.")
         ] = None,
-        wait_seconds: WaitSeconds = _WAIT_SECONDS,
+        wait_seconds: WaitSeconds = WAIT_SECONDS,
     ) -> Reply:
         """Answer what a thread asked (its `pending`), and go on. This never approves a gate.
 
         An invalid answer is refused with the reason, and the ask keeps waiting.
         """
-        from findout.server import calls
+        from findout.server import thread_calls as calls
 
         return await calls.answer(context, store, wait_seconds, id, answer, ask)
 
@@ -82,16 +76,16 @@ def register(server: MCPServer, store: Store) -> None:
             str | None, Field(description="The thread's id. Leave out to list threads.")
         ] = None,
         retry: Annotated[
-            bool, Field(description="Go on with a thread whose status is failed.")
+            bool, Field(description="Go on with a thread that failed or was never started.")
         ] = False,
-        wait_seconds: WaitSeconds = _WAIT_SECONDS,
+        wait_seconds: WaitSeconds = WAIT_SECONDS,
         offset: Offset = 0,
     ) -> Reply:
         """Show a thread: its verdicts, its progress, and what it waits for. Poll while it runs.
 
         If it waits at a gate and the client can ask the person, this asks them.
         """
-        from findout.server import calls
+        from findout.server import thread_calls as calls
 
         if id is None:
             return await calls.list_threads(store, offset)
@@ -100,6 +94,6 @@ def register(server: MCPServer, store: Store) -> None:
     @server.tool(annotations=ToolAnnotations(read_only_hint=True), structured_output=False)
     async def thread_report(id: ThreadId, offset: Offset = 0) -> CallToolResult:
         """Read a finished thread's FINDING.md: each hypothesis, its trials, verdict and caveats."""
-        from findout.server import calls
+        from findout.server import thread_calls as calls
 
         return await calls.report(store, id, offset)

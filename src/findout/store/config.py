@@ -33,6 +33,9 @@ class Config(Record):
     research_backend_timeout_seconds: float = Field(default=600, gt=0, le=86_400)
     research_spawn_retries: int = Field(default=2, ge=0, le=5)
     research_persist_knowledge: StrictBool = True
+    research_max_candidates: int = Field(default=3, ge=0, le=20)
+    research_semantic: Literal["off", "local", "api", "openai"] | None = None
+    research_semantic_model: str | None = None
     research_python: str | None = None
     research_sandbox: SandboxChoice = "auto"
     research_sandbox_memory: int = Field(default=4096, ge=32)

@@ -6,6 +6,7 @@ from findout.store.errors import FindoutError
 
 WORKSPACE = 1
 JOURNAL = 1
+SNAPSHOT = 1
 
 
 def require_readable(found: object, newest: int, path: Path) -> None:

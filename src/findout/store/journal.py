@@ -4,11 +4,11 @@ import json
 import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from findout.store import digests, formats
+from findout.store.clock import now
 from findout.store.errors import FindoutError
 from findout.store.files import write_atomic
 
@@ -126,9 +126,8 @@ def _hash(fields: Data) -> str:
 
 
 def _sealed(kind: str, key: str | None, data: Data, prev: str | None) -> Entry:
-    at = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
     # Through JSON, so that a step sees the same values now as when it is replayed.
     fields = json.loads(
-        json.dumps({"kind": kind, "key": key, "at": at, "data": data, "prev": prev})
+        json.dumps({"kind": kind, "key": key, "at": now(), "data": data, "prev": prev})
     )
     return Entry(**fields, hash=_hash(fields))

@@ -43,7 +43,8 @@ class TomlFile:
         try:
             return model.model_validate(tomllib.loads(self.text))
         except ValidationError as error:
-            raise self.error(*problems(error, model)) from None
+            found = problems(error, model)
+            raise self.error(*found, next=_advice(found, model)) from None
         except (ValueError, RecursionError) as error:
             raise self._syntax_error(error) from None
 
@@ -87,6 +88,20 @@ class TomlFile:
             else:
                 low = middle + 1
         return low
+
+
+def _advice(found: list[Problem], model: type[BaseModel]) -> str:
+    for problem in found:
+        key = problem.location[-1] if problem.location else ""
+        if (
+            len(problem.location) > 1
+            and key in model.model_fields
+            and "not a known key" in problem.message
+        ):
+            return f"Move {key} to the top of the file, above the first [table]."
+        if problem.message.startswith("should be a list, not {"):
+            return f"Write [[{key}]], with two brackets, above each one."
+    return "Correct the file and try again."
 
 
 def _parse_through(lines: list[str], count: int) -> dict[str, Any] | None:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import anyio
 from mcp.server.mcpserver import Context
@@ -16,11 +16,11 @@ from findout.research.pending import Gate
 from findout.research.threads import is_running
 from findout.research.view import Thread
 from findout.research.worker import run_detached
-from findout.server import elicitation, replies
-from findout.store.errors import FindoutError, plain_os_errors
+from findout.server import elicitation, replies, thread_replies
+from findout.server.replies import off_loop
+from findout.store.errors import FindoutError
 from findout.store.workspace import Store
 
-Result = TypeVar("Result")
 Reply = CallToolResult | InputRequiredResult
 
 _POLL_SECONDS = 0.05
@@ -64,23 +64,23 @@ async def answer(
 async def status(context: Context, store: Store, wait: float, thread_id: str, retry: bool) -> Reply:
     def begin() -> str:
         thread = operations.status(store, thread_id)
-        return _hand_over(store, thread) if retry and thread.status == "failed" else thread.id
+        return (
+            _hand_over(store, thread) if retry and thread.next and not thread.pending else thread.id
+        )
 
     return await _attend(context, store, wait, begin)
 
 
 async def list_threads(store: Store, offset: int) -> CallToolResult:
-    try:
-        return replies.list_reply(await _off_loop(operations.list_threads, store), offset)
-    except FindoutError as error:
-        return replies.error_reply(error)
+    return await replies.answered(
+        lambda: thread_replies.list_reply(operations.list_threads(store), offset)
+    )
 
 
 async def report(store: Store, thread_id: str, offset: int) -> CallToolResult:
-    try:
-        return replies.report_reply(*await _off_loop(operations.report, store, thread_id), offset)
-    except FindoutError as error:
-        return replies.error_reply(error)
+    return await replies.answered(
+        lambda: thread_replies.report_reply(*operations.report(store, thread_id), offset)
+    )
 
 
 def _leave_to_worker(history: History) -> None:
@@ -103,14 +103,14 @@ async def _attend(context: Context, store: Store, wait: float, begin: Callable[[
     try:
         decision = elicitation.returned_decision(context)
         # In the second half of a round trip, the first half has already done the operation.
-        thread_id = decision.thread_id if decision else await _off_loop(begin)
+        thread_id = decision.thread_id if decision else await off_loop(begin)
         while True:
             if decision and decision.approved:
-                await _off_loop(_approve, store, decision)
+                await off_loop(_approve, store, decision)
             thread = await _settled(context, store, thread_id, wait)
             declined = decision is not None and not decision.approved
             if not isinstance(thread.pending, Gate) or declined or not elicitation.can_ask(context):
-                return replies.thread_reply(thread)
+                return thread_replies.thread_reply(thread)
             asked = await elicitation.ask(context, thread_id, thread.pending)
             if isinstance(asked, InputRequiredResult):
                 return asked
@@ -122,16 +122,11 @@ async def _attend(context: Context, store: Store, wait: float, begin: Callable[[
 async def _settled(context: Context, store: Store, thread_id: str, wait: float) -> Thread:
     """The thread once it stops running, or as it is after `wait` seconds."""
     started = reported = time.monotonic()
-    while time.monotonic() - started < wait and await _off_loop(is_running, store, thread_id):
+    while time.monotonic() - started < wait and await off_loop(is_running, store, thread_id):
         await anyio.sleep(_POLL_SECONDS)
         if time.monotonic() - reported > _PROGRESS_SECONDS:
             reported = time.monotonic()
-            if current := (await _off_loop(operations.status, store, thread_id)).current:
+            if current := (await off_loop(operations.status, store, thread_id)).current:
                 message = f"h{current.number}: {current.trials} trials"
                 await context.report_progress(reported - started, None, message)
-    return await _off_loop(operations.status, store, thread_id)
-
-
-async def _off_loop(operation: Callable[..., Result], *arguments: object) -> Result:
-    with plain_os_errors():
-        return await anyio.to_thread.run_sync(operation, *arguments)
+    return await off_loop(operations.status, store, thread_id)

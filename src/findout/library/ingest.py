@@ -1,0 +1,157 @@
+"""`ingest`: each thing is read or fails by itself, and the rest of the batch is kept."""
+
+import hashlib
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Literal
+
+from findout.library.acquire import Acquirer, content_of
+from findout.library.batch import NotRead, Wanted, batch_of, not_read
+from findout.library.catalog import identity_of
+from findout.library.drafts import Draft, draft_of
+from findout.library.index import Index
+from findout.library.readers.formats import format_of
+from findout.library.readers.pool import Pool
+from findout.library.readers.reading import Raw
+from findout.library.snapshots import Source, digest_of
+from findout.store.errors import FindoutError, plain_os_errors
+from findout.store.records import Record
+from findout.web.fetch import Fetcher
+
+Progress = Callable[[str, int, int], None]
+
+_MOST_WORKERS = 8
+_FETCHES_AT_ONCE = 4
+# Fewer are read sooner here than a worker can start.
+_FEWEST_FOR_WORKERS = 12
+_SECONDS_BETWEEN_COMMITS = 2
+_MOST_CHARACTERS_WAITING = 20_000_000
+_EXTENTS = ("record", "abstract", "full")
+
+
+class Ingested(Source):
+    status: Literal["new", "updated", "unchanged"]
+
+
+class IngestResult(Record):
+    """`skipped` are the files in a folder that are not documents."""
+
+    sources: list[Ingested] = []
+    failed: list[NotRead] = []
+    skipped: list[NotRead] = []
+
+
+def ingest(
+    index: Index,
+    given: Sequence[str | os.PathLike[str]],
+    origin: str | None,
+    progress: Progress,
+    fetcher: Fetcher,
+) -> IngestResult:
+    batch = batch_of(index.store, given, origin)
+    wanted, result = batch.wanted, IngestResult(failed=batch.failed, skipped=batch.skipped)
+    outcomes: list[Draft | Source] = []
+    committed_at, waiting = time.monotonic(), 0
+    for done, (each, outcome) in enumerate(_read_all(index, wanted, fetcher), 1):
+        if isinstance(outcome, FindoutError):
+            result.failed.append(not_read(each.origin, outcome))
+        else:
+            outcomes.append(outcome)
+            waiting += len(outcome.reading.text) if isinstance(outcome, Draft) else 0
+        if (
+            done == len(wanted)
+            or waiting > _MOST_CHARACTERS_WAITING
+            or time.monotonic() - committed_at > _SECONDS_BETWEEN_COMMITS
+        ):
+            result.sources.extend(store_all(index, outcomes))
+            outcomes, committed_at, waiting = [], time.monotonic(), 0
+        progress("Reading", done, len(wanted))
+    return result
+
+
+def store_all(index: Index, outcomes: Sequence[Draft | Source]) -> list[Ingested]:
+    if not any(isinstance(each, Draft) for each in outcomes):
+        return [_as("unchanged", each) for each in outcomes if isinstance(each, Source)]
+    with index.writing():
+        return [
+            _store(index, each) if isinstance(each, Draft) else _as("unchanged", each)
+            for each in outcomes
+        ]
+
+
+def _store(index: Index, draft: Draft) -> Ingested:
+    current = _current(index, draft.origin, draft.kind)
+    if current:
+        is_same = current.text_sha256 == digest_of(draft.reading.text)
+        # A publisher that is down today is no reason to swap a paper for its abstract.
+        is_less = _EXTENTS.index(draft.extent) < _EXTENTS.index(current.extent)
+        if (is_same or is_less) and not (draft.retracted and not current.retracted):
+            return _as("unchanged", current)
+    snapshot = draft.snapshot(
+        current.version + 1 if current else 1, current.id if current else None
+    )
+    index.put(snapshot)
+    return _as("updated" if current else "new", snapshot.source)
+
+
+def _current(index: Index, origin: str, kind: str) -> Source | None:
+    return next(iter(index.catalog.versions(identity_of(origin, kind))), None)
+
+
+def _as(status: Literal["new", "updated", "unchanged"], source: Source) -> Ingested:
+    return Ingested(**dict(source), status=status)
+
+
+def _read_all(
+    index: Index, wanted: list[Wanted], fetcher: Fetcher
+) -> Iterator[tuple[Wanted, Draft | Source | FindoutError]]:
+    """In order, with only a few read ahead, so that memory stays level."""
+
+    def latest_versions() -> list[Source | None]:
+        found = [_current(index, each.origin, each.kind) for each in wanted]
+        index.require_unchanged(source.id for source in found if source)
+        return found
+
+    known = index.read(latest_versions) if index.has_sources else [None] * len(wanted)
+    workers = min(os.cpu_count() or 1, _MOST_WORKERS)
+    with ThreadPoolExecutor(workers + _FETCHES_AT_ONCE) as threads, Pool(workers) as pool:
+
+        def read(raw: Raw) -> Draft:
+            kind = format_of(raw)
+            # pdfium is not safe among threads, and a broken PDF can crash it.
+            in_worker = kind == "pdf" or (
+                kind not in ("text", "table") and len(wanted) >= _FEWEST_FOR_WORKERS
+            )
+            return pool.call(draft_of, raw) if in_worker else draft_of(raw)
+
+        acquirer = Acquirer(read, fetcher)
+
+        def acquire(each: Wanted, latest: Source | None) -> Draft | Source | FindoutError:
+            try:
+                with plain_os_errors():
+                    if each.path is None:
+                        return acquirer.remote(each)
+                    content = content_of(each.path)
+                    if latest and latest.raw_sha256 == hashlib.sha256(content).hexdigest():
+                        return latest
+                    return acquirer.local(each, content)
+            except FindoutError as error:
+                return error
+            except Exception as error:  # a parser's fault with one file must not lose the batch
+                return FindoutError(
+                    "damaged",
+                    f"It could not be read ({type(error).__name__}: {error}).",
+                    "Convert it to text or PDF.",
+                )
+
+        ahead: deque[tuple[Wanted, Future[Draft | Source | FindoutError]]] = deque()
+        for each, latest in zip(wanted, known, strict=True):
+            ahead.append((each, threads.submit(acquire, each, latest)))
+            if len(ahead) > 4 * (workers + _FETCHES_AT_ONCE):
+                first, future = ahead.popleft()
+                yield first, future.result()
+        for each, future in ahead:
+            yield each, future.result()

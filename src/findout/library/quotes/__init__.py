@@ -1,0 +1,1 @@
+"""Locating a quote in a snapshot."""

@@ -1,0 +1,78 @@
+"""Word documents and Excel workbooks."""
+
+import io
+import zipfile
+from contextlib import suppress
+
+from lxml import etree, html
+
+from findout.lab.table.files import MOST_BYTES, too_large
+from findout.library.readers.metadata import date_in
+from findout.library.readers.reading import Raw, Reading, unreadable
+
+
+def read_docx(raw: Raw) -> Reading:
+    """Through mammoth, which reads footnotes and tracked insertions, and leaves out deletions."""
+    import mammoth
+
+    with zipfile.ZipFile(io.BytesIO(raw.content)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
+            raise too_large(raw.name)
+    try:
+        markup = mammoth.convert_to_html(
+            io.BytesIO(raw.content),
+            style_map="p[style-name='Title'] => h1:fresh",
+            convert_image=lambda _: [],
+        ).value
+    except Exception as error:  # mammoth raises whatever its parsers raise
+        raise unreadable(
+            "damaged", f"It is a damaged docx file ({error})", "Save it again."
+        ) from None
+    body = html.fragment_fromstring(markup, create_parent="div")
+    heading = "".join(str(part) for part in body.xpath("(.//h1|.//h2)[1]//text()"))
+    for cell in body.iter("td", "th"):
+        for inner in cell.iter("p", "li", "br"):
+            inner.tag, inner.tail = "span", " "
+        cell.tail = "| "
+    for block in body.iter("p", "li", "tr", "br", "h1", "h2", "h3", "h4", "h5", "h6"):
+        block.tail = ("\n" if block.tag in ("li", "tr", "br") else "\n\n") + (block.tail or "")
+    reading = _with_properties(Reading(body.text_content().strip(), "docx"), raw)
+    reading.title = reading.title or heading
+    for anchor in body.iter("a"):
+        if not (target := anchor.get("href") or "#").startswith("#"):
+            reading.links.append((max(0, reading.text.find(anchor.text_content())), target))
+    return reading
+
+
+def read_xlsx(raw: Raw) -> Reading:
+    from findout.lab.table.workbook import sheets_of
+
+    def line(row: list[object]) -> str:
+        cells = (
+            f"{cell:.15g}" if isinstance(cell, float) else "" if cell is None else str(cell)
+            for cell in row
+        )
+        return " | ".join(" ".join(cell.split()) for cell in cells)
+
+    sheets = sheets_of(raw.content, raw.name)
+    parts = (
+        f"## {name}\n\n" + "\n".join(map(line, filter(None, rows)))
+        for name, rows in sheets.items()
+        if rows
+    )
+    return _with_properties(Reading("\n\n".join(parts), "xlsx"), raw)
+
+
+def _with_properties(reading: Reading, raw: Raw) -> Reading:
+    with suppress(KeyError, etree.XMLSyntaxError, zipfile.BadZipFile):
+        with zipfile.ZipFile(io.BytesIO(raw.content)) as archive:
+            core = etree.fromstring(
+                archive.read("docProps/core.xml"), etree.XMLParser(resolve_entities=False)
+            )
+        title, creator, created = (
+            (core.findtext(f"{{*}}{name}") or "").strip()
+            for name in ("title", "creator", "created")
+        )
+        reading.title, reading.date = title, date_in(created)
+        reading.authors = tuple(filter(None, map(str.strip, creator.split(";"))))
+    return reading

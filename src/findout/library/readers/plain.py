@@ -1,0 +1,99 @@
+"""Markdown, text and delimited tables: kept as they were written."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+import yaml
+
+from findout.library.readers.metadata import date_in
+from findout.library.readers.reading import Raw, Reading, unreadable
+from findout.store.text import encoding_of
+from findout.web.identifiers import doi_of
+
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(.{0,20000}?)\n(?:---|\.\.\.)[ \t]*\n", re.S)
+_HEADING = re.compile(r"^#{1,3}[ \t]+(.+?)[ \t#]*$|^(\S.*)\n={3,}[ \t]*$", re.M)
+_LOCAL_LINK = re.compile(
+    r"\]\((?:<([^>\n]{1,300})>|([^)\s]{1,300}))[^)\n]{0,200}\)"
+    r"|^\[[^\]\n]{1,100}\]:[ \t]*(\S{1,300})",
+    re.M,
+)
+_WIKI_LINK = re.compile(r"\[\[([^\]|#\n]{1,200})[^\]\n]{0,200}\]\]")
+
+
+def text_of(raw: Raw, declared: str | None = None) -> str:
+    """A declared encoding counts only for what is not valid Unicode: declarations often lie."""
+    content = raw.content
+    encoding = encoding_of(content)
+    in_header = re.search(r"charset=[\"']?([\w-]+)", raw.content_type)
+    if encoding in (None, "cp1252") and b"\0" not in content:
+        encoding = _legacy_encoding(content, in_header[1] if in_header else declared) or encoding
+    text = content.decode(encoding, "replace") if encoding else ""
+    sample = text[:20_000]
+    if (
+        encoding is None
+        or len(re.findall("[\x00-\x08\x0e-\x1a\x1c-\x1f]", sample)) > 2 + len(sample) / 50
+    ):
+        raise unreadable(
+            "binary", "It is a binary file, not text", "Convert it to PDF, docx or text."
+        )
+    return re.sub(r"\r+\n|\r", "\n", text).lstrip("\ufeff")
+
+
+def _legacy_encoding(content: bytes, declared: str | None) -> str | None:
+    damaged = content.decode("utf-8", "replace")
+    if damaged.count("\ufffd") * 10 < len(re.findall("[^\x00-\x7f]", damaged)):
+        return "utf-8"  # with a few broken bytes
+    if declared and not re.fullmatch(
+        r"utf-?(8|16)|(us-)?ascii|iso-8859-1|latin-?1", declared, re.I
+    ):
+        with suppress(LookupError, UnicodeError):
+            content.decode(declared)
+            return declared
+    # Western text has an accent here and there. Other scripts come in long runs of high bytes.
+    high = re.findall(rb"[\x80-\xff]+", content[:50_000])
+    if sum(len(run) for run in high if len(run) > 2) * 2 > sum(map(len, high)):
+        from charset_normalizer import from_bytes
+
+        best = from_bytes(content[:200_000]).best()
+        return best.encoding if best else None
+    return None
+
+
+def read_plain(raw: Raw, kind: str) -> Reading:
+    text = text_of(raw)
+    if kind == "table":
+        return Reading(text, kind)
+    front = _FRONT_MATTER.match(text)
+    fields = _fields(front[1]) if front else {}
+    body = text[front.end() if front else 0 :][:3000]
+    heading = _HEADING.search(body.partition("```")[0])
+    authors = fields.get("authors") or fields.get("author") or []
+    links = [(m.start(), m[m.lastindex or 0]) for m in _LOCAL_LINK.finditer(text)]
+    links += [
+        (m.start(), f"{m[1].strip().removesuffix('.md')}.md") for m in _WIKI_LINK.finditer(text)
+    ]
+    return Reading(
+        text,
+        kind,
+        title=_text(fields.get("title")) or (heading[heading.lastindex or 0] if heading else ""),
+        authors=tuple(
+            filter(None, map(_text, authors if isinstance(authors, list) else [authors]))
+        ),
+        date=date_in(_text(fields.get("date"))),
+        doi=doi_of(_text(fields.get("doi"))),
+        links=[(at, target) for at, target in links if "://" not in target and target[0] != "#"],
+    )
+
+
+def _fields(front_matter: str) -> dict[str, Any]:
+    with suppress(yaml.YAMLError, RecursionError):
+        fields = yaml.load(front_matter, yaml.BaseLoader)
+        if isinstance(fields, dict):
+            return {key.lower(): value for key, value in fields.items()}
+    return {}
+
+
+def _text(value: object) -> str:
+    value = value.get("name") if isinstance(value, dict) else value
+    return value.strip() if isinstance(value, str) else ""

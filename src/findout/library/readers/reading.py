@@ -1,0 +1,36 @@
+"""What a reader is given, and what it gives back."""
+
+from dataclasses import dataclass, field
+
+from findout.store.errors import FindoutError
+
+
+@dataclass(frozen=True)
+class Raw:
+    """`name` is a file's name or a URL."""
+
+    content: bytes
+    name: str
+    content_type: str = ""
+
+
+@dataclass
+class Reading:
+    """`pages` are the offsets at which pages start. `links` are those that the text does not
+    spell out, as (offset, target). `hidden` is text that a person would not see."""
+
+    text: str
+    format: str
+    title: str = ""
+    authors: tuple[str, ...] = ()
+    date: str | None = None
+    doi: str | None = None
+    pages: list[int] = field(default_factory=list)
+    links: list[tuple[int, str]] = field(default_factory=list)
+    hidden: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    pdf_url: str | None = None
+
+
+def unreadable(code: str, cause: str, next: str) -> FindoutError:
+    return FindoutError(code, f"{cause}.", next)

@@ -1,0 +1,61 @@
+"""A thread as a tool's reply, with what the agent should do next."""
+
+from mcp.types import CallToolResult
+
+from findout.research.text import pending_lines, thread_lines
+from findout.research.view import Thread, ThreadList
+from findout.server.replies import PAGE_BYTES, paged, reply
+from findout.store.text import one_line, shorten
+
+THREADS_A_PAGE = 40
+
+
+def thread_reply(thread: Thread) -> CallToolResult:
+    lines = [f"Thread: {thread.id}", *thread_lines(thread)]
+    if thread.pending:
+        lines += ["", *pending_lines(thread.pending)]
+    next_step = _next_step(thread)
+    return reply(
+        "\n".join([*lines, "", f"Next: {next_step}"]), thread.to_json() | {"next": next_step}
+    )
+
+
+def list_reply(found: ThreadList, offset: int) -> CallToolResult:
+    end = offset + THREADS_A_PAGE
+    page = [
+        {"id": each.id, "status": each.status, "question": shorten(one_line(each.question), 150)}
+        for each in found.threads[offset:end]
+    ]
+    unreadable = [each.to_json() for each in found.unreadable[:THREADS_A_PAGE]]
+    more = end if end < len(found.threads) else None
+    lines = [f"{each['status']}: {each['id']} ({each['question']})" for each in page]
+    lines += [f"unreadable: {each['id']} ({each['error']['message']})" for each in unreadable]
+    return paged(
+        "\n".join(lines) or "No threads.", {"threads": page, "unreadable": unreadable}, more
+    )
+
+
+def report_reply(thread: Thread, text: str, offset: int) -> CallToolResult:
+    page = text[offset:].encode()[:PAGE_BYTES].decode(errors="ignore")
+    end = offset + len(page)
+    content = {"id": thread.id, "status": thread.status, "finding": thread.finding, "text": page}
+    return paged(page, content, end if end < len(text) else None)
+
+
+def _next_step(thread: Thread) -> str:
+    if thread.error:
+        return f"{thread.error.next} (or call thread_status with retry=true)"
+    if thread.pending and thread.pending.kind == "ask":
+        return (
+            f'Call thread_answer with id="{thread.id}", ask="{thread.pending.id}" and your answer.'
+        )
+    if thread.pending:
+        return (
+            "Only a person can approve this gate. Show them the text above, and ask them to run "
+            f"`{thread.next}`. Do not run it for them. Then call thread_status."
+        )
+    if thread.status == "paused":
+        return f'Call thread_status with id="{thread.id}" and retry=true to start it.'
+    if thread.status == "running":
+        return f'Call thread_status with id="{thread.id}". The work goes on meanwhile.'
+    return f'Call thread_report with id="{thread.id}" for the full finding.'

@@ -1,0 +1,48 @@
+"""Asking git."""
+
+import os
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+from findout.store.errors import FindoutError
+
+
+def run(folder: Path, *arguments: str) -> bytes:
+    try:
+        done = subprocess.run(
+            ["git", "-C", str(folder), *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            check=False,
+        )
+    except FileNotFoundError:
+        raise FindoutError("git_failed", "git is not installed.", "Install git.") from None
+    if done.returncode:
+        said = done.stderr.decode("utf-8", "replace").strip().partition("\n")[0]
+        raise FindoutError(
+            "git_failed", f"git {arguments[0]} failed: {said}", "Mend that and try again."
+        )
+    return done.stdout
+
+
+def names(folder: Path, *arguments: str) -> list[str]:
+    """For a command that was given -z."""
+    return [os.fsdecode(name) for name in run(folder, *arguments).split(b"\0") if name]
+
+
+def top_level(folder: Path) -> Path | None:
+    with suppress(FindoutError):
+        return Path(os.fsdecode(run(folder, "rev-parse", "--show-toplevel")).removesuffix("\n"))
+    return None
+
+
+def commit_of(folder: Path, reference: str) -> str:
+    """A hash, so that what a user typed can never be read as an option."""
+    try:
+        found = run(folder, "rev-parse", "--verify", "--end-of-options", f"{reference}^{{commit}}")
+    except FindoutError:
+        raise FindoutError(
+            "no_such_commit", f"git knows no commit {reference!r}.", "Check the name."
+        ) from None
+    return found.decode().strip()

@@ -1,0 +1,1 @@
+"""Fetching from the web, behind the URL guard."""

@@ -1,0 +1,232 @@
+"""Fetching one URL: guarded at every hop, bounded in size and time, and polite."""
+
+import os
+import ssl
+import threading
+import time
+import urllib.request
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version
+from urllib.parse import urljoin
+
+import httpx
+
+from findout.store.errors import FindoutError
+from findout.store.waits import retry_after_seconds
+from findout.web import guard
+from findout.web.guard import Resolver, Target
+
+_REDIRECTS = (301, 302, 303, 307, 308)
+_PASSING = (408, 425, 429, 500, 502, 503, 504)
+_SUPPLY = "Save the page from your browser, and ingest the file with --origin URL."
+_SECONDS_APART_BY_HOST = {"arxiv.org": 3.0, "export.arxiv.org": 3.0}
+
+
+@dataclass(frozen=True)
+class FetchLimits:
+    bytes: int = 50_000_000
+    seconds: float = 30
+    redirects: int = 5
+    attempts: int = 3
+    longest_wait: float = 30
+    seconds_apart: float = 0.25
+
+
+@dataclass(frozen=True)
+class Fetched:
+    """`url` is where the redirects ended."""
+
+    url: str
+    content: bytes
+    content_type: str
+
+
+class HttpError(FindoutError):
+    def __init__(self, status: int, host: str, wait: float | None) -> None:
+        message = f"{host} answered {status} {httpx.codes.get_reason_phrase(status)}".rstrip()
+        advice = "Try again later." if status in _PASSING else "Check the address."
+        if status in (401, 402, 403):
+            message, advice = f"{message}: a login wall, paywall or bot check", _SUPPLY
+        elif wait:
+            message += f", and asks for a wait of {wait:,.0f} s"
+        super().__init__("fetch_failed", f"{message}.", advice)
+        self.status, self.wait = status, wait
+
+
+class _ConnectionLost(FindoutError):
+    """Worth another try, unlike a time-out or a bad certificate."""
+
+
+class Fetcher:
+    """One for a whole batch, and shared by its threads, so that each host is paced."""
+
+    def __init__(self, limits: FetchLimits | None = None, resolve: Resolver | None = None) -> None:
+        self._limits = limits or FetchLimits()
+        self._resolve = resolve or guard.system_resolver
+        self._free_at: dict[str, float] = defaultdict(float)
+        self._pacing = threading.Lock()
+
+    def get(self, url: str, *, trusted: Iterable[str] = ()) -> Fetched:
+        """`trusted` hosts are exempt from the guard: the user named them as a service's base."""
+        for _ in range(self._limits.redirects + 1):
+            target = guard.check_url(
+                url, self._resolve, trusted=trusted, proxied=lambda t: bool(_proxy_for(t))
+            )
+            outcome = self._with_retries(target)
+            if isinstance(outcome, Fetched):
+                return outcome
+            try:
+                url = urljoin(target.url(), outcome)
+            except ValueError:
+                url = outcome  # which the guard will name as malformed
+        raise FindoutError(
+            "fetch_failed", f"It redirects more than {self._limits.redirects} times.", _SUPPLY
+        )
+
+    def _with_retries(self, target: Target) -> Fetched | str:
+        attempt = 1
+        while True:
+            self._wait_for_turn(target)
+            try:
+                return self._request(target)
+            except (HttpError, _ConnectionLost) as error:
+                asked = error.wait if isinstance(error, HttpError) else None
+                wait = 2.0 ** (attempt - 2) if asked is None else asked
+                final = isinstance(error, HttpError) and error.status not in _PASSING
+                if final or attempt == self._limits.attempts or wait > self._limits.longest_wait:
+                    raise
+                with self._pacing:  # every thread backs off, not only this one
+                    host = target.authority()
+                    self._free_at[host] = max(self._free_at[host], time.monotonic() + wait)
+                attempt += 1
+
+    def _wait_for_turn(self, target: Target) -> None:
+        host = target.authority()
+        while True:
+            with self._pacing:
+                wait = self._free_at[host] - time.monotonic()
+                if wait <= 0:
+                    apart = _SECONDS_APART_BY_HOST.get(host, self._limits.seconds_apart)
+                    self._free_at[host] = time.monotonic() + apart
+                    return
+            time.sleep(wait)
+
+    @cached_property
+    def _tls(self) -> ssl.SSLContext:
+        return httpx.create_ssl_context()
+
+    def _request(self, target: Target) -> Fetched | str:
+        """The body, or where it redirects to."""
+        seconds, proxy = self._limits.seconds, _proxy_for(target)
+        deadline = time.monotonic() + seconds
+        try:
+            verify = self._tls if target.scheme == "https" or proxy else False
+            with httpx.Client(proxy=proxy, verify=verify, trust_env=False) as client:
+                # httpx times each read alone, so a server that drips bytes would never time out.
+                watchdog = threading.Timer(seconds, client.close)
+                watchdog.daemon = True
+                watchdog.start()
+                try:
+                    return self._exchange(
+                        client, target, [target.host] if proxy else target.addresses
+                    )
+                finally:
+                    watchdog.cancel()
+        except (httpx.HTTPError, httpx.InvalidURL, ImportError, RuntimeError, ValueError) as error:
+            if isinstance(error, httpx.TimeoutException) or time.monotonic() >= deadline:
+                raise FindoutError(
+                    "fetch_failed",
+                    f"{target.host} timed out after {seconds:g} s.",
+                    "Try again later.",
+                ) from None
+            passing = isinstance(
+                error, httpx.NetworkError | httpx.RemoteProtocolError
+            ) and "CERTIFICATE" not in str(error)
+            raise (_ConnectionLost if passing else FindoutError)(
+                "fetch_failed",
+                f"{target.host} could not be fetched: "
+                f"{guard.without_credentials(str(error)).rstrip('.')}.",
+                "Check the address, your connection and your proxy settings.",
+            ) from None
+
+    def _exchange(
+        self, client: httpx.Client, target: Target, addresses: Iterable[str]
+    ) -> Fetched | str:
+        *others, last = addresses
+        for address in others:
+            try:
+                return self._exchange(client, target, [address])
+            except (httpx.ConnectError, httpx.ConnectTimeout):
+                continue
+        contact = os.environ.get("FINDOUT_CONTACT", "").strip()
+        headers = {
+            "Host": target.authority(),
+            "User-Agent": f"findout/{version('findout')}"
+            + (f" (mailto:{contact})" if contact else ""),
+            "Accept-Encoding": "gzip, deflate",
+        }
+        with client.stream(
+            "GET",
+            target.url(last),  # the address that was checked, so that the name cannot be rebound
+            headers=headers,
+            extensions={"sni_hostname": target.host},
+            timeout=httpx.Timeout(self._limits.seconds, connect=min(10, self._limits.seconds)),
+        ) as response:
+            if response.status_code in _REDIRECTS and "location" in response.headers:
+                return response.headers["location"]
+            if response.status_code not in (200, 203):
+                wait = retry_after_seconds(response.headers.get("retry-after"))
+                raise HttpError(response.status_code, target.host, wait)
+            return Fetched(
+                target.url(), self._body(response), response.headers.get("content-type", "")
+            )
+
+    def _body(self, response: httpx.Response) -> bytes:
+        most = self._limits.bytes
+        too_large = FindoutError(
+            "too_large",
+            f"It is over the size limit of {most / 1e6:g} MB.",
+            "Download it, and ingest the file.",
+        )
+        declared = response.headers.get("content-length", "")
+        if declared.isdigit() and int(declared) > most:
+            raise too_large
+        body = bytearray()
+        for chunk in response.iter_raw():
+            body += chunk
+            if len(body) > most:
+                raise too_large
+        content = _decompressed(bytes(body), response.headers.get("content-encoding", ""), most + 1)
+        if len(content) > most:
+            raise too_large
+        return content
+
+
+def _decompressed(body: bytes, encoding: str, most: int) -> bytes:
+    """Never makes more than `most` bytes, where httpx would unpack a bomb whole."""
+    encoding = encoding.strip().lower()
+    if encoding in ("", "identity"):
+        return body
+    for window in (
+        (zlib.MAX_WBITS | 32, -zlib.MAX_WBITS) if encoding in ("gzip", "x-gzip", "deflate") else ()
+    ):
+        unpacker = zlib.decompressobj(window)
+        try:
+            content = unpacker.decompress(body, most)
+        except zlib.error:
+            continue
+        if unpacker.eof or len(content) == most:
+            return content
+    raise FindoutError("fetch_failed", f"Its {encoding} encoding could not be unpacked.", _SUPPLY)
+
+
+def _proxy_for(target: Target) -> str | None:
+    proxies = urllib.request.getproxies()
+    proxy = proxies.get(target.scheme) or proxies.get("all")
+    if not proxy or urllib.request.proxy_bypass(target.authority()):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"

@@ -1,0 +1,75 @@
+"""DOIs, arXiv ids and URLs in the forms that people write them."""
+
+import re
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+
+_DOI = r"10\.\d{4,9}/[^\s\"<>]+"
+_ARXIV = r"(?:\d{4}\.\d{4,5}|[a-z]+(?:-[a-z]+)?(?:\.[a-z-]{2,9})?/\d{7})(?:v\d+)?"
+_ARXIV_PREFIX = (
+    r"arxiv: ?|10\.48550/arxiv\."
+    r"|(?:https?://)?(?:www\.|export\.)?arxiv\.org/(?:abs|pdf|html|src|e-print|format|ps)/"
+)
+_DOI_PREFIX = r"doi: ?|(?:https?://)?(?:dx\.|www\.)?doi\.org/"
+_TRACKING = re.compile(r"utm_\w+|fbclid|gclid|mc_cid|mc_eid")
+
+
+def doi_of(text: str) -> str | None:
+    """If the whole text is a DOI. They are the same in any case."""
+    text = text.strip()
+    if re.match(r"(?:https?://)?[a-z.]*doi\.org/", text, re.I):
+        text = unquote(re.sub(r"[?#].*", "", text))
+    match = re.fullmatch(rf"(?:{_DOI_PREFIX})?(10\.\d{{4,9}}/\S+)", text, re.I)
+    return match[1].lower() if match else None
+
+
+def arxiv_id_of(text: str) -> str | None:
+    """If the whole text names an arXiv paper. A version is kept."""
+    match = re.fullmatch(
+        rf"(?:{_ARXIV_PREFIX})?({_ARXIV})(?:\.pdf)?/?(?:[?#].*| \[[\w.-]+\])?",
+        doi_of(text) or text.strip(),
+        re.I,
+    )
+    return re.sub(r"\.[a-z-]+/", "/", match[1].lower()) if match else None
+
+
+def trimmed(reference: str) -> str:
+    """Without the punctuation of the sentence around it."""
+    while True:
+        bare = reference.rstrip(".,;:!?'*_\u201d\u2019")
+        for opening, closing in ("()", "[]", "{}"):
+            if bare.endswith(closing) and bare.count(closing) > bare.count(opening):
+                bare = bare[:-1]
+        if bare == reference:
+            return bare
+        reference = bare
+
+
+def references_in(text: str) -> list[tuple[int, str]]:
+    """Each URL, DOI and arXiv id in running text, with its place."""
+    if not ("://" in text or "10." in text or "iv:" in text):
+        return []
+    pattern = (
+        rf"https?://[^\s\"<>\]\u3000-\u303f\uff00-\uffef]{{1,2000}}|\b{_DOI}|\bar[xX]iv: ?{_ARXIV}"
+    )
+    return [
+        (match.start(), trimmed(match[0][:2000].partition("](")[0]))
+        for match in re.finditer(pattern, text)
+    ]
+
+
+def key_of(reference: str) -> str | None:
+    """The same for two ways of naming one work or page."""
+    if arxiv := arxiv_id_of(reference):
+        return "arxiv:" + re.sub(r"v\d+$", "", arxiv)
+    if doi := doi_of(reference):
+        return f"doi:{doi}"
+    try:
+        parts = urlsplit(reference)
+    except ValueError:
+        return None
+    if parts.scheme not in ("http", "https") or not parts.netloc:
+        return None
+    host = re.sub(r"^(?:.*@)?(?:www\.)?|:(?:80|443)$", "", parts.netloc.lower())
+    pairs = parse_qsl(parts.query, keep_blank_values=True)
+    query = urlencode(sorted(pair for pair in pairs if not _TRACKING.fullmatch(pair[0])))
+    return f"url:{host}{unquote(parts.path).rstrip('/')}" + (f"?{query}" if query else "")
