@@ -1,16 +1,19 @@
 """Web pages: the main text, without the furniture, and never a wall in its place."""
 
 import re
+import warnings
 from urllib.parse import urljoin
 
-import trafilatura
 from lxml.html import HtmlElement
-from trafilatura.utils import load_html
 
 from findout.library.readers.html_metadata import add_metadata
 from findout.library.readers.plain import text_of
 from findout.library.readers.reading import Raw, Reading, unreadable
 from findout.library.scan.patterns import HIDING_STYLE
+
+with warnings.catch_warnings(action="ignore"):  # about SOCKS, for a downloader that is not used
+    import trafilatura
+    from trafilatura.utils import load_html
 
 _SUPPLY = "Open it in your browser, save the page, and ingest that file with --origin URL."
 # A wall is short. A longer page that uses these words is about walls.
