@@ -10,9 +10,9 @@ from pydantic import ValidationError
 from findout.lab import contract as lab_contract
 from findout.lab import judge as lab_judge
 from findout.lab.verdict import Verdict
+from findout.library.hits import Hit
 from findout.library.operations import Library
 from findout.library.quotes.check import QuoteCheck
-from findout.library.ranking import Hit
 from findout.library.snapshots import Snapshot
 from findout.research import operations
 from findout.research.attendant import Attendant

@@ -33,6 +33,12 @@ def found(quote, text):
         ("café society", "cafe\u0301 society"),
         ("需要大量的训练数据", "模型需要大量的\n训练数据。"),
         ("a dose of 5 mg", "a dose of 5mg"),
+        ("10^6 cells and 10^-3 M at 5\u2103", "10\u2076 cells and 10\u207b\u00b3 M at 5 °C"),
+        (
+            "a link, the doc and the note",
+            '[a link](a.md "A"), [the doc][ref] and [[Other|the note]]',
+        ),
+        ("R & D rose, as expected", "R &amp; D rose [@lee2010], as expected"),
     ],
 )
 def test_layout_is_forgiven(quote, text):
@@ -72,6 +78,17 @@ def test_layout_is_forgiven(quote, text):
         ("it works in mice", "it works (not always) in mice"),
         ("模型需要数据", "模型不需要数据"),
         ("un ano", "un año"),
+        ("it is nowhere", "it is now here"),
+        ("the rapist", "therapist"),
+        ("No patients died", "No, patients died"),
+        ("the slope is x", "the slope is -x"),
+        ("it was 5 points", "it was - 5 points"),
+        ("HER2 tumours", "HER2- tumours"),
+        ("about 1 000", "about 1 000 000"),
+        ("It causes harm.", "It causes harm? Hardly."),
+        ("up to 5 MW", "up to 5 mW"),
+        ("at 5 ms", "at 5 m/s"),
+        ("the mean was", "the mean (March 2020) was"),
     ],
 )
 def test_nothing_that_carries_meaning_is(quote, text):
@@ -168,8 +185,11 @@ def test_a_whole_text_is_found_under_any_spacing_and_not_with_a_word_taken_out(w
 def test_a_statement_may_use_only_its_quotes_numbers_and_addresses():
     quotes = ["It changed by \u22123.50% in 1,200 cases (p < .05)."]
     assert unsupported_figures("It fell 3.5% in 1200 cases, p < 0.05.", quotes) == []
-    assert unsupported_figures("It fell 35% in -1200 cases: https://example.com/x", quotes) == [
+    assert unsupported_figures(
+        "It fell ninety or 35% in -1200 cases: https://example.com/x", quotes
+    ) == [
         "https://example.com/x",
+        "ninety",
         "35",
         "-1200",
     ]

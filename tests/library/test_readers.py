@@ -92,6 +92,20 @@ def test_a_real_page_is_not_taken_for_a_wall(project, body):
     assert body[3:25] in read(project, "a.html", page(body)).text
 
 
+def test_markup_that_changes_the_meaning_is_not_flattened(project):
+    body = (
+        "<p>We seeded 10<sup>6</sup> cells, <s>not </s>where <math "
+        "alttext='x&lt;5'><mi>x</mi></math>.</p>"
+    )
+    source = read(project, "a.html", page(f"<p>{PROSE}</p>{body}"))
+    assert source.text.endswith("We seeded 10\u2076 cells, where x<5.")
+
+
+def test_a_guessed_encoding_is_noted_and_a_pasted_byte_spoils_nothing(project):
+    assert "read as cp1252" in read(project, "a.txt", WESTERN.encode("cp1252")).notes[0]
+    assert read(project, "b.txt", "Café résumé ".encode() + b"\x80").text == "Café résumé €"
+
+
 def test_a_pdf_keeps_its_pages_and_names_those_that_are_scanned(project):
     first = [
         "# Sea level on the northern coast",
@@ -168,6 +182,16 @@ SECRETS = {
     "postgres://app:{}@db/x": "p@ss",
     "curl -H 'Authorization: Bearer {}'": "abc123def456ghi",
     "mysql --password {} -u me": "swordfish",
+    "os.environ['API_KEY'] = '{}'": "value-one",
+    'api_key: str = "{}"': "value-two",
+    "SECRET_KEY_BASE={}": "ab&cd(e);three",
+    "**Password:** {}": "value-four",
+    "My API key is {}": "value-5ive",
+    "<password>{}</password>": "value-six",
+    '{{"name":"DB_PASSWORD","value":"{}"}}': "value-seven",
+    "curl -s -u admin:{} x": "value-eight",
+    "mysql -u me -p{}": "value-nine",
+    "Cookie: a=b; session={}": "value-ten",
     "-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----": "MIIEow",
 }
 
@@ -196,8 +220,8 @@ def test_no_secret_in_a_transcript_is_stored(project):
             "payload": {"type": "function_call_output", "output": "\n".join(said)},
         },
     ]
-    source = read(project, "s.jsonl", "\n".join(map(json.dumps, turns)) + '\n{"torn')
-    (project.folder / "s.jsonl").unlink()
+    source = read(project, "s.json", "\n".join(map(json.dumps, turns)) + '\n{"torn')
+    (project.folder / "s.json").unlink()
     stored = b"".join(path.read_bytes() for path in project.folder.rglob("*") if path.is_file())
     assert [secret for secret in SECRETS.values() if secret[-6:].encode() in stored] == []
     assert source.notes == ("Left out, as not JSON: 1 line.",)
@@ -249,6 +273,13 @@ UNREADABLE = {
     "photo.txt": (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "binary", "binary"),
     "old.docx": (b"\xd0\xcf\x11\xe0" + b"\0" * 50, "unsupported", "password"),
     "cut.docx": (b"PK\x03\x04" + b"x" * 50, "truncated", "truncated"),
+    "sign-in.html": (
+        page("<p>Use your work email.</p>", "Sign in - Accounts"),
+        "login_wall",
+        "login",
+    ),
+    "down.html": (page("<p>Try later.</p>", "503 Service Unavailable"), "error_page", "503"),
+    "big.csv": (b"version https://git-lfs.github.com/spec/v1\n", "unsupported", "LFS"),
     "data.jsonl": (b'{"x": 1}\n', "no_turns", "no turns"),
 }
 

@@ -166,6 +166,16 @@ def test_a_doi_is_read_as_far_as_it_can_be(project, site):
         record.title,
         True,
     )
+    assert "RETRACTED" in project.cli("retrieve", "tide").out
+    assert "RETRACTED" in project.workspace.check_quote(full.id, "Tide gauges").standing
+    assert project.cli("synthesize", "tide gauges").status == 1
+
+
+def test_a_token_in_a_url_is_not_stored(project, site):
+    source = project.workspace.ingest(
+        [site.add("/a", page()) + "?id=7&access_token=abcd1234efgh"]
+    ).sources[0]
+    assert source.origin == source.read_from == site.url("/a?id=7&access_token=redacted")
 
 
 def test_a_doi_that_nobody_knows_fails_and_an_open_copy_is_found(project, site):

@@ -98,7 +98,7 @@ def answers(passages):
             {"text": "The methods disagree.", "claims": ["c1", "c2"]},
             {"text": "INVENTED conflict.", "claims": ["c1", "c9"]},
         ],
-        "gaps": ["Is the land sinking?"],
+        "gaps": ["Is the land sinking?", "INVENTED as a gap."],
         "hypotheses": [
             {"statement": "Gauges drift by 2 mm", "rationale": "They are old.", "claims": ["c1"]},
             {
@@ -127,7 +127,7 @@ def test_a_synthesis_keeps_only_what_rests_on_a_located_quote(project, passages)
     result = project.cli("synthesize", "sea level rise", "--backend", backend, "--json").json
     document = Path(result["document"]).read_text()
     assert "INVENTED" not in document
-    assert (len(result["dropped"]), len(result["claims"])) == (10, 2)
+    assert (len(result["dropped"]), len(result["claims"])) == (11, 2)
     assert [each["statement"] for each in result["candidates"]] == [
         "The land sinks",
         "Gauges drift by 2 mm",

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from findout.lab.rig import files_below
 from findout.library.readers.formats import ENDINGS, ending_of
+from findout.library.readers.secrets import redact_url
 from findout.library.snapshots import Kind
 from findout.store.errors import FindoutError
 from findout.store.records import Record
@@ -27,7 +28,7 @@ class Wanted:
 def remote(given: str) -> Wanted | None:
     if arxiv_id := arxiv_id_of(given):
         return Wanted(f"https://arxiv.org/abs/{arxiv_id}", "web")
-    if doi := doi_of(given):
+    if doi := doi_of(given.rstrip(".,;")):
         return Wanted(f"https://doi.org/{doi}", "web")
     if given.startswith("www."):
         given = f"https://{given}"
@@ -43,7 +44,10 @@ class NotRead(Record):
 
 def not_read(origin: str, error: FindoutError) -> NotRead:
     return NotRead(
-        origin=without_credentials(origin), code=error.code, reason=error.message, next=error.next
+        origin=redact_url(without_credentials(origin)),
+        code=error.code,
+        reason=error.message,
+        next=error.next,
     )
 
 
@@ -84,8 +88,13 @@ def _expand(store: Store, given: str, batch: Batch) -> Iterator[Wanted]:
         batch.failed.append(not_read(given, missing))
     elif path.is_dir():
         yield from _documents_in(store, path, batch)
-    else:
+    elif path.is_file():
         yield _local(store, path)
+    else:  # a pipe or a device would never end
+        endless = FindoutError(
+            "unsupported", "It is not a regular file.", "Name a file or a folder."
+        )
+        batch.failed.append(not_read(given, endless))
 
 
 def _local(store: Store, path: Path) -> Wanted:
@@ -135,4 +144,4 @@ def _supplied(wanted: list[Wanted], origin: str, names: int) -> Wanted:
             "The origin is not a web URL, an arXiv id or a DOI.",
             "Give the page's address.",
         )
-    return Wanted(without_credentials(named.origin), "supplied", wanted[0].path)
+    return Wanted(redact_url(without_credentials(named.origin)), "supplied", wanted[0].path)

@@ -2,14 +2,12 @@
 
 import sqlite3
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from findout.library import passages
+from findout.library.passages import Analysed
 from findout.library.snapshots import Snapshot, Source
-from findout.library.terms import terms_of
 from findout.web.identifiers import key_of
 
 _SCHEMA = """
@@ -21,7 +19,7 @@ CREATE INDEX IF NOT EXISTS sources_by_identity ON sources (identity);
 CREATE INDEX IF NOT EXISTS damaged_files ON files (damage) WHERE damage IS NOT NULL;
 CREATE TABLE IF NOT EXISTS passages (
     row INTEGER PRIMARY KEY, source TEXT, number INTEGER, start INTEGER, end INTEGER,
-    page INTEGER, length INTEGER, terms TEXT, text TEXT);
+    page INTEGER, length INTEGER, terms TEXT, counts BLOB, text TEXT);
 CREATE INDEX IF NOT EXISTS passages_by_source ON passages (source, number);
 CREATE TABLE IF NOT EXISTS names (key TEXT, source TEXT, PRIMARY KEY (key, source)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS names_by_source ON names (source);
@@ -29,13 +27,10 @@ CREATE TABLE IF NOT EXISTS edges (
     source TEXT, number INTEGER, key TEXT, PRIMARY KEY (source, number, key)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS edges_by_key ON edges (key);
 """
-_PASSAGE_COLUMNS = "row, source, number, start, end, page, length, terms, text"
+_PASSAGE_COLUMNS = "row, source, number, start, end, page, length, terms, counts, text"
 
 
-@dataclass(frozen=True)
-class Passage:
-    """`terms` are those of the source's title and of the text, with spaces between."""
-
+class Passage(NamedTuple):
     row: int
     source: str
     number: int
@@ -44,6 +39,7 @@ class Passage:
     page: int | None
     length: int
     terms: str
+    counts: bytes
     text: str
 
     @property
@@ -110,33 +106,24 @@ class Catalog:
             source_id,
         )
 
-    def add_current(self, snapshot: Snapshot) -> list[tuple[int, str]]:
-        """Make it searchable and put it in the graph. Returns each passage's row and terms."""
-        source, title_terms = snapshot.id, terms_of(snapshot.title)
-        phrases = passages.key_phrases(snapshot.title, snapshot.text)
-        links = sorted(snapshot.links, reverse=True)
-        added, length = [], 0
-        for number, (start, end) in enumerate(passages.split(snapshot.text, snapshot.pages), 1):
-            text = snapshot.text[start:end]
-            terms = title_terms + terms_of(text)
+    def add_current(self, snapshot: Snapshot, analysed: Sequence[Analysed]) -> list[int]:
+        """Make it searchable and put it in the graph. Returns each passage's row."""
+        source, links, rows = snapshot.id, sorted(snapshot.links, reverse=True), []
+        for number, each in enumerate(analysed, 1):
+            place = (source, number, each.start, each.end, snapshot.page_at(each.start))
             values = (
-                source,
-                number,
-                start,
-                end,
-                snapshot.page_at(start),
-                len(terms),
-                " ".join(terms),
-                text,
+                *place,
+                each.length,
+                each.distinct,
+                each.counts,
+                snapshot.text[each.start : each.end],
             )
-            row = self.db.execute(
-                "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values
-            ).lastrowid
-            added.append((row or 0, values[6]))
-            length += len(terms)
-            flat = text.lower().replace("\n", " ")
-            keys = {f"phrase:{phrase}" for phrase in phrases if phrase in flat}
-            while links and links[-1][0] < end:
+            added = self.db.execute(
+                "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values
+            )
+            rows.append(added.lastrowid or 0)
+            keys = {f"phrase:{phrase}" for phrase in each.phrases}
+            while links and links[-1][0] < each.end:
                 keys.add(links.pop()[1])
             self.db.executemany(
                 "INSERT INTO edges VALUES (?, ?, ?)", ((source, number, key) for key in keys)
@@ -145,8 +132,8 @@ class Catalog:
             "INSERT INTO names VALUES (?, ?)", ((key, source) for key in self._names(snapshot))
         )
         self.db.execute("UPDATE sources SET current = 1 WHERE id = ?", (source,))
-        self._count(len(added), length)
-        return added
+        self._count(len(rows), sum(each.length for each in analysed))
+        return rows
 
     def drop_current(self, source_id: str) -> None:
         ((count, length),) = self.rows(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote, urljoin
 
+from findout.library.passages import Analysed, analyse
 from findout.library.readers import formats
 from findout.library.readers.reading import Raw, Reading
 from findout.library.scan import patterns
@@ -24,6 +25,7 @@ class Draft:
     reading: Reading
     raw_sha256: str
     flags: list[Flag]
+    passages: list[Analysed]
     origin: str = ""
     kind: Kind = "local"
     extent: Extent = "full"
@@ -40,7 +42,7 @@ class Draft:
         return Snapshot(
             **fields,
             id=f"src-{digests.of_value([self.origin, self.kind, version, text_sha256])[:12]}",
-            title=shorten(one_line(reading.title), 300),
+            title=reading.title,
             state="supplied" if self.kind == "supplied" else "verified",
             version=version,
             previous=previous,
@@ -102,8 +104,13 @@ def draft_from(reading: Reading, content: bytes) -> Draft:
     ):  # a title is shown beside every passage, with no mark of its own
         flags.append(Flag(category="instruction_override", match=_shown(reading.title)))
         reading.title = "(a title that the scan flagged)"
-    reading.hidden = []
-    return Draft(reading, hashlib.sha256(content).hexdigest(), flags)
+    reading.title, reading.hidden = shorten(one_line(reading.title), 300), []
+    return Draft(
+        reading,
+        hashlib.sha256(content).hexdigest(),
+        flags,
+        analyse(reading.title, text, reading.pages),
+    )
 
 
 def _shown(text: str) -> str:

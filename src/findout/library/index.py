@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from findout.library import snapshots
 from findout.library.catalog import Catalog, identity_of
+from findout.library.passages import Analysed, analyse
 from findout.library.snapshots import Snapshot
 from findout.library.text_index import TextIndex, signature_of
 from findout.store.errors import FindoutError
@@ -62,10 +63,10 @@ class Index:
             with self._transaction():
                 yield
 
-    def put(self, snapshot: Snapshot) -> None:
+    def put(self, snapshot: Snapshot, analysed: list[Analysed]) -> None:
         snapshots.write_snapshot(self.store, snapshot)
         self._forget(snapshot.id)
-        self._register(snapshot)
+        self._register(snapshot, analysed)
 
     def delete(self, source_id: str) -> None:
         snapshots.path_of(self.store, source_id).unlink(missing_ok=True)
@@ -78,9 +79,7 @@ class Index:
                 raise Stale
 
     def damaged(self) -> list[tuple[str, str]]:
-        return self.catalog.rows(
-            "SELECT id, damage FROM files WHERE damage IS NOT NULL ORDER BY id"
-        )
+        return sorted(self.catalog.rows("SELECT id, damage FROM files WHERE damage IS NOT NULL"))
 
     @property
     def has_sources(self) -> bool:
@@ -189,7 +188,7 @@ class Index:
                     values = (source_id, present[source_id], error.message)
                     self.catalog.rows("REPLACE INTO files VALUES (?, ?, ?)", *values)
 
-    def _register(self, snapshot: Snapshot) -> None:
+    def _register(self, snapshot: Snapshot, analysed: list[Analysed] | None = None) -> None:
         identity = identity_of(snapshot.origin, snapshot.kind)
         signature = _signature(snapshots.path_of(self.store, snapshot.id))
         self.catalog.rows("REPLACE INTO files VALUES (?, ?, NULL)", snapshot.id, signature)
@@ -201,7 +200,7 @@ class Index:
             snapshot.version,
             fields,
         )
-        self._settle(identity, snapshot)
+        self._settle(identity, snapshot, analysed)
 
     def _forget(self, source_id: str) -> None:
         self.catalog.rows("DELETE FROM files WHERE id = ?", source_id)
@@ -211,9 +210,11 @@ class Index:
             if current:
                 self._unsearchable(source_id)
             self.catalog.rows("DELETE FROM sources WHERE id = ?", source_id)
-            self._settle(identity, None)
+            self._settle(identity)
 
-    def _settle(self, identity: str, at_hand: Snapshot | None) -> None:
+    def _settle(
+        self, identity: str, at_hand: Snapshot | None = None, analysed: list[Analysed] | None = None
+    ) -> None:
         """Only a source's newest version is searched. The others stay, so that old quotes hold."""
         for (current,) in self.catalog.rows(
             "SELECT id FROM sources WHERE identity = ? AND current", identity
@@ -221,13 +222,13 @@ class Index:
             self._unsearchable(current)
         for newest in self.catalog.versions(identity)[:1]:
             with suppress(FindoutError):  # damaged or gone too, which is dealt with in its turn
-                snapshot = (
-                    at_hand
-                    if at_hand and at_hand.id == newest.id
-                    else snapshots.read_snapshot(self.store, newest.id)
-                )
-                for row, terms in self.catalog.add_current(snapshot):
-                    self.text.add(snapshot.id, row, terms)
+                if at_hand is None or at_hand.id != newest.id:
+                    at_hand, analysed = snapshots.read_snapshot(self.store, newest.id), None
+                analysed = analysed or analyse(at_hand.title, at_hand.text, at_hand.pages)
+                for row, each in zip(
+                    self.catalog.add_current(at_hand, analysed), analysed, strict=True
+                ):
+                    self.text.add(at_hand.id, row, each.terms)
 
     def _unsearchable(self, source_id: str) -> None:
         self.catalog.drop_current(source_id)

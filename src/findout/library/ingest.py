@@ -6,9 +6,10 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from typing import Literal
 
-from findout.library.acquire import Acquirer, content_of
+from findout.lab.table.files import read_bytes
 from findout.library.batch import NotRead, Wanted, batch_of, not_read
 from findout.library.catalog import identity_of
 from findout.library.drafts import Draft, draft_of
@@ -19,7 +20,6 @@ from findout.library.readers.reading import Raw
 from findout.library.snapshots import Source, digest_of
 from findout.store.errors import FindoutError, plain_os_errors
 from findout.store.records import Record
-from findout.web.fetch import Fetcher
 
 Progress = Callable[[str, int, int], None]
 
@@ -27,7 +27,7 @@ _MOST_WORKERS = 8
 _FETCHES_AT_ONCE = 4
 # Fewer are read sooner here than a worker can start.
 _FEWEST_FOR_WORKERS = 12
-_SECONDS_BETWEEN_COMMITS = 2
+_SECONDS_BETWEEN_COMMITS = 3
 _MOST_CHARACTERS_WAITING = 20_000_000
 _EXTENTS = ("record", "abstract", "full")
 
@@ -49,13 +49,12 @@ def ingest(
     given: Sequence[str | os.PathLike[str]],
     origin: str | None,
     progress: Progress,
-    fetcher: Fetcher,
 ) -> IngestResult:
     batch = batch_of(index.store, given, origin)
     wanted, result = batch.wanted, IngestResult(failed=batch.failed, skipped=batch.skipped)
     outcomes: list[Draft | Source] = []
     committed_at, waiting = time.monotonic(), 0
-    for done, (each, outcome) in enumerate(_read_all(index, wanted, fetcher), 1):
+    for done, (each, outcome) in enumerate(_read_all(index, wanted), 1):
         if isinstance(outcome, FindoutError):
             result.failed.append(not_read(each.origin, outcome))
         else:
@@ -89,11 +88,16 @@ def _store(index: Index, draft: Draft) -> Ingested:
         # A publisher that is down today is no reason to swap a paper for its abstract.
         is_less = _EXTENTS.index(draft.extent) < _EXTENTS.index(current.extent)
         if (is_same or is_less) and not (draft.retracted and not current.retracted):
-            return _as("unchanged", current)
+            kept = [
+                f"It was kept as it was. This time: {note}"
+                for note in draft.reading.notes
+                if is_less
+            ]
+            return _as("unchanged", current.model_copy(update={"notes": (*current.notes, *kept)}))
     snapshot = draft.snapshot(
         current.version + 1 if current else 1, current.id if current else None
     )
-    index.put(snapshot)
+    index.put(snapshot, draft.passages)
     return _as("updated" if current else "new", snapshot.source)
 
 
@@ -106,7 +110,7 @@ def _as(status: Literal["new", "updated", "unchanged"], source: Source) -> Inges
 
 
 def _read_all(
-    index: Index, wanted: list[Wanted], fetcher: Fetcher
+    index: Index, wanted: list[Wanted]
 ) -> Iterator[tuple[Wanted, Draft | Source | FindoutError]]:
     """In order, with only a few read ahead, so that memory stays level."""
 
@@ -117,27 +121,33 @@ def _read_all(
 
     known = index.read(latest_versions) if index.has_sources else [None] * len(wanted)
     workers = min(os.cpu_count() or 1, _MOST_WORKERS)
-    with ThreadPoolExecutor(workers + _FETCHES_AT_ONCE) as threads, Pool(workers) as pool:
+    with (
+        ThreadPoolExecutor(workers + _FETCHES_AT_ONCE) as threads,
+        Pool(workers) as isolated,
+        Pool(workers if len(wanted) >= _FEWEST_FOR_WORKERS else 1, also_here=True) as shared,
+    ):
 
         def read(raw: Raw) -> Draft:
-            kind = format_of(raw)
             # pdfium is not safe among threads, and a broken PDF can crash it.
-            in_worker = kind == "pdf" or (
-                kind not in ("text", "table") and len(wanted) >= _FEWEST_FOR_WORKERS
-            )
-            return pool.call(draft_of, raw) if in_worker else draft_of(raw)
+            return (isolated if format_of(raw) == "pdf" else shared).call(draft_of, raw)
 
-        acquirer = Acquirer(read, fetcher)
+        read_remote = None
+        if any(each.path is None for each in wanted):
+            from findout.library.remote import RemoteReader  # httpx is slow to import
+
+            read_remote = RemoteReader(read).read
 
         def acquire(each: Wanted, latest: Source | None) -> Draft | Source | FindoutError:
             try:
                 with plain_os_errors():
                     if each.path is None:
-                        return acquirer.remote(each)
-                    content = content_of(each.path)
+                        assert read_remote
+                        return read_remote(each)
+                    content = read_bytes(each.path)
                     if latest and latest.raw_sha256 == hashlib.sha256(content).hexdigest():
                         return latest
-                    return acquirer.local(each, content)
+                    name = os.fsencode(each.path.name).decode("utf-8", "replace")
+                    return replace(read(Raw(content, name)), origin=each.origin, kind=each.kind)
             except FindoutError as error:
                 return error
             except Exception as error:  # a parser's fault with one file must not lose the batch

@@ -1,4 +1,4 @@
-"""BM25 with pseudo-relevance feedback, over the passages that tantivy put forward.
+"""BM25 with pseudo-relevance feedback, over the passages that tantivy puts forward.
 
 Scoring here and not in tantivy makes a score depend on the library's content alone, and not on
 the order in which sources came and went.
@@ -9,75 +9,77 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from findout.library.catalog import Passage
 from findout.library.index import Index
-from findout.library.terms import content_terms, terms_of
+from findout.library.terms import content_terms, hash_of, terms_of
+
+# Feedback weighs a passage by its score to this power, so that one clear hit is not outvoted.
+SHARPNESS = 8
 
 _K1, _B = 1.5, 0.75
 _MOST_QUERY_TERMS = 300
 _MOST_TERMS_FOR_CANDIDATES = 48
 _FEEDBACK_PASSAGES = 10
 _FEEDBACK_TERMS = 20
-# Feedback weighs a passage by its score to this power, so that one clear hit is not outvoted.
-SHARPNESS = 8
 
 
-class Lexical:
-    def __init__(self, index: Index, query: str) -> None:
+class Query:
+    def __init__(self, index: Index, text: str) -> None:
         state = index.catalog.state()
         self._text, self._passages = index.text, state["passages"]
-        self._mean_length = state["length"] / max(1, self._passages)
-        self._counts: dict[int, Counter[str]] = {}
-        every = terms_of(query)
+        self.mean_length = state["length"] / max(1, self._passages)
+        every = terms_of(text)
         known = Counter(
             term for term in content_terms(every) or every if self._text.frequency(term)
         )
         telling = heapq.nlargest(
-            _MOST_QUERY_TERMS, known, key=lambda term: known[term] * self._idf(term)
+            _MOST_QUERY_TERMS, known, key=lambda term: known[term] * self.idf(term)
         )
-        self.query = {term: known[term] for term in telling}
+        self.terms = {term: known[term] for term in telling}
 
-    def best_rows(self, most: int) -> list[int]:
-        return self._text.best_rows(list(self.query)[:_MOST_TERMS_FOR_CANDIDATES], most)
-
-    def _idf(self, term: str) -> float:
+    def idf(self, term: str) -> float:
         frequency = self._text.frequency(term)
         return math.log(1 + (self._passages - frequency + 0.5) / (frequency + 0.5))
 
-    def counts(self, passage: Passage) -> Counter[str]:
-        if passage.row not in self._counts:
-            self._counts[passage.row] = Counter(passage.terms.split(" "))
-        return self._counts[passage.row]
+    def best_rows(self, most: int) -> list[int]:
+        return self._text.best_rows(list(self.terms)[:_MOST_TERMS_FOR_CANDIDATES], most)
 
-    def scores(self, passages: Sequence[Passage], terms: Mapping[str, float]) -> list[float]:
+
+class Candidates:
+    """Every term of every passage, side by side in arrays."""
+
+    def __init__(self, query: Query, passages: Sequence[Passage]) -> None:
+        self._query, self._passages = query, passages
+        self._pairs = [np.frombuffer(each.counts, np.int64).reshape(-1, 2) for each in passages]
+        self._hashes, times = np.concatenate(self._pairs).T
+        self._owner = np.repeat(np.arange(len(passages)), [len(pairs) for pairs in self._pairs])
+        lengths = np.array([each.length for each in passages])[self._owner]
+        self._saturation = times / (
+            times + _K1 * (1 - _B + _B * lengths / (query.mean_length or 1))
+        )
+
+    def scores(self, terms: Mapping[str, float]) -> list[float]:
         """Scaled so that the best is 1."""
-        weights = [(term, weight * self._idf(term)) for term, weight in terms.items()]
-        scores = []
-        for passage in passages:
-            counts = self.counts(passage)
-            damping = _K1 * (1 - _B + _B * passage.length / self._mean_length)
-            scores.append(
-                sum(
-                    w * counts[term] / (counts[term] + damping)
-                    for term, w in weights
-                    if term in counts
-                )
-            )
-        best = max(scores, default=0) or 1
-        return [score / best for score in scores]
+        scores = np.zeros(len(self._passages))
+        for term, weight in terms.items():
+            found = np.flatnonzero(self._hashes == hash_of(term))
+            scores[self._owner[found]] += weight * self._query.idf(term) * self._saturation[found]
+        return list((scores / (scores.max() or 1)).tolist())
 
-    def feedback(self, passages: Sequence[Passage], scores: Sequence[float]) -> dict[str, float]:
+    def feedback(self, scores: Sequence[float]) -> dict[str, float]:
         """The terms that mark out the best passages (a relevance model)."""
         model: dict[str, float] = defaultdict(float)
-        for at in heapq.nlargest(_FEEDBACK_PASSAGES, range(len(passages)), key=scores.__getitem__):
-            counts, share = (
-                self.counts(passages[at]),
-                scores[at] ** SHARPNESS / max(1, passages[at].length),
-            )
-            for term in content_terms(list(counts)):
-                model[term] += share * counts[term]
-        likeliest = heapq.nlargest(_FEEDBACK_TERMS * 4, model, key=model.__getitem__)
-        chosen = heapq.nlargest(
-            _FEEDBACK_TERMS, likeliest, key=lambda term: model[term] * self._idf(term)
-        )
-        return {term: model[term] for term in chosen}
+        for at in heapq.nlargest(_FEEDBACK_PASSAGES, range(len(scores)), key=scores.__getitem__):
+            passage = self._passages[at]
+            share = scores[at] ** SHARPNESS / max(1, passage.length)
+            for term, times in zip(
+                passage.terms.split(), self._pairs[at][:, 1].tolist(), strict=True
+            ):
+                model[term] += share * times
+        likeliest = sorted(content_terms(list(model)), key=model.__getitem__, reverse=True)[
+            : _FEEDBACK_TERMS * 4
+        ]
+        likeliest.sort(key=lambda term: model[term] * self._query.idf(term), reverse=True)
+        return {term: model[term] for term in likeliest[:_FEEDBACK_TERMS]}

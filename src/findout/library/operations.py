@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from findout.library import graph, snapshots
 from findout.library.catalog import identity_of
+from findout.library.hits import Hit
 from findout.library.index import Index
 from findout.library.quotes.check import QuoteCheck, check_quote
-from findout.library.ranking import Hit, rank
 from findout.library.snapshots import Snapshot, Source
 from findout.store.errors import FindoutError
 from findout.store.records import Record
@@ -66,10 +66,9 @@ class Library:
         progress: "Progress | None" = None,
     ) -> "IngestResult":
         from findout.library.ingest import ingest
-        from findout.web.fetch import Fetcher
 
         progress, embedder = progress or self._progress, self._embedder()
-        result = ingest(self._index, given, origin, progress, Fetcher())
+        result = ingest(self._index, given, origin, progress)
         if embedder and result.sources:
             try:
                 self._index.read(
@@ -92,10 +91,14 @@ class Library:
 
     def retrieve(self, query: str, k: int = 10, *, use_graph: bool = True) -> Hits:
         if not 1 <= k <= MOST_HITS:
-            raise FindoutError("usage", f"k must be from 1 to {MOST_HITS}.", "Correct it.")
+            raise FindoutError(
+                "usage", f"k must be from 1 to {MOST_HITS}.", "Ask for that many passages."
+            )
         query = query[:_LONGEST_QUERY].encode("utf-8", "replace").decode().strip()
         if not query or not self._index.has_sources:
             return Hits()
+        from findout.library.ranking import rank  # numpy is slow to import
+
         embedder = self._embedder()
 
         def search() -> Hits:

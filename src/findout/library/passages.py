@@ -2,16 +2,19 @@
 
 import math
 import re
+from array import array
 from collections import Counter
-from itertools import pairwise
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
 
-from findout.library.terms import STOP_WORDS, UNSPACED
+from findout.library.terms import STOP_WORDS, UNSPACED, hash_of, terms_of
 
 # Room for a paper's abstract, which ranks better whole.
 LONGEST_PASSAGE = 2400
 
 _MOST_PHRASES = 10
-_CHARACTERS_FOR_PHRASES = 200_000
+_CHARACTERS_FOR_PHRASES = 100_000
 # Best first: a heading, a paragraph, a sentence, a line, a word.
 _BREAKS = [
     re.compile(pattern)
@@ -28,7 +31,44 @@ _WORD_OR_STOP = re.compile(r"[^\W\d_][\w-]*|[^\s\w]|\d+")
 _HAN_OR_KATAKANA = re.compile(r"[\u30a1-\u30ff\u4e00-\u9fff]{2,}")
 
 
-def split(text: str, pages: tuple[int, ...]) -> list[tuple[int, int]]:
+@dataclass(frozen=True)
+class Analysed:
+    """A passage, ready for the index. Its terms include the title's.
+
+    `counts` holds, for each of the `distinct` terms, its hash and how often it occurs.
+    """
+
+    start: int
+    end: int
+    length: int
+    terms: str
+    distinct: str
+    counts: bytes
+    phrases: list[str]
+
+
+def analyse(title: str, text: str, pages: Sequence[int]) -> list[Analysed]:
+    title_terms, phrases = terms_of(title), key_phrases(title, text)
+    found = []
+    for start, end in split(text, pages):
+        terms, flat = (
+            title_terms + terms_of(text[start:end]),
+            text[start:end].lower().replace("\n", " "),
+        )
+        times = Counter(terms)
+        counts = array(
+            "q", chain.from_iterable(zip(map(hash_of, times), times.values(), strict=True))
+        )
+        present = [each for each in phrases if each in flat]
+        found.append(
+            Analysed(
+                start, end, len(terms), " ".join(terms), " ".join(times), counts.tobytes(), present
+            )
+        )
+    return found
+
+
+def split(text: str, pages: Sequence[int]) -> list[tuple[int, int]]:
     """Spans of about equal length, each within one page."""
     spans = []
     for start, limit in pairwise((*(pages or (0,)), len(text))):
@@ -63,15 +103,12 @@ def key_phrases(title: str, text: str) -> list[str]:
                 run[at : at + size] for size in (2, 3, 4) for at in range(len(run) - size + 1)
             )
         text = re.sub(f"[{UNSPACED}]+", ".", text)
-    first = second = ""
-    for word in _WORD_OR_STOP.findall(re.sub(r"https?://\S+", ".", text)):
-        if len(word) < 3 or word in STOP_WORDS or not word[0].isalpha():
-            word = ""
-        elif second:
-            counts[f"{second} {word}"] += 1
-            if first:
-                counts[f"{first} {second} {word}"] += 1
-        first, second = second, word
+    words = [
+        word if len(word) > 2 and word not in STOP_WORDS and word[0].isalpha() else ""
+        for word in _WORD_OR_STOP.findall(re.sub(r"https?://\S+", ".", text))
+    ]
+    for runs in (pairwise(words), zip(words, words[1:], words[2:], strict=False)):
+        counts.update(map(" ".join, filter(all, runs)))
     repeated = sorted(
         (-times, -len(phrase), phrase) for phrase, times in counts.items() if times > 1
     )

@@ -2,16 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from findout.library.catalog import Passage
+from findout.library.hits import Hit
 from findout.library.index import Index
-from findout.library.lexical import Lexical
-from findout.library.snapshots import Extent, Kind, flags_within
+from findout.library.lexical import Candidates, Query
+from findout.library.snapshots import flags_within
 from findout.library.terms import terms_of
-from findout.store.records import Record
 
 if TYPE_CHECKING:
     from findout.library.meaning import Meaning
@@ -27,24 +26,6 @@ _MOST_NEIGHBOURS = 20
 # Each further passage of one source counts for less, so that a long source cannot fill the list.
 _SAME_SOURCE = 0.7
 _WORDS_SHOWN = 8
-
-
-class Hit(Record):
-    """`parts` add up to `score`, and `why` says where they came from."""
-
-    source: str
-    passage: str
-    title: str
-    origin: str
-    kind: Kind
-    extent: Extent
-    text: str
-    start: int
-    page: int | None
-    score: float
-    parts: dict[str, float]
-    why: str
-    flags: list[str]
 
 
 @dataclass
@@ -65,17 +46,19 @@ class _Scored:
 def rank(
     index: Index, query: str, k: int, meaning: "Meaning | None", *, graph: bool = True
 ) -> list[Hit]:
-    lexical, most = Lexical(index, query), max(_CANDIDATES, 2 * k)
-    found = {*lexical.best_rows(most), *(meaning.best_rows(most) if meaning else ())}
+    parsed, most = Query(index, query), max(_CANDIDATES, 2 * k)
+    found = {*parsed.best_rows(most), *(meaning.best_rows(most) if meaning else ())}
     passages = sorted(
         index.catalog.passages_at(list(found)), key=lambda each: (each.source, each.number)
     )
-    rows = [passage.row for passage in passages]
-    by_words = lexical.scores(passages, lexical.query)
+    if not passages:
+        return []
+    candidates, rows = Candidates(parsed, passages), [passage.row for passage in passages]
+    by_words = candidates.scores(parsed.terms)
     first = meaning.blended(rows, by_words) if meaning else by_words
-    feedback = lexical.feedback(passages, first)
+    feedback = candidates.feedback(first)
     half = (1 - _MEANING_SHARE if meaning else 1) / 2
-    signals = {"words": (half, by_words), "feedback": (half, lexical.scores(passages, feedback))}
+    signals = {"words": (half, by_words), "feedback": (half, candidates.scores(feedback))}
     if meaning:
         signals["meaning"] = _MEANING_SHARE, meaning.scores(rows, first)
     scored = [
@@ -90,10 +73,12 @@ def rank(
         for at, passage in enumerate(passages)
     ]
     scored = _spread([each for each in scored if each.parts])
-    if graph:
+    if graph and scored:
         scored = _follow_citations(index, scored)
     index.require_unchanged({each.passage.source for each in scored[:k]})
-    return [_hit(index, each, query, lexical, feedback) for each in scored[:k]]
+    words = {word: parsed.terms.keys() & terms_of(word) for word in re.findall(r"\w+", query[:500])}
+    related = [term for term in feedback if term not in parsed.terms]
+    return [_hit(index, each, words, related) for each in scored[:k]]
 
 
 def _spread(scored: list[_Scored]) -> list[_Scored]:
@@ -144,15 +129,14 @@ def _follow_citations(index: Index, scored: list[_Scored]) -> list[_Scored]:
     return sorted(scored, key=lambda each: each.order)
 
 
-def _hit(
-    index: Index, scored: _Scored, query: str, lexical: Lexical, feedback: dict[str, float]
-) -> Hit:
+def _hit(index: Index, scored: _Scored, words: dict[str, set[str]], related: list[str]) -> Hit:
+    """`words` are the query's, each with its terms. `related` are the terms that feedback added."""
     passage, source = scored.passage, index.catalog.source(scored.passage.source)
-    counts = lexical.counts(passage)
-    matched = _as_written(query, lambda term: term in counts and term in lexical.query)
-    added = ", ".join(
-        [term for term in feedback if term in counts and term not in lexical.query][:4]
+    present = set(passage.terms.split())
+    matched = (
+        ", ".join([word for word in words if words[word] & present][:_WORDS_SHOWN]) or "the query"
     )
+    added = ", ".join([term for term in related if term in present][:4])
     reasons = {
         "words": f"matches {matched}",
         "feedback": "shares terms with the best hits" + (f" ({added})" if added else ""),
@@ -167,6 +151,7 @@ def _hit(
         origin=source.origin,
         kind=source.kind,
         extent=source.extent,
+        retracted=source.retracted,
         text=passage.text,
         start=passage.start,
         page=passage.page,
@@ -174,12 +159,4 @@ def _hit(
         parts={name: round(part, 6) for name, part in scored.parts.items()},
         why="; ".join(reasons[name] for name in scored.parts),
         flags=flags_within(source, passage.start, passage.end),
-    )
-
-
-def _as_written(query: str, matched: Callable[[str], bool]) -> str:
-    words = dict.fromkeys(re.findall(r"\w+", query[:500]))
-    return (
-        ", ".join([word for word in words if any(map(matched, terms_of(word)))][:_WORDS_SHOWN])
-        or "the query"
     )

@@ -70,6 +70,10 @@ class Snapshot(Source):
     def source(self) -> Source:
         return Source.model_construct(**{name: getattr(self, name) for name in Source.model_fields})
 
+    @property
+    def standing(self) -> str:
+        return standing(self.kind, self.extent, self.retracted)
+
     def page_at(self, offset: int) -> int | None:
         return bisect_right(self.pages, offset) or None
 
@@ -81,6 +85,14 @@ def flags_within(source: Source, start: int, end: int) -> list[str]:
         if f.start is not None and f.end is not None and f.start < end and start < f.end
     )
     return list(dict.fromkeys(flag.category for flag in placed))
+
+
+def standing(kind: Kind, extent: Extent, retracted: bool | None) -> str:
+    """How far a source can be relied on. Every view shows this."""
+    state = {"web": "verified", "local": "verified, local", "own": "findout's own"}.get(kind, kind)
+    return (
+        "RETRACTED, " * bool(retracted) + state + ("" if extent == "full" else f", {extent} only")
+    )
 
 
 def warning(flags: list[str]) -> str:

@@ -1,8 +1,9 @@
 """The words that text is indexed and searched by."""
 
+import hashlib
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
@@ -43,6 +44,11 @@ def terms_of(text: str) -> list[str]:
     for run in _UNSPACED_RUN.findall(text):
         found += [*run, *(run[at : at + 2] for at in range(len(run) - 1))]
     return found
+
+
+@lru_cache(maxsize=2**16)
+def hash_of(term: str) -> int:
+    return int.from_bytes(hashlib.blake2b(term.encode(), digest_size=8).digest(), signed=True)
 
 
 def content_terms(terms: list[str]) -> list[str]:

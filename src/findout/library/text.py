@@ -8,7 +8,7 @@ from findout.library.graph import Graph, Neighbourhood
 from findout.library.operations import Damaged, Hits, SourceList
 from findout.library.quotes.check import QuoteCheck
 from findout.library.sentences import excerpt
-from findout.library.snapshots import Snapshot, Source, warning
+from findout.library.snapshots import Snapshot, Source, standing, warning
 from findout.store.text import count, one_line, shorten
 
 if TYPE_CHECKING:
@@ -17,15 +17,12 @@ if TYPE_CHECKING:
 _MOST_LISTED = 40
 
 
-def _standing(kind: str, extent: str) -> str:
-    """How far it can be relied on. Every view shows this."""
-    state = {"web": "verified", "local": "verified, local", "own": "findout's own"}.get(kind, kind)
-    return state + ("" if extent == "full" else f", {extent} only")
-
-
 def _line(source: Source) -> str:
     version = f", version {source.version}" if source.version > 1 else ""
-    about = f"{_standing(source.kind, source.extent)}{version}: {one_line(source.origin)}"
+    about = (
+        f"{standing(source.kind, source.extent, source.retracted)}{version}: "
+        f"{one_line(source.origin)}"
+    )
     return f"{source.id}  {shorten(source.title, 80)} ({about})"
 
 
@@ -63,7 +60,8 @@ def hit_lines(result: Hits, query: str, size: int) -> Iterator[str]:
     for rank, hit in enumerate(result.hits, 1):
         page = f", page {hit.page}" if hit.page else ""
         yield (
-            f"{rank}. {hit.title}{page} ({_standing(hit.kind, hit.extent)}: {one_line(hit.origin)})"
+            f"{rank}. {hit.title}{page} ({standing(hit.kind, hit.extent, hit.retracted)}: "
+            f"{one_line(hit.origin)})"
         )
         yield f"   {warning(hit.flags)}{excerpt(hit.text, query, size)}"
         yield f"   {hit.source}, score {hit.score:.2f}: {hit.why}"
@@ -81,6 +79,7 @@ def quote_lines(check: QuoteCheck) -> Iterator[str]:
     yield f"Found{page}:" if check.found else f"Not found. The nearest passage{page} is:"
     in_context = one_line(f"...{check.before}>>>{check.passage}<<<{check.after}...")
     yield f"   {warning(check.flags)}{in_context}"
+    yield f"Source: {check.source} ({check.standing})"
     yield from (f"Passed over: {one_line(text)}" for text in check.skipped)
     for each in check.differences:
         ours, theirs = (

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from findout.library.operations import Library
 from findout.library.sentences import excerpt
-from findout.library.snapshots import Kind
+from findout.library.snapshots import standing
 from findout.memory.dead_ends import DeadEnd, read_dead_ends
 from findout.memory.knowhow import Lesson, read_lessons
 from findout.store.records import Record
@@ -24,7 +24,7 @@ class ShownPassage(Record):
     source: str
     title: str
     origin: str
-    kind: Kind
+    standing: str
     page: int | None
     text: str
     flags: list[str]
@@ -37,11 +37,12 @@ class Grounding(Record):
 
 
 def ground(store: Store, question: str) -> Grounding:
-    about = {"source", "title", "origin", "kind", "page", "flags"}
+    about = {"source", "title", "origin", "page", "flags"}
     return Grounding(
         passages=[
             ShownPassage(
                 id=hit.passage,
+                standing=standing(hit.kind, hit.extent, hit.retracted),
                 text=excerpt(hit.text, question, _EXCERPT),
                 **hit.model_dump(include=about),
             )

@@ -49,7 +49,7 @@ def register(server: MCPServer, store: Store) -> None:
     @server.tool(annotations=_READS, structured_output=False)
     async def retrieve(
         query: Annotated[str, Field(description="Any text.")],
-        k: Annotated[int, Field(ge=1, le=100, description="How many passages.")] = 10,
+        k: Annotated[int, Field(description="How many passages.")] = 10,
         offset: Offset = 0,
     ) -> CallToolResult:
         """Find the library's passages that bear on a query, best first, each with why it ranked.
@@ -60,13 +60,14 @@ def register(server: MCPServer, store: Store) -> None:
 
     @server.tool(annotations=_READS, structured_output=False)
     async def source_read(
-        id: Annotated[
+        source: Annotated[
             str | None, Field(description="A source's id. Leave out to list sources.")
         ] = None,
         offset: Offset = 0,
+        id: Annotated[str | None, Field(description="The same as `source`.")] = None,
     ) -> CallToolResult:
         """Read a source's text in pages; a hit's `start` is an offset too. Or list the sources."""
-        return await answered(calls().source_read, id, offset)
+        return await answered(calls().source_read, source or id, offset)
 
     @server.tool(annotations=_READS, structured_output=False)
     async def quote_check(

@@ -27,6 +27,7 @@ _SOURCE_FIELDS = {
     "kind",
     "state",
     "extent",
+    "retracted",
     "version",
     "status",
     "notes",
@@ -105,7 +106,8 @@ class LibraryCalls:
             sources, more = _page(listed.sources, offset, _SOURCE_FIELDS)
             page = SourceList(sources=sources, damaged=listed.damaged[:_MOST_FAILURES])
             content = page.to_json() | {"sources": _briefly(sources), "total": len(listed.sources)}
-            return paged("\n".join(text.list_lines(page)), content, more)
+            lines = text.list_lines(page) if sources or not offset else ["There are no more."]
+            return paged("\n".join(lines), content, more)
         snapshot = self._library.source(source_id)
         fitting = snapshot.text[offset : offset + PAGE_BYTES].encode()[: PAGE_BYTES * 3 // 4]
         end = offset + len(fitting.decode(errors="ignore"))

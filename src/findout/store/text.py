@@ -45,7 +45,16 @@ def decode(data: bytes, name: str) -> str:
     encoding = encoding_of(data)
     if encoding is None:
         raise FindoutError("not_text", f"{name} is not a text file.", "Save it as UTF-8 text.")
-    return re.sub(r"\r+\n|\r", "\n", data.decode(encoding)).lstrip("\ufeff").rstrip("\x1a")
+    return with_plain_line_ends(data.decode(encoding)).rstrip("\x1a")
+
+
+def with_plain_line_ends(text: str) -> str:
+    text = text.lstrip("\ufeff")
+    return (
+        text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+        if "\r" in text
+        else text
+    )
 
 
 def read_text(path: Path, limit: int = MAX_AUTHORED_BYTES) -> str:

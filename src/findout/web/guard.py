@@ -72,7 +72,11 @@ def check_url(
         )
     for address in addresses:
         if not exempt and not _is_public(address):
-            raise _refused(target, f"{address}, a loopback, private or otherwise special address")
+            raise _refused(
+                target,
+                "a loopback, private or special address"
+                + f" ({address})" * (str(address) != target.host),
+            )
     return Target(target.scheme, target.host, target.port, target.path, tuple(map(str, addresses)))
 
 

@@ -99,7 +99,8 @@ def crossref_work(fetcher: Fetcher, doi: str) -> Work | None:
             doi=doi,
             abstract=_plain(record.get("abstract", "")),
             retracted=any(
-                notice.get("type") == "retraction" for notice in record.get("updated-by", [])
+                notice.get("type") in ("retraction", "withdrawal", "removal")
+                for notice in record.get("updated-by", [])
             ),
             text_urls=[
                 *pdfs[:1],

@@ -92,12 +92,12 @@ def _are_summaries(
 
 
 def _peers(place: int, row: Row, ordinary: Placed, grouping: set[int]) -> list[list[Row]]:
-    """The rows that it might sum up: all of them, those of its group, or the block above it."""
-    filled = [column for column in grouping if text_of(row.cell(column))]
-    alike = [other for _, other in ordinary if all(other.cell(at) == row.cell(at) for at in filled)]
+    """The rows above it that it might sum up: all, those of its group, or the nearest block."""
     above = [(at, other) for at, other in ordinary if at < place]
+    filled = [column for column in grouping if text_of(row.cell(column))]
+    alike = [other for _, other in above if all(other.cell(at) == row.cell(at) for at in filled)]
     block = [other for back, (at, other) in enumerate(reversed(above)) if at == above[-1][0] - back]
-    return [[other for _, other in ordinary], alike, block]
+    return [[other for _, other in above], alike, block]
 
 
 def _numbers(rows: Sequence[Row], column: int) -> list[float]:

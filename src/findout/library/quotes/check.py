@@ -34,6 +34,7 @@ class QuoteCheck(Record):
 
     found: bool
     source: str
+    standing: str
     passage: str = ""
     page: int | None = None
     start: int | None = None
@@ -69,7 +70,7 @@ def check_quote(snapshot: Snapshot, quote: str) -> QuoteCheck:
     if nearest := _nearest(quote, text):
         start, end, differences = nearest
         return _at(snapshot, start, end, found=False, differences=differences)
-    return QuoteCheck(found=False, source=snapshot.id)
+    return QuoteCheck(found=False, source=snapshot.id, standing=snapshot.standing)
 
 
 def _at(snapshot: Snapshot, start: int, end: int, **fields: object) -> QuoteCheck:
@@ -77,6 +78,7 @@ def _at(snapshot: Snapshot, start: int, end: int, **fields: object) -> QuoteChec
     return QuoteCheck.model_validate(
         {
             "source": snapshot.id,
+            "standing": snapshot.standing,
             "passage": text[start:end],
             "page": snapshot.page_at(start),
             "start": start,

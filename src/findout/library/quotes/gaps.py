@@ -9,16 +9,22 @@ from itertools import pairwise, takewhile
 Span = tuple[int, int]
 
 _NUMBERS = r"[1-9]\d{0,2}(?:\s?[,\u2013-]\s{0,2}[1-9]\d{0,2})*"
+_NOT_A_NAME = (
+    r"(?!(?:January|February|March|April|May|June|July|August|September|October|November"
+    r"|December|Since|Until|Before|After|Not|Only)\b)"
+)
 _AUTHOR_YEAR = (
     r"(?:(?:van|von|de)\s)?[A-Z][\w'\u2019-]+(?:\s(?:and|&)\s[A-Z][\w'\u2019-]+"
-    r"|\set\sal\.?)?,?\s(?:19|20)\d\d[a-z]?"
+    r"|\set\sal\.?)?,?\s(?:19|20)\d\d[a-z]?(?:,\spp?\.\s?[\d\u2013-]+)?"
 )
 _CITATION_MARK = re.compile(
-    rf"\[{_NUMBERS}\]|\[\^\w{{1,20}}\]|\[(?:citation needed|note \d+)\]"
-    rf"|\({_AUTHOR_YEAR}(?:;\s{_AUTHOR_YEAR})*\)"
+    rf"\[{_NUMBERS}\]|\[\^\w{{1,20}}\]|\[(?:citation needed|note \d+|@[^\]\n]{{1,80}})\]"
+    rf"|\({_NOT_A_NAME}{_AUTHOR_YEAR}(?:;\s{_AUTHOR_YEAR})*\)"
     r"|(?:(?<=[a-z]{3})|(?<=[a-z][.,;]))[\u00b9\u00b2\u00b3\u2070-\u2079]+"
-    # A Markdown link's target, and inline HTML.
-    r"|(?<=\])\((?:https?://|[\w./#-]+\.\w|#)[^\s()]{0,500}(?:\([^\s()]*\)[^\s()]*)?\)"
+    # A Markdown link's target, an entity, and inline HTML.
+    r"|(?<=\])\((?:https?://|[\w./#-]+\.\w|#)[^\s()]{0,500}(?:\([^\s()]*\)[^\s()]*)?"
+    r'(?: "[^"\n]*")?\)|(?<=[^\W\d]\])\[[\w -]{1,40}\]'
+    r"|(?<=\[\[)[^\]|\n]{1,100}\||&(?:amp|nbsp|quot);"
     r"|</?(?:em|strong|b|i|u|sup|sub|span|a|br|code)\b[^<>\n]{0,200}>"
 )
 # A raised number loses its height in a PDF's text. After punctuation it can be nothing else.

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from findout.library.quotes.gaps import Span, gaps_in
 from findout.library.quotes.stream import Stream, reduce
@@ -16,6 +17,7 @@ _ANCHOR = 8
 _MOST_GAPS = 12
 _LONG_GAP = 200
 _SHORTEST_SIDE = 4
+_MILLI_OR_MEGA = re.compile(r"(?<=\d)\s*([mM])(?=(?:[WVJAN]|Pa|Hz)\b)")
 _NEGATIONS = "no|not|non|un|in|im|il|ir|dis|anti|a|an"
 # Just before or after a match, these would make it a different word or number.
 _JOINED_BEFORE = re.compile(
@@ -26,7 +28,8 @@ _NUMBER_BEFORE = re.compile(
 )
 _JOINED_AFTER = re.compile(r"['\u2019]t\b|-\n[a-z]|[-\u2010](?:free|less|negative)\b", re.I)
 _NUMBER_AFTER = re.compile(
-    r"[.,:/\u00b7]\d|[eE][-+]?\d|[-\u2013]\d| ?[%\u2030]|[\u00b9\u00b2\u00b3\u2070-\u207b]"
+    r"[.,:/\u00b7]\d|[eE][-+]?\d|[ \u00a0\u2009\u202f]\d{3}(?![\d.])|[-\u2013]\d| ?[%\u2030]"
+    r"|[\u00b9\u00b2\u00b3\u2070-\u207b]"
 )
 
 
@@ -61,8 +64,8 @@ def locate(quote: str, text: str, pages: tuple[int, ...], *, is_markdown: bool) 
             location = Location(
                 stream.offset_of(start), stream.offset_of(end, is_end=True), skipped
             )
-            if _is_whole(location, text) and not _splits_differently(
-                quote, location.words_in(text)
+            if _is_whole(location, text) and _reads_alike(
+                wanted, location, text, is_pdf=bool(pages)
             ):
                 return location
     return None
@@ -136,13 +139,44 @@ def _inside_a_word(left: str, right: str) -> bool:
     return left.isalnum() and right.isalnum() and not re.search(f"[{UNSPACED}]", left + right)
 
 
-def _splits_differently(quote: str, found: str) -> bool:
-    """Spacing is not layout in "not able" and "notable", or "a typical" and "atypical"."""
+def _reads_alike(quote: Stream, location: Location, text: str, *, is_pdf: bool) -> bool:
+    """What the reduced text cannot show: where words part, mW from MW, and a question's mark."""
+    found = reduce(location.words_in(text), is_markdown=not is_pdf)
+    if (
+        _MILLI_OR_MEGA.findall(quote.text) != _MILLI_OR_MEGA.findall(found.text)
+        and not quote.text.isupper()
+    ):
+        return False
+    if text[location.end : location.end + 1] == "?" and quote.text.rstrip().endswith("."):
+        return False
+    if found.reduced != quote.reduced:  # a mark at its edge reads differently out of its context
+        return True
     for one, other in ((quote, found), (found, quote)):
-        words = set(re.findall(r"[^\W\d_]+", other.lower())) - set(
-            re.findall(r"[^\W\d_]+", one.lower())
+        for place, left, right in _word_breaks(one):
+            at = bisect_left(other.places, place)
+            is_joined = other.places[at : at + 1] != [place]
+            # A PDF's text loses and gains spaces, mostly beside a symbol or in a run of words.
+            is_layout = is_pdf and (min(len(left), len(right)) == 1 or len(left + right) > 12)
+            if is_joined and not (is_layout and left.lower() != "a"):
+                return False
+    return True
+
+
+def _word_breaks(stream: Stream) -> Iterator[tuple[int, str, str]]:
+    """Each place where a space or a slash, and no hyphen, parts two words; with the words."""
+    for place, ((start, end), (next_start, next_end)) in zip(
+        stream.places[1:], pairwise(stream.spans), strict=True
+    ):
+        left, between, right = (
+            stream.text[start:end],
+            stream.text[end:next_start],
+            stream.text[next_start:next_end],
         )
-        apart = re.findall(r"\b(not?|an?|in) +(?=([^\W\d_]{3,}))", one.lower())
-        if any(first + second in words for first, second in apart):
-            return True
-    return False
+        is_break = re.search(r"[\s/]", between) and not re.match("[-\u00ad\u2010\u2011]", between)
+        if (
+            is_break
+            and left.isalpha()
+            and right.isalpha()
+            and not re.search(f"[{UNSPACED}]", left[-1] + right[0])
+        ):
+            yield place, left, right

@@ -10,6 +10,21 @@ _NUMBER = re.compile(
     r"(?:(?<![\w.%)])-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))(?:\.\d+)?"
 )
 
+# Not the small ones, with which a statement counts its own sources and methods.
+_WORDS = {
+    **{word: 10.0 * at for at, word in enumerate(("ten", "twenty", "thirty", "forty", "fifty"), 1)},
+    **{word: 10.0 * at for at, word in enumerate(("sixty", "seventy", "eighty", "ninety"), 6)},
+    **{
+        "eleven": 11.0,
+        "twelve": 12.0,
+        "fifteen": 15.0,
+        "hundred": 100.0,
+        "thousand": 1e3,
+        "million": 1e6,
+        "billion": 1e9,
+    },
+}
+
 
 def unsupported_figures(statement: str, quotes: Iterable[str]) -> list[str]:
     """A sign may be dropped, since "fell by 3" restates -3. One may not be added."""
@@ -25,4 +40,7 @@ def unsupported_figures(statement: str, quotes: Iterable[str]) -> list[str]:
 
 def _numbers(text: str) -> dict[str, float]:
     text = unicodedata.normalize("NFKC", text).replace("\u2212", "-")
-    return {number: float(number.replace(",", "")) for number in _NUMBER.findall(text)}
+    spelled = {
+        word: value for word in re.findall("[a-z]+", text.lower()) if (value := _WORDS.get(word))
+    }
+    return spelled | {number: float(number.replace(",", "")) for number in _NUMBER.findall(text)}

@@ -9,7 +9,7 @@ _DASHES = "-\u2010\u2011\u2012\u2013\u2014\u2015\ufe63\uff0d"
 _SUPERSCRIPTS = "\u2070\u00b9\u00b2\u00b3\u2074-\u2079"
 _TOKEN = re.compile(
     rf"(?P<layout>^[ \t]*(?:>[ \t]?)+(?![ \t]*[=.]?\d)|^[ \t]*[-+*][ \t]+|^[ \t]*[-=|:+ ]{{3,}}$)"
-    rf"|(?P<digits>[{_SUPERSCRIPTS}]+|\d+)|(?P<word>[^\W\d_{_SUPERSCRIPTS}]+)|(?P<mark><=|>=|!=|\+/-|\S)",
+    rf"|(?P<raised>\u207b?[{_SUPERSCRIPTS}]+)|(?P<digits>\d+)|(?P<word>[^\W\d_{_SUPERSCRIPTS}]+)|(?P<mark><=|>=|!=|\+/-|\S)",
     re.M,
 )
 _SAME_SYMBOL = {
@@ -56,6 +56,9 @@ def reduce(text: str, *, is_markdown: bool = False) -> Stream:
         start, end = match.span()
         if match.lastgroup == "word":
             piece = _letters(match[0])
+        elif match.lastgroup == "raised":
+            exponent = unicodedata.normalize("NFKC", match[0]).replace("\u2212", "-")
+            piece = "^" * text[start - 1 : start].isdigit() + exponent
         elif match.lastgroup == "digits":
             piece = unicodedata.normalize("NFKC", match[0])
             if pieces and pieces[-1][-1].isdigit():  # 1 and 2 are not 12
@@ -98,9 +101,15 @@ def _leading_mark(mark: str, text: str, start: int, end: int) -> str:
 
 def _mark(mark: str, before: str, after: str) -> str:
     if mark in _DASHES:
-        return "-" if _is_sign_or_range(before, after) else ""
+        return "-" if _is_sign_or_range(mark, before, after) else ""
     if mark == "\u25e6" and before[-1:].isdigit():  # TeX's degree sign, and otherwise a bullet
         return "\u00b0"
+    if mark in "?\uff1f":
+        return "?"
+    if mark == "," and re.search(r"\bnot?\Z", before, re.I):  # "No, patients died"
+        return mark
+    if mark == "^" and before[-1:].isdigit() and re.match(r"[-\u2212]?\d", after):
+        return mark
     if mark in _BETWEEN_DIGITS:
         if mark == ",":  # [1], [2] is [1, 2]
             before, after = before.removesuffix("]"), re.sub(r"^(\s?)\[", r"\1", after)
@@ -121,11 +130,17 @@ def _mark(mark: str, before: str, after: str) -> str:
     mark = _SAME_SYMBOL.get(mark, mark)
     category = unicodedata.category(mark)
     is_symbol = category in ("Sm", "Sc", "So", "Mn", "Mc") or mark in "-%\u2030"
-    return unicodedata.normalize("NFKC", mark) if is_symbol and mark not in _ORNAMENTS else ""
+    return (
+        unicodedata.normalize("NFKC", mark).lower() if is_symbol and mark not in _ORNAMENTS else ""
+    )
 
 
-def _is_sign_or_range(before: str, after: str) -> bool:
-    """As in -5, 10-20 and 1e-5; not as in COVID-19, or a dash in a sentence."""
+def _is_sign_or_range(dash: str, before: str, after: str) -> bool:
+    """As in -5, 10-20, 1e-5, -x and HER2-; not as in COVID-19, or a dash between words."""
     if re.match(r"[.$\u20ac\u00a3]?\d", after):
         return not before[-1:].isalpha() or bool(re.search(r"\d[eE]\Z", before))
-    return bool(re.match(r"\s+\.?\d", after) and re.search(r"[\d%=<>(\[]\s*\Z", before))
+    if re.match(r"\s+\.?\d", after):
+        return not before[-1:].isalpha()
+    leads = before[-1:] in " (=" and after[:1].isalpha()
+    trails = bool(re.search(r"[\dA-Z][A-Z\d]\Z", before)) and after[:1] in " ,)"
+    return dash == "-" and (leads or trails)

@@ -19,6 +19,7 @@ ENDINGS = frozenset(
 _HTML_START = re.compile(
     rb"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(?:!doctype html|html|head|body)\b", re.I | re.S
 )
+_TURN = re.compile(rb'"role": ?"(?:user|assistant)"')
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
 
 
@@ -40,6 +41,13 @@ def format_of(raw: Raw) -> str:
             "It is an old binary Office file, or one that is encrypted with a password",
             "Save it as docx, xlsx or PDF, with no password.",
         )
+    if ending in (".md", ".markdown", ".mdx") and "html" not in raw.content_type:
+        return "text"
+    # Whatever it is named, or its secrets would be stored.
+    if re.match(rb"\W*\{.*\}\s*(\n\{|\Z)", raw.content[:200_000]) and _TURN.search(
+        raw.content[:200_000]
+    ):
+        return "transcript"
     is_markup = _HTML_START.match(start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe"))
     if (
         is_markup

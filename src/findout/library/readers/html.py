@@ -7,8 +7,9 @@ from urllib.parse import urljoin
 from lxml.html import HtmlElement
 
 from findout.library.readers.html_metadata import add_metadata
+from findout.library.readers.markup import keep_meaning
 from findout.library.readers.plain import text_of
-from findout.library.readers.reading import Raw, Reading, unreadable
+from findout.library.readers.reading import CUT_SHORT, Raw, Reading, unreadable
 from findout.library.scan.patterns import HIDING_STYLE
 
 with warnings.catch_warnings(action="ignore"):  # about SOCKS, for a downloader that is not used
@@ -48,14 +49,24 @@ _SCRIPT_SHELL = re.compile(
     r"|without javascript|^\W*loading\W*$",
     re.I,
 )
-_NOT_FOUND_TITLE = re.compile(r"(error )?(404\W*)?((page |file )?not found|404)\W*(\| .*)?", re.I)
+_LOGIN_TITLE = re.compile(r"(sign|log)[ -]?(in|on)( to \w+|\s*[-|\u2013\u00b7:].*)?", re.I)
+_ERROR_TITLE = re.compile(
+    r"(error )?([45]\d\d\W*)?((page |file )?not found|service (temporarily )?unavailable|forbidden"
+    r"|bad gateway|internal server error|too many requests|redirecting|[45]0\d)\W*(\| .*)?",
+    re.I,
+)
+_COOKIE_WALL = re.compile(
+    r"accept all cookies|(does not|doesn.t) accept cookies|(please )?enable cookies"
+    r"|we (and our partners )?use cookies",
+    re.I,
+)
 _HIDING = re.compile(HIDING_STYLE, re.I)
 _MOST_LINKS = 2000
 
 
 def read_html(raw: Raw) -> Reading:
     declared = re.search(rb"<meta[^>]{0,200}charset=[\"']?([\w-]+)", raw.content[:8192], re.I)
-    markup = text_of(raw, declared[1].decode() if declared else None)
+    markup, _ = text_of(raw, declared[1].decode() if declared else None)
     whole = (
         markup
         if re.search("<html", markup[:20_000], re.I)
@@ -66,6 +77,7 @@ def read_html(raw: Raw) -> Reading:
         raise unreadable("empty", "It is an empty page", "Check the address.")
     reading = Reading("", "html")
     add_metadata(reading, tree, raw.name)
+    keep_meaning(tree)
     anchors = _anchors(tree, raw.name)
     reading.hidden = _hidden(tree, markup)
     page_title = " ".join((tree.findtext(".//title") or "").split())
@@ -73,9 +85,7 @@ def read_html(raw: Raw) -> Reading:
     reading.text = trafilatura.extract(tree, include_comments=False) or ""
     _refuse_walls(reading.text, page_title, asks_for_password, "<script" in markup)
     if _LOGIN_WALL.search(reading.text[-300:]):
-        reading.notes.append(
-            "It ends by asking the reader to log in or subscribe, so it may be cut short."
-        )
+        reading.notes.append(CUT_SHORT)
     # Only the links of the main text are citations: the rest are menus.
     for context, target in anchors:
         if (at := reading.text.find(context)) >= 0:
@@ -92,12 +102,16 @@ def _refuse_walls(text: str, title: str, asks_for_password: bool, has_scripts: b
         len(text) < _LONGEST_WALL / 2 and _BOT_CHECK.search(said)
     ):
         raise unreadable("bot_check", "It is a bot check, not the page", _SUPPLY)
-    if (asks_for_password and len(text) < _LONGEST_WALL / 3) or (
-        _LOGIN_WALL.search(said) and (asks_for_password or len(text) < _LONGEST_WALL * 0.6)
+    if (
+        _LOGIN_TITLE.fullmatch(title)
+        or (asks_for_password and len(text) < _LONGEST_WALL / 3)
+        or (_LOGIN_WALL.search(said) and (asks_for_password or len(text) < _LONGEST_WALL * 0.6))
     ):
         raise unreadable("login_wall", "It is a login wall or paywall, not the page", _SUPPLY)
-    if _NOT_FOUND_TITLE.fullmatch(title):
-        raise unreadable("not_found", "It is a 'not found' page", "Check the address.")
+    if _ERROR_TITLE.fullmatch(title):
+        raise unreadable("error_page", f"It is an error or redirect page ({title[:60]!r})", _SUPPLY)
+    if len(text) < _LONGEST_WALL * 0.6 and _COOKIE_WALL.search(said):
+        raise unreadable("login_wall", "It is a cookie notice, not the page", _SUPPLY)
     if (not text.strip() and has_scripts) or (
         len(text) < _LONGEST_WALL / 3 and _SCRIPT_SHELL.search(said)
     ):

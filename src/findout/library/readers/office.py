@@ -7,6 +7,7 @@ from contextlib import suppress
 from lxml import etree, html
 
 from findout.lab.table.files import MOST_BYTES, too_large
+from findout.library.readers.markup import keep_meaning
 from findout.library.readers.metadata import date_in
 from findout.library.readers.reading import Raw, Reading, unreadable
 
@@ -18,6 +19,11 @@ def read_docx(raw: Raw) -> Reading:
     with zipfile.ZipFile(io.BytesIO(raw.content)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
             raise too_large(raw.name)
+        has_equations = any(
+            b"<m:oMath" in archive.read(name)
+            for name in archive.namelist()
+            if name.startswith("word/doc")
+        )
     try:
         markup = mammoth.convert_to_html(
             io.BytesIO(raw.content),
@@ -29,6 +35,7 @@ def read_docx(raw: Raw) -> Reading:
             "damaged", f"It is a damaged docx file ({error})", "Save it again."
         ) from None
     body = html.fragment_fromstring(markup, create_parent="div")
+    keep_meaning(body)
     heading = "".join(str(part) for part in body.xpath("(.//h1|.//h2)[1]//text()"))
     for cell in body.iter("td", "th"):
         for inner in cell.iter("p", "li", "br"):
@@ -38,6 +45,7 @@ def read_docx(raw: Raw) -> Reading:
         block.tail = ("\n" if block.tag in ("li", "tr", "br") else "\n\n") + (block.tail or "")
     reading = _with_properties(Reading(body.text_content().strip(), "docx"), raw)
     reading.title = reading.title or heading
+    reading.notes += ["Its equations were not read. Save it as PDF to keep them."] * has_equations
     for anchor in body.iter("a"):
         if not (target := anchor.get("href") or "#").startswith("#"):
             reading.links.append((max(0, reading.text.find(anchor.text_content())), target))

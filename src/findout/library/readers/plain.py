@@ -8,7 +8,7 @@ import yaml
 
 from findout.library.readers.metadata import date_in
 from findout.library.readers.reading import Raw, Reading, unreadable
-from findout.store.text import encoding_of
+from findout.store.text import encoding_of, with_plain_line_ends
 from findout.web.identifiers import doi_of
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.{0,20000}?)\n(?:---|\.\.\.)[ \t]*\n", re.S)
@@ -18,52 +18,72 @@ _LOCAL_LINK = re.compile(
     r"|^\[[^\]\n]{1,100}\]:[ \t]*(\S{1,300})",
     re.M,
 )
+_STAND_INS = {
+    r"version https://git-lfs": "a Git LFS pointer, not the file",
+    r"\{\\rtf1": "RTF, which findout does not read",
+    r"(?s).{0,600}?Content-Type: multipart/related": "MHTML, which findout does not read",
+    r'(?s)\s*\{\s*"(?:errors?|detail)"\s*:.{0,500}\Z': "a service's error message",
+}
 _WIKI_LINK = re.compile(r"\[\[([^\]|#\n]{1,200})[^\]\n]{0,200}\]\]")
 
 
-def text_of(raw: Raw, declared: str | None = None) -> str:
-    """A declared encoding counts only for what is not valid Unicode: declarations often lie."""
-    content = raw.content
-    encoding = encoding_of(content)
+def text_of(raw: Raw, declared: str | None = None) -> tuple[str, list[str]]:
+    """Its text, and a note if the encoding had to be guessed."""
     in_header = re.search(r"charset=[\"']?([\w-]+)", raw.content_type)
-    if encoding in (None, "cp1252") and b"\0" not in content:
-        encoding = _legacy_encoding(content, in_header[1] if in_header else declared) or encoding
-    text = content.decode(encoding, "replace") if encoding else ""
-    sample = text[:20_000]
-    if (
-        encoding is None
-        or len(re.findall("[\x00-\x08\x0e-\x1a\x1c-\x1f]", sample)) > 2 + len(sample) / 50
-    ):
+    encoding, notes = encoding_of(raw.content), []
+    if encoding in (None, "cp1252") and b"\0" not in raw.content:
+        text, guess = _not_unicode(raw.content, in_header[1] if in_header else declared)
+        notes = [
+            f"It is not UTF-8, and was read as {guess}. If it looks wrong, save it as UTF-8."
+        ] * bool(guess)
+    else:
+        text = raw.content.decode(encoding) if encoding else "\0" * 9
+    sample = text[:4000]
+    if len(re.findall("[\x00-\x08\x0e-\x1a\x1c-\x1f]", sample)) > 2 + len(sample) / 50:
         raise unreadable(
             "binary", "It is a binary file, not text", "Convert it to PDF, docx or text."
         )
-    return re.sub(r"\r+\n|\r", "\n", text).lstrip("\ufeff")
+    return with_plain_line_ends(text), notes
 
 
-def _legacy_encoding(content: bytes, declared: str | None) -> str | None:
-    damaged = content.decode("utf-8", "replace")
-    if damaged.count("\ufffd") * 10 < len(re.findall("[^\x00-\x7f]", damaged)):
-        return "utf-8"  # with a few broken bytes
+def _not_unicode(content: bytes, declared: str | None) -> tuple[str, str | None]:
+    """The text, and the encoding if it is a guess."""
+    escaped = content.decode("utf-8", "surrogateescape")
+    stray = re.compile("[\udc80-\udcff]+")
+    if len(re.findall("[\x80-\ud7ff]", escaped)) >= sum(map(len, stray.findall(escaped))):
+        # UTF-8, with something pasted into it from Windows.
+        return stray.sub(
+            lambda run: run[0].encode("utf-8", "surrogateescape").decode("cp1252", "replace"),
+            escaped,
+        ), None
+    # These four are what is declared by default, whatever the truth.
     if declared and not re.fullmatch(
         r"utf-?(8|16)|(us-)?ascii|iso-8859-1|latin-?1", declared, re.I
     ):
         with suppress(LookupError, UnicodeError):
-            content.decode(declared)
-            return declared
+            return content.decode(declared), None
+    encoding = "cp1252"
     # Western text has an accent here and there. Other scripts come in long runs of high bytes.
     high = re.findall(rb"[\x80-\xff]+", content[:50_000])
     if sum(len(run) for run in high if len(run) > 2) * 2 > sum(map(len, high)):
         from charset_normalizer import from_bytes
 
         best = from_bytes(content[:200_000]).best()
-        return best.encoding if best else None
-    return None
+        encoding = best.encoding if best else encoding
+    return content.decode(encoding, "replace"), encoding
 
 
 def read_plain(raw: Raw, kind: str) -> Reading:
-    text = text_of(raw)
+    text, notes = text_of(raw)
+    for start, what in _STAND_INS.items():
+        if re.match(start, text):
+            raise unreadable(
+                "unsupported",
+                f"It is {what}",
+                "Get the document itself, as HTML, PDF, docx or text.",
+            )
     if kind == "table":
-        return Reading(text, kind)
+        return Reading(text, kind, notes=notes)
     front = _FRONT_MATTER.match(text)
     fields = _fields(front[1]) if front else {}
     body = text[front.end() if front else 0 :][:3000]
@@ -82,6 +102,7 @@ def read_plain(raw: Raw, kind: str) -> Reading:
         ),
         date=date_in(_text(fields.get("date"))),
         doi=doi_of(_text(fields.get("doi"))),
+        notes=notes,
         links=[(at, target) for at, target in links if "://" not in target and target[0] != "#"],
     )
 

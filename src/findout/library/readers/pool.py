@@ -12,7 +12,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 from findout.store.errors import FindoutError
 
@@ -22,14 +22,21 @@ _SECONDS_A_FILE = 300
 
 
 class Pool:
-    """`call` may be used from many threads. A worker starts when it is first needed."""
+    """`call` may be used from many threads. A worker starts when it is first needed.
 
-    def __init__(self, size: int) -> None:
-        self._idle: queue.LifoQueue[subprocess.Popen[bytes] | None] = queue.LifoQueue()
+    With `also_here`, this process is one of the `size`, and saves a worker's start-up.
+    """
+
+    def __init__(self, size: int, *, also_here: bool = False) -> None:
+        self._idle: queue.LifoQueue[subprocess.Popen[bytes] | Literal["here"] | None] = (
+            queue.LifoQueue()
+        )
         self._started: list[subprocess.Popen[bytes]] = []
         self._closed = False
-        for _ in range(size):
+        for _ in range(size - also_here):
             self._idle.put(None)
+        if also_here:
+            self._idle.put("here")
 
     def __enter__(self) -> Self:
         return self
@@ -43,6 +50,11 @@ class Pool:
 
     def call(self, function: Callable[..., Result], *arguments: object) -> Result:
         worker = self._idle.get()
+        if worker == "here":
+            try:
+                return function(*arguments)
+            finally:
+                self._idle.put(worker)
         try:
             worker = worker or self._start()
             outcome = _exchange(worker, (function, arguments))

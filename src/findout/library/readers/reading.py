@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from findout.store.errors import FindoutError
 
+CUT_SHORT = "It ends by asking the reader to log in or subscribe, so it may be cut short."
+
 
 @dataclass(frozen=True)
 class Raw:

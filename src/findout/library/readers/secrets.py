@@ -13,23 +13,45 @@ _BY_SHAPE = re.compile(
     r"|hooks\.slack\.com/services/[\w/]+)",
     re.S,
 )
-_NAMES = (
-    r"(?:api[_ -]?key|access[_-]?key|private[_-]?key|secret(?:[_-]?key)?|token|passw(?:or)?d"
-    r"|passphrase|credentials?|[_-](?:key|pass|pwd))"
+_NAME = (
+    r"(?:(?:api|access|private|account|secret)[_ -]?key|secret|token|passw(?:or)?d|passphrase"
+    r"|credentials?|\bauth|[_-](?:key|pass|pwd))(?:[_-][a-z0-9]{1,12}){0,2}"
 )
-_BY_NAME = re.compile(
-    rf"({_NAMES}\\?[\"']?[ \t]*[:=][ \t]*|--{_NAMES}[ ]|password is )"
-    r"(?:(\\?[\"'])(?!\[redacted)[^\"'\n]{4,500}?\2|(?!\[redacted|[$<{])[^\s\"',;&()]{6,}(?![^\s\"',;&)]))",
-    re.I,
+# What may stand between a name and its value: quotes, brackets, bold, a type, or JSON's "value".
+_GIVEN_AS = (
+    r"""[\\"'\]*]{0,3}[ \t]*(?::[ ]\w{1,10}[ ]=|=>|:=|[:=](?!=)|,\s*\\?"value\\?":|>(?=[^<\s]+</)"""
+    r"""|[ ]is:?(?=[ ]["'`]|[ ]\S*\d))\**[ \t]*(?:\n[ \t]+)?"""
 )
-_IN_HEADER = re.compile(
-    r"(\bBearer |\bAuthorization: ?(?:Basic|Token) |\bCookie: ?)[\w.~+/=-]{12,}", re.I
+# Not a variable, a placeholder or a call, which only say where the secret is.
+_VALUE = (
+    r"""(?!["'`]?(?:\[redacted|[$<{])|[a-z_.]+[(\[])"""
+    r"""(?:(\\?["'`])[^\n]{4,500}?\2|[^\s"'<]{6,500}(?<![,;.)]))"""
 )
-_IN_URL = re.compile(r"(://[^\s/:@]{0,200}:)[^\s/]{1,200}(?=@)")
+# In each, the first group is kept and the rest is the secret.
+_BY_CONTEXT = [
+    re.compile(pattern, re.I)
+    for pattern in (
+        r"(\bBearer |\bAuthorization: ?(?:Basic|Token) )[\w.~+/=-]{12,}",
+        r"(\b(?:Set-)?Cookie: ?)[^\n\"']+=[^\n\"']+",
+        r"(://[^\s/:@]{0,200}:)(?!\d+/)[^\s]{1,200}(?=@)",
+        r"(://)[\w-]{12,}(?=@)",
+        r"(\bcurl\b[^\n]{0,200}? (?:-u|--user)[ =]?[\"']?[^\s:]+:)[^\s\"']+",
+        r"(\bmysql\w*\b[^\n]{0,200}? -p)[^\s]+",
+        r"(\blogin \S+\s+password )\S+",
+        rf"({_NAME}{_GIVEN_AS}|--{_NAME}[ ]){_VALUE}",
+    )
+]
+_IN_QUERY = re.compile(
+    r"([?&](?:[\w-]*(?:token|secret|password|signature|api_?key)|key|sig)=)[^&#\s]{8,}", re.I
+)
 
 
 def redact(text: str) -> str:
     text = _BY_SHAPE.sub(_MARK, text)
-    for pattern in (_IN_HEADER, _IN_URL, _BY_NAME):
+    for pattern in _BY_CONTEXT:
         text = pattern.sub(lambda match: match[1] + _MARK, text)
     return text
+
+
+def redact_url(url: str) -> str:
+    return _IN_QUERY.sub(lambda match: match[1] + "redacted", url)

@@ -22,7 +22,7 @@ _INJECTED = re.compile(
 def read_transcript(raw: Raw) -> Reading:
     turns: list[tuple[str, str]] = []
     date, broken = None, 0
-    for line in filter(str.strip, text_of(raw).split("\n")):
+    for line in filter(str.strip, text_of(raw)[0].split("\n")):
         try:
             entry = json.loads(line)
             turn = _turn(entry) if isinstance(entry, dict) else None
@@ -36,7 +36,7 @@ def read_transcript(raw: Raw) -> Reading:
         raise unreadable(
             "no_turns",
             "It holds no turns of a Claude Code or Codex transcript",
-            "To read other JSON lines as plain text, rename the file to .txt.",
+            "To read other JSON lines as plain text, end its name in .txt.",
         )
     opening = next((text for role, text in turns if role == "user"), turns[0][1])
     return Reading(

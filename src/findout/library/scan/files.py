@@ -173,12 +173,15 @@ def _hits(name: str, text: str, rules: list[tuple[str, re.Pattern[str]]]) -> Ite
         if is_markdown
         else []
     )
+    closed = [
+        (a, b) for a, b in fences if b - a > 1 and re.fullmatch(r"[\s>]*[`~]{3,}\s*", lines[b - 1])
+    ]
     for match in matches:
         at = bisect_right(starts, match.start) - 1
         spans = (
             (span.span() for span in _CODE_SPAN.finditer(lines[at][:5000])) if is_markdown else ()
         )
-        in_code = any(first <= at < last for first, last in fences) or any(
+        in_code = any(first <= at < last for first, last in closed) or any(
             start <= match.start - starts[at] < end for start, end in spans
         )
         # Code shows an attack as an example. Invisible characters show nothing, even there.

@@ -157,7 +157,8 @@ def _phrases(text: str) -> Iterator[Match]:
 
 def _unmasked(text: str) -> tuple[str, list[int] | None]:
     """Without zero-width characters and look-alike letter forms, and where each character was."""
-    text = text.replace("\u2019", "'").replace("\xa0", " ")
+    for mask, plain in (("\u2019", "'"), ("\xa0", " "), ("*", " "), ("&nbsp;", " " * 6)):
+        text = text.replace(mask, plain)
     if not re.search(f"[{_ZERO_WIDTH}\xad\uff21-\uff5a\U0001d400-\U0001d7ff]", text):
         return text, None
     kept = [(at, each) for at, each in enumerate(text) if unicodedata.category(each) != "Cf"]

@@ -15,6 +15,7 @@ class Claim(Record):
     title: str
     origin: str
     kind: Kind
+    standing: str
     page: int | None
 
 

@@ -6,13 +6,6 @@ from collections.abc import Iterable, Iterator
 from findout.research.synthesis.content import Claim, Content, Statement
 from findout.store.markdown import inline
 
-_KINDS = {
-    "web": "fetched",
-    "local": "local file",
-    "supplied": "supplied copy",
-    "own": "findout's own finding",
-}
-
 
 def document_text(content: Content, front_matter: dict[str, object], *, by_model: bool) -> str:
     fields = "".join(
@@ -63,13 +56,13 @@ def _blocks(content: Content, topic: str, by_model: bool) -> Iterator[str]:
     for source in dict.fromkeys(claim.source for claim in content.claims):
         claims = [claim for claim in content.claims if claim.source == source]
         yield f"### {inline(claims[0].title)}"
-        yield f"`{source}`, {_KINDS[claims[0].kind]}: {inline(claims[0].origin)}"
+        yield f"`{source}`, {claims[0].standing}: {inline(claims[0].origin)}"
         yield _list(map(_claim, claims), "")
     if content.dropped:
         yield "## Dropped"
         # Their words are left out: an invention should not reach a reader, even struck through.
         yield (
-            f"{len(content.dropped)} proposed statements failed a check. The command's output "
+            f"{len(content.dropped)} proposed statements failed a check. The run's journal "
             f"lists them."
         )
 

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from findout.library.hits import Hit
 from findout.library.operations import Library
 from findout.library.passages import key_phrases
-from findout.library.ranking import Hit
 from findout.library.sentences import best_sentences
 from findout.library.terms import content_terms, terms_of
 from findout.research.synthesis.content import Content, Statement, Theme

@@ -7,9 +7,9 @@ from typing import Annotated
 from pydantic import Field, ValidationError
 
 from findout.agents.asking import Answer, InvalidAnswer
+from findout.library.hits import Hit
 from findout.library.operations import Library
 from findout.library.quotes.numbers import unsupported_figures
-from findout.library.ranking import Hit
 from findout.library.terms import terms_of
 from findout.memory.dead_ends import DeadEnd
 from findout.research.synthesis.content import Candidate, Claim, Content, Dropped, Statement, Theme
@@ -86,6 +86,8 @@ def _located(
 ) -> Claim | str:
     if hit is None:
         return "it cites a passage that was not shown"
+    if hit.retracted:
+        return "its source has been retracted"
     if len(terms_of(quote)) < _FEWEST_QUOTED_TERMS:
         return "its quote is too short to show anything"
     try:
@@ -99,7 +101,14 @@ def _located(
     if invented := unsupported_figures(statement, [quote]):
         return f"{invented[0]} is not in its quote"
     about = hit.model_dump(include={"source", "passage", "title", "origin", "kind"})
-    return Claim(id=f"c{number}", statement=statement, quote=check.quoted, page=check.page, **about)
+    return Claim(
+        id=f"c{number}",
+        statement=statement,
+        quote=check.quoted,
+        page=check.page,
+        standing=check.standing,
+        **about,
+    )
 
 
 class Layers:
@@ -121,9 +130,7 @@ class Layers:
             themes=[theme for theme in themes if theme.statements],
             overall=self._statements(answer.overall),
             conflicts=conflicts,
-            gaps=[
-                gap for gap in answer.gaps if self._holds(gap, list(self._claims), also=self._topic)
-            ],
+            gaps=[gap for gap in answer.gaps if self._is_gap(gap)],
             candidates=self._ranked(answer.hypotheses, conflicts, dead_ends),
             dropped=self._dropped,
         )
@@ -137,6 +144,13 @@ class Layers:
             for text, ids in cited
             if self._holds(text, ids, fewest_claims)
         ]
+
+    def _is_gap(self, text: str) -> bool:
+        """It has no quote, so it may only ask."""
+        if not text.endswith(("?", "\uff1f")):
+            self._dropped.append(Dropped(text=text, reason="a gap must be a question"))
+            return False
+        return self._holds(text, list(self._claims), also=self._topic)
 
     def _holds(self, text: str, ids: list[str], fewest: int = 1, *, also: str = "") -> bool:
         reason = None

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Literal
 
 from findout.agents.backend import Question
+from findout.library.hits import Hit
 from findout.library.operations import Library
-from findout.library.ranking import Hit
 from findout.memory.dead_ends import read_dead_ends
 from findout.research import threads
 from findout.research.attendant import Attendant

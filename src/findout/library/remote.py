@@ -1,14 +1,12 @@
-"""Getting the bytes of a file, a URL, an arXiv id or a DOI, and reading them."""
+"""Reading what a URL, an arXiv id or a DOI names."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
 
-from findout.lab.table.files import read_bytes
 from findout.library.batch import Wanted
 from findout.library.drafts import Draft, draft_from
-from findout.library.readers.reading import Raw, Reading
+from findout.library.readers.reading import CUT_SHORT, Raw, Reading
+from findout.library.readers.secrets import redact_url
 from findout.library.snapshots import Extent
 from findout.store.errors import FindoutError
 from findout.web import works
@@ -18,46 +16,36 @@ from findout.web.works import Work
 
 # A landing page shorter than this is the abstract and some links, not the paper.
 _SHORTEST_PAPER = 6000
+_SHORTEST_ABSTRACT = 400
 
 
-def content_of(path: Path) -> bytes:
-    if not path.is_file():  # a pipe or a device would never end
-        raise FindoutError("unsupported", "It is not a regular file.", "Name a file or a folder.")
-    return read_bytes(path)
-
-
-class Acquirer:
+class RemoteReader:
     """`read` turns bytes into a draft, here or in another process."""
 
-    def __init__(self, read: Callable[[Raw], Draft], fetcher: Fetcher) -> None:
-        self._read, self.fetcher = read, fetcher
+    def __init__(self, read: Callable[[Raw], Draft]) -> None:
+        self._read, self._fetcher = read, Fetcher()
 
-    def local(self, wanted: Wanted, content: bytes) -> Draft:
-        assert wanted.path
-        name = os.fsencode(wanted.path.name).decode("utf-8", "replace")
-        return replace(self._read(Raw(content, name)), origin=wanted.origin, kind=wanted.kind)
-
-    def remote(self, wanted: Wanted) -> Draft:
+    def read(self, wanted: Wanted) -> Draft:
         if arxiv_id := arxiv_id_of(wanted.origin):
-            draft = self._paper([works.arxiv_work(self.fetcher, arxiv_id)])
+            draft = self._paper([works.arxiv_work(self._fetcher, arxiv_id)])
         elif doi := doi_of(wanted.origin):
             draft = self._paper(self._records(doi))
         else:
             draft = self._page(wanted.origin, trusting=False)
-        return replace(draft, origin=wanted.origin, kind="web")
+        return replace(draft, origin=redact_url(wanted.origin), kind="web")
 
     def _page(self, url: str, *, trusting: bool = True) -> Draft:
-        fetched = works.get(self.fetcher, url) if trusting else self.fetcher.get(url)
+        fetched = works.get(self._fetcher, url) if trusting else self._fetcher.get(url)
         return replace(
             self._read(Raw(fetched.content, fetched.url, fetched.content_type)),
-            read_from=fetched.url,
+            read_from=redact_url(fetched.url),
         )
 
     def _records(self, doi: str) -> Iterator[Work]:
-        yield works.crossref_work(self.fetcher, doi) or works.Work(
+        yield works.crossref_work(self._fetcher, doi) or works.Work(
             doi=doi, text_urls=[works.resolver_url(doi)]
         )
-        if open_copy := works.openalex_work(self.fetcher, doi):
+        if open_copy := works.openalex_work(self._fetcher, doi):
             yield open_copy
 
     def _paper(self, records: Iterable[Work]) -> Draft:
@@ -85,7 +73,11 @@ class Acquirer:
                 "abstract" if abstract else "record",
             )
         else:
-            raise problems[0]
+            message = (
+                f"No registry gave a record of that DOI, and it leads to no text: "
+                f"{problems[0].message}"
+            )
+            raise FindoutError(problems[0].code, message, "Check the DOI, or try again later.")
         read = "abstract" if draft.extent == "abstract" else "bibliographic record"
         cause = f" {problems[0].message}" if problems else ""
         draft.reading.notes.append(
@@ -106,12 +98,12 @@ class Acquirer:
                 return linked
         except FindoutError as error:
             problems.append(error)
-        if page and (
-            page.reading.format == "pdf"
-            or (page.reading.format == "html" and len(page.reading.text) >= _SHORTEST_PAPER)
-        ):
+        if page is None or page.reading.format == "pdf":
             return page
-        pages += [page] if page else []
+        size = len(page.reading.text) if page.reading.format == "html" else 0
+        if size >= _SHORTEST_PAPER and CUT_SHORT not in page.reading.notes:
+            return page
+        pages += [page] if size >= _SHORTEST_ABSTRACT else []
         return None
 
 
@@ -128,4 +120,13 @@ def _described(draft: Draft, known: list[Work], extent: Extent) -> Draft:
     )
     if work.retracted:
         reading.notes.append("This paper has been RETRACTED.")
-    return replace(draft, reading=reading, extent=extent, retracted=work.retracted)
+    redrafted = draft_from(reading, b"")  # since its title is indexed and scanned too
+    flags = list(dict.fromkeys(draft.flags + redrafted.flags))
+    return replace(
+        draft,
+        reading=reading,
+        flags=flags,
+        passages=redrafted.passages,
+        extent=extent,
+        retracted=work.retracted,
+    )
