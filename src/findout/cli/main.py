@@ -1,5 +1,6 @@
 """The `findout` command."""
 
+import gc
 import io
 import os
 import sys
@@ -90,6 +91,7 @@ def mcp(
 
 
 def main() -> NoReturn:
+    gc.set_threshold(50_000)  # the default spends much of start-up looking through fresh imports
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -112,6 +114,7 @@ def main() -> NoReturn:
 
         advice = "`findout research status` shows what can be resumed."
         present.error(FindoutError("interrupted", "Interrupted.", advice), given)
+    gc.freeze()  # or exiting takes a tenth of a second, to collect what is about to go anyway
     sys.exit(status)
 
 

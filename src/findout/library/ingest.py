@@ -27,7 +27,8 @@ _MOST_WORKERS = 8
 _FETCHES_AT_ONCE = 4
 # Fewer are read sooner here than a worker can start.
 _FEWEST_FOR_WORKERS = 12
-_SECONDS_BETWEEN_COMMITS = 3
+# Storing early keeps the cores busy in a short run. Storing seldom is cheaper in a long one.
+_SECONDS_BETWEEN_COMMITS = (0.4, 3.0)
 _MOST_CHARACTERS_WAITING = 20_000_000
 _EXTENTS = ("record", "abstract", "full")
 
@@ -53,7 +54,8 @@ def ingest(
     batch = batch_of(index.store, given, origin)
     wanted, result = batch.wanted, IngestResult(failed=batch.failed, skipped=batch.skipped)
     outcomes: list[Draft | Source] = []
-    committed_at, waiting = time.monotonic(), 0
+    started = committed_at = time.monotonic()
+    waiting, (soonest, latest) = 0, _SECONDS_BETWEEN_COMMITS
     for done, (each, outcome) in enumerate(_read_all(index, wanted), 1):
         if isinstance(outcome, FindoutError):
             result.failed.append(not_read(each.origin, outcome))
@@ -63,7 +65,8 @@ def ingest(
         if (
             done == len(wanted)
             or waiting > _MOST_CHARACTERS_WAITING
-            or time.monotonic() - committed_at > _SECONDS_BETWEEN_COMMITS
+            or time.monotonic() - committed_at
+            > min(latest, max(soonest, (committed_at - started) / 4))
         ):
             result.sources.extend(store_all(index, outcomes))
             outcomes, committed_at, waiting = [], time.monotonic(), 0

@@ -4,6 +4,7 @@ Not multiprocessing: spawning re-runs a script that has no main guard, and forki
 the server.
 """
 
+import gc
 import os
 import pickle
 import queue
@@ -100,6 +101,7 @@ def _exchange(worker: "subprocess.Popen[bytes]", request: object) -> Any:
 
 
 def _serve() -> None:
+    gc.set_threshold(50_000)  # as in the CLI, for a quicker start
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a library's stray print must not corrupt the replies
     while True:  # until EOFError, when findout has gone
