@@ -19,7 +19,9 @@ CREATE INDEX IF NOT EXISTS sources_by_identity ON sources (identity);
 CREATE INDEX IF NOT EXISTS damaged_files ON files (damage) WHERE damage IS NOT NULL;
 CREATE TABLE IF NOT EXISTS passages (
     row INTEGER PRIMARY KEY, source TEXT, number INTEGER, start INTEGER, end INTEGER,
-    page INTEGER, length INTEGER, terms TEXT, counts BLOB, text TEXT);
+    page INTEGER, length INTEGER, counts BLOB);
+-- Apart, since a search scores a hundred passages and reads the words of only a few.
+CREATE TABLE IF NOT EXISTS words (row INTEGER PRIMARY KEY, terms TEXT, text TEXT);
 CREATE INDEX IF NOT EXISTS passages_by_source ON passages (source, number);
 CREATE TABLE IF NOT EXISTS names (key TEXT, source TEXT, PRIMARY KEY (key, source)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS names_by_source ON names (source);
@@ -27,7 +29,7 @@ CREATE TABLE IF NOT EXISTS edges (
     source TEXT, number INTEGER, key TEXT, PRIMARY KEY (source, number, key)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS edges_by_key ON edges (key);
 """
-_PASSAGE_COLUMNS = "row, source, number, start, end, page, length, terms, counts, text"
+_PASSAGE_COLUMNS = "row, source, number, start, end, page, length, counts"
 
 
 class Passage(NamedTuple):
@@ -38,9 +40,7 @@ class Passage(NamedTuple):
     end: int
     page: int | None
     length: int
-    terms: str
     counts: bytes
-    text: str
 
     @property
     def id(self) -> str:
@@ -91,6 +91,11 @@ class Catalog:
         query = f"SELECT {_PASSAGE_COLUMNS} FROM passages WHERE source = ? ORDER BY number LIMIT ?"
         return [Passage(*row) for row in self.rows(query, source_id, most)]
 
+    def words_of(self, passage: Passage) -> tuple[list[str], str]:
+        """Its distinct terms, in the order of its counts; and its text."""
+        ((terms, text),) = self.rows("SELECT terms, text FROM words WHERE row = ?", passage.row)
+        return terms.split(), text
+
     def cited_by(self, source_id: str) -> list[tuple[str, int]]:
         """The sources that it cites, each with the number of a passage that does."""
         return self.rows(
@@ -111,17 +116,13 @@ class Catalog:
         source, links, rows = snapshot.id, sorted(snapshot.links, reverse=True), []
         for number, each in enumerate(analysed, 1):
             place = (source, number, each.start, each.end, snapshot.page_at(each.start))
-            values = (
-                *place,
-                each.length,
-                each.distinct,
-                each.counts,
-                snapshot.text[each.start : each.end],
-            )
+            values = (*place, each.length, each.counts)
             added = self.db.execute(
-                "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values
+                "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", values
             )
             rows.append(added.lastrowid or 0)
+            text = snapshot.text[each.start : each.end]
+            self.db.execute("INSERT INTO words VALUES (?, ?, ?)", (rows[-1], each.distinct, text))
             keys = {f"phrase:{phrase}" for phrase in each.phrases}
             while links and links[-1][0] < each.end:
                 keys.add(links.pop()[1])
@@ -138,6 +139,9 @@ class Catalog:
     def drop_current(self, source_id: str) -> None:
         ((count, length),) = self.rows(
             "SELECT count(*), total(length) FROM passages WHERE source = ?", source_id
+        )
+        self.rows(
+            "DELETE FROM words WHERE row IN (SELECT row FROM passages WHERE source = ?)", source_id
         )
         for table in ("passages", "edges", "names"):
             self.db.execute(f"DELETE FROM {table} WHERE source = ?", (source_id,))

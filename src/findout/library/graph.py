@@ -143,7 +143,8 @@ def _node(catalog: Catalog, name: str) -> Node:
     if not number:
         return Node(id=name, kind="source", label=catalog.source(name).title)
     ((text,),) = catalog.rows(
-        "SELECT substr(text, 1, 200) FROM passages WHERE source = ? AND number = ?",
+        "SELECT substr(text, 1, 200) FROM passages JOIN words USING (row) WHERE source = ? "
+        "AND number = ?",
         source,
         int(number),
     )

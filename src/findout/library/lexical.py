@@ -13,7 +13,7 @@ import numpy as np
 
 from findout.library.catalog import Passage
 from findout.library.index import Index
-from findout.library.terms import content_terms, hash_of, terms_of
+from findout.library.terms import MOST_COUNTED, content_terms, hash_of, terms_of
 
 # Feedback weighs a passage by its score to this power, so that one clear hit is not outvoted.
 SHARPNESS = 8
@@ -23,12 +23,14 @@ _MOST_QUERY_TERMS = 300
 _MOST_TERMS_FOR_CANDIDATES = 48
 _FEEDBACK_PASSAGES = 10
 _FEEDBACK_TERMS = 20
+_NEGLIGIBLE = 1e-3
 
 
 class Query:
     def __init__(self, index: Index, text: str) -> None:
         state = index.catalog.state()
         self._text, self._passages = index.text, state["passages"]
+        self.catalog = index.catalog
         self.mean_length = state["length"] / max(1, self._passages)
         every = terms_of(text)
         known = Counter(
@@ -52,9 +54,10 @@ class Candidates:
 
     def __init__(self, query: Query, passages: Sequence[Passage]) -> None:
         self._query, self._passages = query, passages
-        self._pairs = [np.frombuffer(each.counts, np.int64).reshape(-1, 2) for each in passages]
-        self._hashes, times = np.concatenate(self._pairs).T
-        self._owner = np.repeat(np.arange(len(passages)), [len(pairs) for pairs in self._pairs])
+        self._counts = [np.frombuffer(each.counts, np.int64) for each in passages]
+        counts = np.concatenate(self._counts)
+        self._hashes, times = counts & ~MOST_COUNTED, counts & MOST_COUNTED
+        self._owner = np.repeat(np.arange(len(passages)), [len(each) for each in self._counts])
         lengths = np.array([each.length for each in passages])[self._owner]
         self._saturation = times / (
             times + _K1 * (1 - _B + _B * lengths / (query.mean_length or 1))
@@ -72,12 +75,12 @@ class Candidates:
         """The terms that mark out the best passages (a relevance model)."""
         model: dict[str, float] = defaultdict(float)
         for at in heapq.nlargest(_FEEDBACK_PASSAGES, range(len(scores)), key=scores.__getitem__):
-            passage = self._passages[at]
-            share = scores[at] ** SHARPNESS / max(1, passage.length)
-            for term, times in zip(
-                passage.terms.split(), self._pairs[at][:, 1].tolist(), strict=True
-            ):
-                model[term] += share * times
+            passage, weight = self._passages[at], scores[at] ** SHARPNESS
+            if weight < _NEGLIGIBLE:
+                break
+            terms, _ = self._query.catalog.words_of(passage)
+            for term, times in zip(terms, (self._counts[at] & MOST_COUNTED).tolist(), strict=True):
+                model[term] += weight * times / passage.length
         likeliest = sorted(content_terms(list(model)), key=model.__getitem__, reverse=True)[
             : _FEEDBACK_TERMS * 4
         ]

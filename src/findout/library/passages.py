@@ -6,9 +6,9 @@ from array import array
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import pairwise
 
-from findout.library.terms import STOP_WORDS, UNSPACED, hash_of, terms_of
+from findout.library.terms import MOST_COUNTED, STOP_WORDS, UNSPACED, hash_of, terms_of
 
 # Room for a paper's abstract, which ranks better whole.
 LONGEST_PASSAGE = 2400
@@ -35,7 +35,7 @@ _HAN_OR_KATAKANA = re.compile(r"[\u30a1-\u30ff\u4e00-\u9fff]{2,}")
 class Analysed:
     """A passage, ready for the index. Its terms include the title's.
 
-    `counts` holds, for each of the `distinct` terms, its hash and how often it occurs.
+    `counts` holds, for each of the `distinct` terms, its hash with its count in it.
     """
 
     start: int
@@ -57,7 +57,7 @@ def analyse(title: str, text: str, pages: Sequence[int]) -> list[Analysed]:
         )
         times = Counter(terms)
         counts = array(
-            "q", chain.from_iterable(zip(map(hash_of, times), times.values(), strict=True))
+            "q", [hash_of(term) | min(each, MOST_COUNTED) for term, each in times.items()]
         )
         present = [each for each in phrases if each in flat]
         found.append(

@@ -132,7 +132,8 @@ def _follow_citations(index: Index, scored: list[_Scored]) -> list[_Scored]:
 def _hit(index: Index, scored: _Scored, words: dict[str, set[str]], related: list[str]) -> Hit:
     """`words` are the query's, each with its terms. `related` are the terms that feedback added."""
     passage, source = scored.passage, index.catalog.source(scored.passage.source)
-    present = set(passage.terms.split())
+    terms, text = index.catalog.words_of(passage)
+    present = set(terms)
     matched = (
         ", ".join([word for word in words if words[word] & present][:_WORDS_SHOWN]) or "the query"
     )
@@ -152,7 +153,7 @@ def _hit(index: Index, scored: _Scored, words: dict[str, set[str]], related: lis
         kind=source.kind,
         extent=source.extent,
         retracted=source.retracted,
-        text=passage.text,
+        text=text,
         start=passage.start,
         page=passage.page,
         score=round(scored.score, 6),

@@ -40,6 +40,7 @@ class SemanticIndex:
     def _load(self, embedder: Embedder, progress: Callable[[int, int], None]) -> None:
         passages = self._index.catalog.db.execute(
             "SELECT row, json_extract(fields, '$.title'), text FROM passages "
+            "JOIN words USING (row) "
             "JOIN sources ON sources.id = source ORDER BY row"
         )
         with closing(sqlite3.connect(self._path, timeout=60)) as db:

@@ -32,6 +32,8 @@ _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _ACCENTS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\u2060\u064b-\u0652]")
 _LONGEST_TERM_BYTES = 60
 
+MOST_COUNTED = 0xFF
+
 
 def terms_of(text: str) -> list[str]:
     """Stems without case or accents; for unspaced scripts, each character and each pair."""
@@ -48,7 +50,8 @@ def terms_of(text: str) -> list[str]:
 
 @lru_cache(maxsize=2**16)
 def hash_of(term: str) -> int:
-    return int.from_bytes(hashlib.blake2b(term.encode(), digest_size=8).digest(), signed=True)
+    """64 bits, of which the last eight are left free for a count."""
+    return int.from_bytes(hashlib.blake2b(term.encode(), digest_size=7).digest(), signed=True) << 8
 
 
 def content_terms(terms: list[str]) -> list[str]:
