@@ -70,9 +70,10 @@ def main() -> int:
             f"| {name} | {one_run:.1%} | {peeking:.1%} | {false_support:.2%} | "
             f"{power:.3f} | {trials:g} |"
         )
-        met &= false_support <= allowed and trials <= 8 and (power >= 0.95 or name != "normal")
+        # With ties, one SD makes only 80% of trials win, and no rule on signs has that power.
+        met &= false_support <= allowed and trials <= 8 and (power >= 0.95 or "tied" in name)
     print(f"\nTargets {'met' if met else 'MISSED'}: false support at most {allowed:.2%}")
-    print("(5% and two standard errors), power 0.95 on normal noise, a median of 8 trials.")
+    print("(5% and two standard errors), power 0.95 without ties, a median of 8 trials.")
     return 0 if met else 1
 
 

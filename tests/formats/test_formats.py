@@ -11,7 +11,8 @@ from support.tables import TWO_GROUPS
 @pytest.fixture
 def format_1(project):
     shutil.copytree(Path(__file__).with_name("1"), project.folder, dirs_exist_ok=True)
-    (project.folder / "planning").rename(project.folder / ".planning")
+    for name in ("planning", "research"):
+        (project.folder / name).rename(project.folder / f".{name}")
     return project.workspace
 
 
@@ -30,3 +31,8 @@ def test_format_1_a_gate_that_was_shown_can_be_approved(format_1):
 def test_format_1_an_ask_can_be_answered(format_1):
     thread = format_1.answer("is-new-better-e79290", {"table": TWO_GROUPS}, ask="ask-be96915965")
     assert thread.iterations[0].estimate == 4
+
+
+def test_format_1_a_snapshot_is_searched_and_quoted(format_1):
+    assert [hit.source for hit in format_1.retrieve("tide")] == ["src-71b02c898d5d"]
+    assert format_1.check_quote("src-71b02c898d5d", "a rise of 3.2 mm").found

@@ -151,3 +151,11 @@ def test_dois_and_urls_have_one_key_each():
         "url:example.com/x_(y)",
         "arxiv:2401.01234",
     ]
+
+
+def test_a_doi_runs_over_a_line_end_but_not_into_the_next_reference():
+    text = "doi:10.1002/zoo.\n20375) and doi:10.1000/end.\n12. Next reference"
+    assert [doi for _, doi in references_in(text, wrapped=True)] == [
+        "10.1002/zoo.20375",
+        "10.1000/end",
+    ]

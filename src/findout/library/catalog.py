@@ -20,7 +20,7 @@ CREATE INDEX IF NOT EXISTS damaged_files ON files (damage) WHERE damage IS NOT N
 CREATE TABLE IF NOT EXISTS passages (
     row INTEGER PRIMARY KEY, source TEXT, number INTEGER, start INTEGER, end INTEGER,
     page INTEGER, length INTEGER, counts BLOB);
--- Apart, since a search scores a hundred passages and reads the words of only a few.
+-- Apart, since a search scores many passages and reads the words of only a few.
 CREATE TABLE IF NOT EXISTS words (row INTEGER PRIMARY KEY, terms TEXT, text TEXT);
 CREATE INDEX IF NOT EXISTS passages_by_source ON passages (source, number);
 CREATE TABLE IF NOT EXISTS names (key TEXT, source TEXT, PRIMARY KEY (key, source)) WITHOUT ROWID;

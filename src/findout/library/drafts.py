@@ -61,7 +61,10 @@ class Draft:
         )
 
     def _links(self) -> tuple[tuple[int, str], ...]:
-        written = [*references_in(self.reading.text), *self.reading.links]
+        written = [
+            *references_in(self.reading.text, wrapped=bool(self.reading.pages)),
+            *self.reading.links,
+        ]
         keys = [(at, self._key(target)) for at, target in sorted(written)] + [
             (0, key) for key in self.cites
         ]

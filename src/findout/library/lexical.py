@@ -82,7 +82,7 @@ class Candidates:
             for term, times in zip(terms, (self._counts[at] & MOST_COUNTED).tolist(), strict=True):
                 model[term] += weight * times / passage.length
         likeliest = sorted(content_terms(list(model)), key=model.__getitem__, reverse=True)[
-            : _FEEDBACK_TERMS * 4
+            : _FEEDBACK_TERMS * 3
         ]
         likeliest.sort(key=lambda term: model[term] * self._query.idf(term), reverse=True)
         return {term: model[term] for term in likeliest[:_FEEDBACK_TERMS]}

@@ -15,7 +15,7 @@ from findout.library.terms import terms_of
 if TYPE_CHECKING:
     from findout.library.meaning import Meaning
 
-_CANDIDATES = 100
+_CANDIDATES = 75
 _MEANING_SHARE = 0.6
 _STRONG_HITS = 5
 _STRONG = 0.6
@@ -126,7 +126,7 @@ def _follow_citations(index: Index, scored: list[_Scored]) -> list[_Scored]:
             best[name] = _Scored(catalog.passages_of(name, number)[-1])
             scored.append(best[name])
         best[name].parts["graph"], best[name].link = lift, link
-    return sorted(scored, key=lambda each: each.order)
+    return sorted(scored, key=lambda each: each.order) if lifts else scored
 
 
 def _hit(index: Index, scored: _Scored, words: dict[str, set[str]], related: list[str]) -> Hit:

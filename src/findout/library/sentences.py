@@ -19,7 +19,14 @@ def best_sentences(text: str, query: str, most: int) -> list[str]:
     shared = {
         each: len(wanted & set(terms_of(each))) for each in sentences if len(each) <= _LONGEST
     }
-    return sorted((each for each in shared if shared[each]), key=lambda each: -shared[each])[:most]
+    ranked = sorted(filter(shared.get, shared), key=lambda each: (_is_tabular(each), -shared[each]))
+    return ranked[:most]
+
+
+def _is_tabular(text: str) -> bool:
+    """A table or a list of keywords holds many of a query's terms, and says nothing."""
+    words = text.split()
+    return sum(not word[0].isalpha() or word[0].isupper() for word in words) > len(words) * 0.35
 
 
 def excerpt(text: str, query: str, size: int) -> str:

@@ -44,8 +44,11 @@ def trimmed(reference: str) -> str:
         reference = bare
 
 
-def references_in(text: str) -> list[tuple[int, str]]:
-    """Each URL, DOI and arXiv id in running text, with its place."""
+def references_in(text: str, *, wrapped: bool = False) -> list[tuple[int, str]]:
+    """Each URL, DOI and arXiv id in running text, with its place. In `wrapped` text, such as a
+    PDF's, a DOI may run over a line's end."""
+    if wrapped:  # the line end moves behind the DOI, so that places hold
+        text = re.sub(r"(10\.\d{4,9}/(?:\S*[./-])?)\n(?!\d+\.\s)([\da-z]\S*)", r"\1\2\n", text)
     if not ("://" in text or "10." in text or "iv:" in text):
         return []
     pattern = (

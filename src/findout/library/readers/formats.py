@@ -107,7 +107,7 @@ def _path_of(name: str) -> PurePosixPath:
 def _zipped_format(content: bytes) -> str:
     try:
         names = zipfile.ZipFile(io.BytesIO(content)).namelist()
-    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+    except (zipfile.BadZipFile, ValueError, RuntimeError):
         raise unreadable(
             "truncated", "It is a truncated or damaged archive", "Download it again."
         ) from None

@@ -79,7 +79,6 @@ def _own_doi(front: str, last_page: str) -> str | None:
     """From the first page, above any references; or from a closing "cite this article"."""
     front = re.split(r"(?im)^\s*(?:references|bibliography)\s*$", front)[0]
     closing = re.search(r"(\S+)\s+Cite this article as", last_page)
-    unwrapped = re.sub(r"(10\.\d{4,9}/\S*[./-])\n(?=[\da-z])", r"\1", front)
-    written = references_in(f"{unwrapped} {closing[1] if closing else ''}")
+    written = references_in(f"{front} {closing[1] if closing else ''}", wrapped=True)
     dois = Counter(filter(None, (doi_of(reference) for _, reference in written)))
     return dois.most_common(1)[0][0] if dois else None
