@@ -17,6 +17,9 @@ _AMBIENT = (
     "FINDOUT_DEBUG",
     "FINDOUT_HOME",
     "FINDOUT_ALLOW",
+    "TAVILY_",
+    "BRAVE_",
+    "SEARXNG_",
 )
 
 

@@ -9,13 +9,13 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from findout.cli import library, research
+from findout.cli import answer, citations, decide, library, research, setup, survey
 from findout.cli.options import AsJson, Folder, Invocation, invocation
 from findout.store.errors import FindoutError, plain_os_errors
 
 app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
 app.add_typer(research.app, name="research")
-app.command()(research.answer)
+app.command()(answer.answer)
 app.command()(library.ingest)
 app.add_typer(library.source_app, name="source")
 for takes_any_text in (library.retrieve, library.quote):  # such as one that starts with a dash
@@ -24,6 +24,8 @@ for takes_any_text in (library.retrieve, library.quote):  # such as one that sta
     )
 for command in (library.graph, library.synthesize, library.scan):
     app.command()(command)
+for commands in (survey, citations, decide, setup):
+    commands.register(app)
 
 
 def _print_version(wanted: bool) -> None:

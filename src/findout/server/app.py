@@ -7,12 +7,15 @@ from pathlib import Path
 
 from mcp.server import MCPServer
 
-from findout.server import library, threads
+from findout.server import decide, library, prompts, runs, threads, web
 from findout.store.errors import FindoutError
 from findout.store.records import did_you_mean
 from findout.store.workspace import Store, per_user_folder
 
 TOOLSETS: dict[str, Callable[[MCPServer, Store], None]] = {
+    "decide": decide.register,
+    "web": web.register,
+    "runs": runs.register,
     "threads": threads.register,
     "library": library.register,
 }
@@ -42,4 +45,5 @@ def serve(folder: Path | None, toolsets: str | None) -> None:
     for name, register in TOOLSETS.items():
         if name in names or "all" in names:
             register(server, store)
+    prompts.register(server, store)
     server.run()

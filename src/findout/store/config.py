@@ -8,6 +8,7 @@ from pydantic import Field, StrictBool, ValidationError, field_validator
 
 from findout.store.errors import FindoutError
 from findout.store.records import Record, describe
+from findout.store.search_config import Search
 from findout.store.text import parse_json, read_text
 
 SandboxChoice = Literal["auto", "bubblewrap", "subprocess", "docker"]
@@ -39,6 +40,7 @@ class Config(Record):
     research_python: str | None = None
     research_sandbox: SandboxChoice = "auto"
     research_sandbox_memory: int = Field(default=4096, ge=32)
+    search: Search = Field(default_factory=Search)
 
     @field_validator("research_sandbox_memory", mode="before")
     @classmethod

@@ -1,0 +1,45 @@
+"""`findout answer`."""
+
+from typing import Annotated
+
+import typer
+
+from findout.cli.options import AsJson, Folder, invocation
+from findout.cli.research import ThreadId
+
+
+def answer(
+    context: typer.Context,
+    thread_id: ThreadId,
+    file: Annotated[
+        str,
+        typer.Option("--file", metavar="FILE", help="The answer as JSON; - for standard input."),
+    ],
+    ask: Annotated[
+        str | None, typer.Option(metavar="ASK_ID", help="Refuse unless this is the ask that waits.")
+    ] = None,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Answer what a thread or a synthesis asked, and go on. It never approves a gate."""
+    import sys
+
+    from findout.cli import present, terminal
+    from findout.research import operations
+    from findout.research.synthesis import run as synthesis
+    from findout.store import text
+
+    given = invocation(context, folder, as_json)
+    store = given.store()
+    if file == "-":
+        written = text.decode(sys.stdin.buffer.read(text.MAX_AUTHORED_BYTES), "Standard input")
+    else:
+        written = text.read_text(store.locate(file))
+    content = text.parse_json(written, "Standard input" if file == "-" else file)
+    with terminal.Terminal() as attendant:
+        if synthesis.is_synthesis(thread_id):
+            present.synthesis(synthesis.answer(store, thread_id, content, attendant, ask), given)
+        thread = operations.answer(
+            store, thread_id, content, operations.attended_by(attendant), ask_id=ask
+        )
+    present.outcome(thread, given)

@@ -1,0 +1,7 @@
+"""The web research commands."""
+
+import typer
+
+
+def register(app: typer.Typer) -> None:
+    pass

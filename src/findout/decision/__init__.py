@@ -1,0 +1,1 @@
+"""Gated, scored and reviewed decisions, in research.md's layout."""

@@ -1,0 +1,1 @@
+"""Findings, their grades and their citations."""

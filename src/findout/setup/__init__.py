@@ -1,0 +1,1 @@
+"""Installing findout in coding agents, its settings, and the doctor."""

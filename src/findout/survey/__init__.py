@@ -1,0 +1,1 @@
+"""Web research: sessions, surveys and the check of a report's citations."""
