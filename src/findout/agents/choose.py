@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from findout.agents.backend import Backend
+from findout.agents.watcher import Watcher
+from findout.store.config import Config
 from findout.store.errors import FindoutError
 
 HOST = "host"
@@ -17,6 +19,18 @@ _WAYS = (
     "  --backend command:CMD       any program that reads and writes JSON\n"
     "research_backend in .planning/config.json sets a default. `findout mcp` needs no key."
 )
+
+
+def configured_backend(config: Config) -> str | None:
+    """The one that a person chose. Inside an MCP server, the default is this or else `host`."""
+    return config.research_backend
+
+
+def default_backend(config: Config, watcher: Watcher) -> str:
+    """For a command that needs a model, and was given no --backend."""
+    if name := configured_backend(config):
+        return name
+    raise FindoutError("no_backend", "No back end is set.", _WAYS)
 
 
 def open_backend(name: str | None, *, folder: Path, timeout: float) -> Backend | None:

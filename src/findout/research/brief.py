@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from findout.agents.backend import Backend
-from findout.agents.choose import open_backend, runs_a_program
+from findout.agents.choose import runs_a_program
+from findout.agents.oracle import ModelSettings
 from findout.lab.commands import is_script, named_files, scripts_of
 from findout.lab.grants import Grants
 from findout.lab.judge import require_decidable
@@ -46,18 +46,12 @@ class Request:
     by_agent: bool = False
 
 
-class Settings(Record):
+class Settings(ModelSettings):
     """How a thread runs. Unlike the contract, a person may change these on resuming."""
 
     execute_gate: bool
     memory_gate: bool
     sandbox: SandboxChoice | None = None
-    backend: str | None = None
-    backend_folder: str = "."
-
-    def open_backend(self, store: Store) -> Backend | None:
-        timeout = store.config().research_backend_timeout_seconds
-        return open_backend(self.backend, folder=store.root / self.backend_folder, timeout=timeout)
 
 
 class Brief(Record):

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+from findout.agents.pending import Paused
 from findout.lab import sandbox
 from findout.lab.rig import Rig
 from findout.memory.dead_ends import DeadEnd
 from findout.memory.knowhow import Lesson
 from findout.research.attendant import Attendant
 from findout.research.history import History
-from findout.research.pending import Gate, How, Paused
+from findout.research.pending import Gate, How
 from findout.store import digests
 from findout.store.text import count, encoding_of, one_line, visible
 from findout.store.workspace import Store

@@ -5,14 +5,15 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from findout.agents.oracle import accept_from_host
+from findout.agents.pending import Ask, Paused
 from findout.research import gates, threads
 from findout.research.answers import check_answer
 from findout.research.attendant import Attendant
 from findout.research.brief import Request, make_brief
 from findout.research.history import History
 from findout.research.loop import Loop
-from findout.research.oracle import accept_from_host
-from findout.research.pending import Ask, Gate, How, Paused
+from findout.research.pending import Gate, How
 from findout.research.thread_files import are_current, write_thread_files
 from findout.research.view import Problem, Thread, ThreadList, UnreadableThread, view
 from findout.store import digests

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from findout.agents.asking import Answer
 from findout.agents.backend import Question
+from findout.agents.oracle import Oracle
 from findout.lab.experiment import recorded_trials
 from findout.lab.profile import is_table, profile
 from findout.lab.verdict import Verdict
@@ -12,7 +13,6 @@ from findout.research import answers
 from findout.research.attendant import Attendant
 from findout.research.grounding import Grounding
 from findout.research.history import History
-from findout.research.oracle import Oracle
 from findout.research.plan import Plan
 from findout.research.prompting import render
 from findout.research.proposals import Frame, Hypothesis, Procedure, Takeaway, TakeawayKind

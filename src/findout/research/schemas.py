@@ -2,11 +2,10 @@
 
 from typing import Any
 
+from findout.agents.schemas import trimmed
 from findout.lab.contract import Design
 from findout.research.answers import ANSWERS, DESIGN_KEYS
 
-# A long maxLength breaks llama.cpp's grammars, and crashes Ollama. The others only add length.
-_KEYWORDS_LEFT_OUT = ("maxLength", "title", "default")
 # A small model fills in every key that it is offered, and these are best left as they are.
 _KEYS_LEFT_OUT = {
     "Contract": (
@@ -40,19 +39,3 @@ def schema_for(role: str, design: Design | None, passages: list[str]) -> dict[st
         if design != "table":
             del schema["$defs"]
     return schema
-
-
-def trimmed(schema: Any) -> Any:
-    if isinstance(schema, list):
-        return [trimmed(part) for part in schema]
-    if not isinstance(schema, dict):
-        return schema
-    # A keyword's value is never a schema, which tells it from a key that is named "title".
-    kept = {
-        key: trimmed(part)
-        for key, part in schema.items()
-        if key not in _KEYWORDS_LEFT_OUT or (part and isinstance(part, dict))
-    }
-    if kept.get("anyOf", [])[1:] == [{"type": "null"}]:  # optional: it is simply left out
-        return {**kept.pop("anyOf")[0], **kept}
-    return kept

@@ -2,7 +2,8 @@
 
 import json
 
-from findout.research.pending import Ask, Gate
+from findout.agents.pending import Ask
+from findout.research.pending import Gate
 from findout.research.view import JudgedIteration, Thread
 from findout.research.wording import caveat_lines, ending_in_words, evidence_lines
 from findout.store.text import one_line, visible

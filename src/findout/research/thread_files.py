@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from findout.agents.pending import Ask
 from findout.lab.experiment import recorded_trials
 from findout.research.finding import finding_text
 from findout.research.history import History, Iteration
-from findout.research.pending import Ask, Gate
+from findout.research.pending import Gate
 from findout.store import formats
 from findout.store.files import json_text, write_if_changed
 from findout.store.markdown import inline

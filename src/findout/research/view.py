@@ -3,11 +3,12 @@
 import shlex
 from typing import Literal
 
+from findout.agents.pending import Ask
 from findout.lab.contract import Contract, Design
 from findout.lab.experiment import Tally, recorded_trials
 from findout.lab.verdict import Interval, Verdict
 from findout.research.history import Ending, History
-from findout.research.pending import Ask, Gate
+from findout.research.pending import Gate
 from findout.research.proposals import Mode
 from findout.store.records import Record
 from findout.store.workspace import Store

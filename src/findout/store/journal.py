@@ -2,6 +2,8 @@
 
 import json
 import os
+import threading
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -30,7 +32,10 @@ class Entry:
 
 
 class Journal:
-    """Anyone may read one at any time. To write, hold the run's lock from before opening it."""
+    """Anyone may read one at any time. To write, hold the run's lock from before opening it.
+
+    The threads of that process may share it.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -38,6 +43,8 @@ class Journal:
         self._steps: dict[str, Entry] = {}
         self._whole_bytes = 0
         self._lacks_line_end = False
+        self._writing = threading.Lock()
+        self._doing: defaultdict[str, threading.RLock] = defaultdict(threading.RLock)
         self._read()
 
     @classmethod
@@ -59,23 +66,28 @@ class Journal:
 
     def step(self, kind: str, inputs: object, do: Callable[[], Data]) -> Data:
         """What the step gave for these inputs, doing it only if it has not been done."""
-        done = self.find(kind, inputs)
-        return done if done is not None else self._append(kind, _key(kind, inputs), do())
+        key = _key(kind, inputs)
+        with self._writing:
+            doing = self._doing[key]
+        with doing:
+            done = self._steps.get(key)
+            return done.data if done else self._append(kind, key, do())
 
     def note(self, kind: str, data: Data) -> None:
         """Record an event that is not a step, and so may happen many times."""
         self._append(kind, None, data)
 
     def _append(self, kind: str, key: str | None, data: Data) -> Data:
-        entry = _sealed(kind, key, data, self.head)
-        line = b"\n" * self._lacks_line_end + entry.line()
-        with self.path.open("r+b") as file:
-            file.truncate(self._whole_bytes)  # drops what a crash left of a last line
-            file.seek(self._whole_bytes)
-            file.write(line)
-            file.flush()
-            os.fsync(file.fileno())
-        self._accept(entry, line)
+        with self._writing:
+            entry = _sealed(kind, key, data, self.head)
+            line = b"\n" * self._lacks_line_end + entry.line()
+            with self.path.open("r+b") as file:
+                file.truncate(self._whole_bytes)  # drops what a crash left of a last line
+                file.seek(self._whole_bytes)
+                file.write(line)
+                file.flush()
+                os.fsync(file.fileno())
+            self._accept(entry, line)
         return entry.data
 
     def _accept(self, entry: Entry, line: bytes) -> None:

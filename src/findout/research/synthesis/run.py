@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Literal
 
 from findout.agents.backend import Question
+from findout.agents.oracle import Oracle, accept_from_host
+from findout.agents.pending import Ask, Paused
+from findout.agents.schemas import trimmed
 from findout.library.hits import Hit
 from findout.library.operations import Library
 from findout.memory.dead_ends import read_dead_ends
 from findout.research import threads
 from findout.research.attendant import Attendant
 from findout.research.brief import Request, Settings, make_brief, settings_for
-from findout.research.oracle import Oracle, accept_from_host
-from findout.research.pending import Ask, Paused
 from findout.research.prompting import render
 from findout.research.proposals import Hypothesis
-from findout.research.schemas import trimmed
 from findout.research.synthesis import proposed
 from findout.research.synthesis.content import Candidate, Content
 from findout.research.synthesis.document import document_text

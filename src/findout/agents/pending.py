@@ -1,0 +1,22 @@
+"""What a paused run waits for."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Awaited:
+    id: str
+
+
+@dataclass(frozen=True)
+class Ask(Awaited):
+    role: str
+    prompt: str
+    schema: dict[str, Any]
+    kind: Literal["ask"] = "ask"
+
+
+class Paused(Exception):
+    def __init__(self, pending: Awaited) -> None:
+        self.pending = pending

@@ -1,0 +1,35 @@
+"""Rendering the prompts that a package keeps in its `prompts/` folder."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+
+import jinja2
+
+from findout.store.text import shorten
+
+
+class Prompts:
+    """Every template has the filter `data`, and any `filters` that are given."""
+
+    def __init__(self, package: str, **filters: Callable[..., str]) -> None:
+        self._package, self._filters = package, filters
+
+    def render(self, role: str, /, **context: object) -> str:
+        return self._templates.get_template(f"{role}.md").render(**context).strip()
+
+    @cached_property
+    def _templates(self) -> jinja2.Environment:
+        environment = jinja2.Environment(
+            loader=jinja2.PackageLoader(self._package, "prompts"),
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        environment.filters |= {"data": as_data, **self._filters}
+        return environment
+
+
+def as_data(text: str, limit: int = 6000) -> str:
+    """Text from a file or a script must not be able to close the block that holds it."""
+    return re.sub(r"<(?=\s*/?\s*data\b)", "&lt;", shorten(str(text), limit), flags=re.IGNORECASE)
