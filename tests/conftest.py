@@ -20,6 +20,7 @@ _AMBIENT = (
     "TAVILY_",
     "BRAVE_",
     "SEARXNG_",
+    "OPENALEX_",
 )
 
 
@@ -30,6 +31,7 @@ def no_ambient_services(monkeypatch, tmp_path):
         if name.startswith(_AMBIENT) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("FINDOUT_HOME", str(tmp_path / "per-user"))
+    monkeypatch.setenv("FINDOUT_SEARCH", "library")  # some providers need no key
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ the order in which sources came and went.
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -45,8 +45,8 @@ class Query:
         frequency = self._text.frequency(term)
         return math.log(1 + (self._passages - frequency + 0.5) / (frequency + 0.5))
 
-    def best_rows(self, most: int) -> list[int]:
-        return self._text.best_rows(list(self.terms)[:_MOST_TERMS_FOR_CANDIDATES], most)
+    def best_rows(self, most: int, within: Collection[str] | None = None) -> list[int]:
+        return self._text.best_rows(list(self.terms)[:_MOST_TERMS_FOR_CANDIDATES], most, within)
 
 
 class Candidates:

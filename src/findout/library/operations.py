@@ -1,7 +1,7 @@
 """What can be done with the library. The CLI, the server and the API all come through here."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -89,7 +89,15 @@ class Library:
         draft.origin, draft.kind, draft.cites = origin, "own", [f"source:{name}" for name in cites]
         return store_all(self._index, [draft])[0]
 
-    def retrieve(self, query: str, k: int = 10, *, use_graph: bool = True) -> Hits:
+    def retrieve(
+        self,
+        query: str,
+        k: int = 10,
+        *,
+        use_graph: bool = True,
+        within: Collection[str] | None = None,
+    ) -> Hits:
+        """`within` are the ids of the only sources to search."""
         if not 1 <= k <= MOST_HITS:
             raise FindoutError(
                 "usage", f"k must be from 1 to {MOST_HITS}.", "Ask for that many passages."
@@ -103,9 +111,8 @@ class Library:
 
         def search() -> Hits:
             meaning = self._meaning(embedder, query) if embedder else None
-            return Hits(
-                hits=rank(self._index, query, k, meaning, graph=use_graph), damaged=self._damaged()
-            )
+            hits = rank(self._index, query, k, meaning, graph=use_graph, within=within)
+            return Hits(hits=hits, damaged=self._damaged())
 
         return self._index.read(search)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -44,13 +45,20 @@ class _Scored:
 
 
 def rank(
-    index: Index, query: str, k: int, meaning: "Meaning | None", *, graph: bool = True
+    index: Index,
+    query: str,
+    k: int,
+    meaning: "Meaning | None",
+    *,
+    graph: bool = True,
+    within: Collection[str] | None = None,
 ) -> list[Hit]:
     parsed, most = Query(index, query), max(_CANDIDATES, 2 * k)
-    found = {*parsed.best_rows(most), *(meaning.best_rows(most) if meaning else ())}
+    found = {*parsed.best_rows(most, within), *(meaning.best_rows(most) if meaning else ())}
     passages = sorted(
         index.catalog.passages_at(list(found)), key=lambda each: (each.source, each.number)
     )
+    passages = [each for each in passages if within is None or each.source in within]
     if not passages:
         return []
     candidates, rows = Candidates(parsed, passages), [passage.row for passage in passages]
@@ -73,7 +81,7 @@ def rank(
         for at, passage in enumerate(passages)
     ]
     scored = _spread([each for each in scored if each.parts])
-    if graph and scored:
+    if graph and scored and within is None:
         scored = _follow_citations(index, scored)
     index.require_unchanged({each.passage.source for each in scored[:k]})
     words = {word: parsed.terms.keys() & terms_of(word) for word in re.findall(r"\w+", query[:500])}

@@ -1,7 +1,7 @@
 """The tantivy index, which finds the passages that are worth scoring."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import tantivy
@@ -67,11 +67,18 @@ class TextIndex:
             self._frequencies[term] = found
         return self._frequencies[term]
 
-    def best_rows(self, terms: Iterable[str], most: int) -> list[int]:
+    def best_rows(
+        self, terms: Iterable[str], most: int, within: Collection[str] | None = None
+    ) -> list[int]:
         """By BM25."""
         query = tantivy.Query.boolean_query(
             [(tantivy.Occur.Should, self._term(term)) for term in terms]
         )
+        if within is not None:
+            sources = tantivy.Query.term_set_query(self._schema, "source", list(within))
+            query = tantivy.Query.boolean_query(
+                [(tantivy.Occur.Must, query), (tantivy.Occur.Must, sources)]
+            )
         hits = self._searcher.search(query, most, count=False).hits
         rows = self._searcher.fast_field_values("row", [address for _, address in hits])
         return [int(row or 0) for row in rows]
