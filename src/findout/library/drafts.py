@@ -49,6 +49,7 @@ class Draft:
             authors=tuple(shorten(one_line(name), 200) for name in reading.authors[:200]),
             date=reading.date,
             doi=reading.doi or doi_of(self.origin),
+            publication=reading.publication,
             read_as=reading.format,
             read_at=now(),
             text_sha256=text_sha256,

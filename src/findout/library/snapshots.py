@@ -14,6 +14,7 @@ from findout.store.errors import FindoutError
 from findout.store.files import write_atomic
 from findout.store.records import Record
 from findout.store.workspace import Store
+from findout.web.publication import Publication
 
 Kind = Literal["web", "local", "supplied", "own"]
 Extent = Literal["full", "abstract", "record"]
@@ -48,6 +49,7 @@ class Source(Record):
     authors: tuple[str, ...] = ()
     date: str | None = None
     doi: str | None = None
+    publication: Publication | None = None
     retracted: bool | None = None
     read_as: str
     read_from: str | None = None

@@ -32,6 +32,14 @@ def arxiv_id_of(text: str) -> str | None:
     return re.sub(r"\.[a-z-]+/", "/", match[1].lower()) if match else None
 
 
+def url_of(origin: str) -> str:
+    """The usual address of a DOI or an arXiv id. Anything else stays as it is."""
+    origin = origin.strip()
+    if arxiv_id := arxiv_id_of(origin):
+        return f"https://arxiv.org/abs/{arxiv_id}"
+    return f"https://doi.org/{doi}" if (doi := doi_of(origin)) else origin
+
+
 def trimmed(reference: str) -> str:
     """Without the punctuation of the sentence around it."""
     while True:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from findout.store.errors import FindoutError
+from findout.web.publication import Publication
 
 CUT_SHORT = "It ends by asking the reader to log in or subscribe, so it may be cut short."
 
@@ -27,6 +28,7 @@ class Reading:
     authors: tuple[str, ...] = ()
     date: str | None = None
     doi: str | None = None
+    publication: Publication | None = None
     pages: list[int] = field(default_factory=list)
     links: list[tuple[int, str]] = field(default_factory=list)
     hidden: list[str] = field(default_factory=list)

@@ -1,0 +1,1 @@
+"""References to sources, and the formats that they are written in."""

@@ -1,0 +1,131 @@
+"""The formats that other programs read: CSL-JSON and BibTeX."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+from findout.evidence.citations.names import particle_and_family
+from findout.evidence.citations.reference import Reference
+from findout.evidence.citations.typography import escaped_url, joined
+from findout.library.terms import STOP_WORDS
+from findout.web.publication import Name
+
+_ENTRIES = {
+    "article-journal": ("article", "journal"),
+    "paper-conference": ("inproceedings", "booktitle"),
+    "chapter": ("incollection", "booktitle"),
+    "book": ("book", "series"),
+}
+# Braces by name, since BibTeX counts even the escaped ones.
+_TEX = {
+    **{character: f"\\{character}" for character in "&%$#_"},
+    "\\": r"\textbackslash{}",
+    "{": r"\textbraceleft{}",
+    "}": r"\textbraceright{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+}
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+
+
+def keys_of(works: Iterable[Reference]) -> list[str]:
+    """Such as `vaswani2017attention`. A work that is added later never changes an earlier key."""
+    keys: dict[str, None] = {}
+    for work in works:
+        by = particle_and_family(work.names[0])[1] if work.names else work.container
+        word = next((word for word in _ascii_words(work.title) if word not in STOP_WORDS), "")
+        key = stem = "".join(_ascii_words(by))[:20] + (work.date or "")[:4] + word[:20] or "source"
+        for number in range(2, len(keys) + 2):
+            key = f"{stem}-{number}" if key in keys else key
+        keys[key] = None
+    return list(keys)
+
+
+def csl_item(work: Reference, key: str) -> dict[str, Any]:
+    is_serial = work.type in ("article-journal", "paper-conference")
+    item = {
+        "id": key,
+        "type": work.type,
+        "title": work.title,
+        "author": [_csl_name(name) for name in work.names],
+        "issued": _csl_date(work.date),
+        "container-title": work.container,
+        "publisher": work.publisher if work.type != "webpage" else "",
+        "volume": work.volume if is_serial else "",
+        "issue": work.issue if is_serial else "",
+        "page": work.pages if is_serial or work.type == "chapter" else "",
+        "number": work.arxiv and f"arXiv:{work.arxiv}",
+        "DOI": work.doi,
+        "URL": work.url,
+        "accessed": _csl_date(work.accessed),
+        "language": work.language,
+        "note": remark(work),
+    }
+    return {name: value for name, value in item.items() if value}
+
+
+def bibtex_entry(work: Reference, key: str) -> str:
+    kind, container_field = _ENTRIES.get(work.type, ("misc", "howpublished"))
+    year, month, *_ = (*(work.date or "").split("-"), "")
+    fields = {
+        "author": " and ".join(map(_bibtex_name, work.names)),
+        "title": f"{{{_tex(work.title)}}}",  # the inner braces keep its capitals
+        container_field: _tex(work.container or (work.publisher if kind == "misc" else "")),
+        "publisher": _tex(work.publisher) if kind not in ("misc", "article") else "",
+        "volume": _tex(work.volume),
+        "number": _tex(work.issue),
+        "pages": re.sub(r" ?[-\u2013]+ ?", "--", _tex(work.pages)),
+        "year": year,
+        "eprint": work.arxiv,
+        "archiveprefix": work.arxiv and "arXiv",
+        "doi": escaped_url(work.doi or ""),
+        "url": escaped_url(work.url),
+        "urldate": work.accessed,
+        "note": _tex(remark(work)),
+    }
+    lines = [f"  {name} = {{{value}}}," for name, value in fields.items() if value]
+    lines += [f"  month = {_MONTHS[int(month) - 1]},"] if month else []
+    return "\n".join([f"@{kind}{{{key},", *lines, "}"])
+
+
+def remark(work: Reference) -> str:
+    """What a reader must know, unless the source was simply fetched and read."""
+    return joined(": ", "" if work.standing == "verified" else work.standing, work.path)
+
+
+def _csl_name(name: Name) -> dict[str, str]:
+    if not name.given:
+        return {"literal": name.family}
+    particle, family = particle_and_family(name)
+    parts = {
+        "family": family,
+        "given": name.given,
+        "non-dropping-particle": particle,
+        "suffix": name.suffix,
+    }
+    return {part: text for part, text in parts.items() if text}
+
+
+def _csl_date(date: str | None) -> dict[str, list[list[int]]] | None:
+    return {"date-parts": [[int(part) for part in date.split("-")]]} if date else None
+
+
+def _bibtex_name(name: Name) -> str:
+    if not name.given:
+        return f"{{{_tex(name.family)}}}"
+    parts = (_tex(part) for part in (name.family, name.suffix, name.given) if part)
+    return ", ".join(f"{{{part}}}" if re.search(r"(?i),|\band\b", part) else part for part in parts)
+
+
+def _tex(text: str) -> str:
+    return re.sub("-(?=-)", "-{}", "".join(_TEX.get(character, character) for character in text))
+
+
+def _ascii_words(text: str) -> list[str]:
+    folded = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    return re.findall("[a-z0-9]+", folded.lower())

@@ -1,0 +1,1 @@
+"""How far a source's address says it can be trusted, and why."""
