@@ -37,7 +37,17 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Backend = Annotated[
     str | None,
     typer.Option(
-        metavar="NAME", help="host, openai:MODEL, anthropic:MODEL, ollama:MODEL or command:CMD."
+        metavar="NAME",
+        help="claude, codex, gemini or opencode, each with an optional :MODEL; openai:MODEL, "
+        "anthropic:MODEL, ollama:MODEL, host, command:CMD; or auto, to let the scheduler pick.",
+    ),
+]
+Budget = Annotated[
+    str | None,
+    typer.Option(
+        metavar="LIMITS",
+        help="Stop, resumably, when the whole run has used any of these: 40calls, 500k-tokens, "
+        "2usd, 1h30m. Join them with commas; none lifts them.",
     ),
 ]
 

@@ -8,6 +8,7 @@ from pydantic import Field, StrictBool, ValidationError, field_validator
 
 from findout.store.errors import FindoutError
 from findout.store.records import Record, describe
+from findout.store.scheduler_config import Accounts, Overstory, Scheduling
 from findout.store.search_config import Search
 from findout.store.text import parse_json, read_text
 
@@ -17,9 +18,15 @@ _MB_PER_UNIT = {"m": 1, "g": 1024}
 
 
 class Gates(Record):
-    execute: StrictBool | None = None
-    experiment_execution: StrictBool | None = None
-    kg_write: StrictBool = True
+    execute: StrictBool | None = Field(
+        default=None, description="Ask a person before an experiment's code runs. On unless false."
+    )
+    experiment_execution: StrictBool | None = Field(
+        default=None, description="GRD's name for execute. Where they disagree, the gate stays on."
+    )
+    kg_write: StrictBool = Field(
+        default=True, description="Ask a person before a thread writes to shared memory."
+    )
 
     @property
     def before_running(self) -> bool:
@@ -29,18 +36,52 @@ class Gates(Record):
 
 
 class Config(Record):
-    research_gates: Gates = Field(default_factory=Gates)
-    research_backend: str | None = None
-    research_backend_timeout_seconds: float = Field(default=600, gt=0, le=86_400)
-    research_spawn_retries: int = Field(default=2, ge=0, le=5)
-    research_persist_knowledge: StrictBool = True
-    research_max_candidates: int = Field(default=3, ge=0, le=20)
-    research_semantic: Literal["off", "local", "api", "openai"] | None = None
-    research_semantic_model: str | None = None
-    research_python: str | None = None
-    research_sandbox: SandboxChoice = "auto"
-    research_sandbox_memory: int = Field(default=4096, ge=32)
-    search: Search = Field(default_factory=Search)
+    research_gates: Gates = Field(default_factory=Gates, description="What a person must approve.")
+    research_backend: str | None = Field(
+        default=None,
+        description="Who answers, written as for --backend. Default: the scheduler's list, else "
+        "the first agent's CLI that is installed.",
+    )
+    research_backend_timeout_seconds: float = Field(
+        default=600, gt=0, le=86_400, description="How long a back end may take over one answer."
+    )
+    research_task_timeout_seconds: float = Field(
+        default=3600, gt=0, le=86_400, description="How long an agent may take over one edit."
+    )
+    research_spawn_retries: int = Field(
+        default=2, ge=0, le=5, description="How often an invalid answer is sent back for repair."
+    )
+    research_persist_knowledge: StrictBool = Field(
+        default=True, description="Add finished threads to KNOWHOW, DEAD-ENDS and the library."
+    )
+    research_max_candidates: int = Field(
+        default=3, ge=0, le=20, description="Most threads that one synthesis seeds."
+    )
+    research_semantic: Literal["off", "local", "api", "openai"] | None = Field(
+        default=None, description="Also search by meaning: with a local model, or an API's."
+    )
+    research_semantic_model: str | None = Field(
+        default=None, description="The embedding model for research_semantic."
+    )
+    research_python: str | None = Field(
+        default=None,
+        description="What `python` is in a trial. Default: the project's .venv, else findout's "
+        "own.",
+    )
+    research_sandbox: SandboxChoice = Field(
+        default="auto", description="What isolates a trial. A subprocess isolates nothing."
+    )
+    research_sandbox_memory: int = Field(
+        default=4096, ge=32, description='A trial\'s memory, in MB or as a size such as "8g".'
+    )
+    search: Search = Field(default_factory=Search, description="Web search providers.")
+    scheduler: Scheduling = Field(
+        default_factory=Scheduling, description="How work is shared between back ends."
+    )
+    superpowers: Accounts = Field(
+        default_factory=Accounts, description="Several accounts for one agent's CLI."
+    )
+    overstory: Overstory = Field(default_factory=Overstory, description="The overstory back end.")
 
     @field_validator("research_sandbox_memory", mode="before")
     @classmethod
