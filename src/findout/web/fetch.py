@@ -7,8 +7,9 @@ import time
 import urllib.request
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.metadata import version
 from urllib.parse import urljoin
@@ -23,7 +24,10 @@ from findout.web.guard import Resolver, Target
 _REDIRECTS = (301, 302, 303, 307, 308)
 _PASSING = (408, 425, 429, 500, 502, 503, 504)
 _SUPPLY = "Save the page from your browser, and ingest the file with --origin URL."
-_SECONDS_APART_BY_HOST = {"arxiv.org": 3.0, "export.arxiv.org": 3.0}
+# These services set a pace for the whole client, so all of a process's fetchers keep to it.
+_SECONDS_APART_BY_HOST = {"arxiv.org": 3.0, "export.arxiv.org": 3.0, "api.search.brave.com": 1.0}
+_FREE_AT_FOR_ALL: dict[str, float] = defaultdict(float)
+_PACING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -45,8 +49,24 @@ class Fetched:
     content_type: str
 
 
+def _retry_after(headers: Mapping[str, str], _body: bytes) -> float | None:
+    return retry_after_seconds(headers.get("retry-after"))
+
+
+@dataclass(frozen=True, repr=False)  # it may hold a key
+class Call:
+    """A request to a service. With `json`, it is a POST. `wait_asked` reads a refusal."""
+
+    url: str
+    headers: Mapping[str, str] = field(default_factory=dict)
+    json: object = None
+    wait_asked: Callable[[Mapping[str, str], bytes], float | None] = _retry_after
+
+
 class HttpError(FindoutError):
-    def __init__(self, status: int, host: str, wait: float | None) -> None:
+    """`body` is read only for a `Call`."""
+
+    def __init__(self, status: int, host: str, wait: float | None, body: bytes = b"") -> None:
         message = f"{host} answered {status} {httpx.codes.get_reason_phrase(status)}".rstrip()
         advice = "Try again later." if status in _PASSING else "Check the address."
         if status in (401, 402, 403):
@@ -54,7 +74,7 @@ class HttpError(FindoutError):
         elif wait:
             message += f", and asks for a wait of {wait:,.0f} s"
         super().__init__("fetch_failed", f"{message}.", advice)
-        self.status, self.wait = status, wait
+        self.status, self.wait, self.body = status, wait, body
 
 
 class _ConnectionLost(FindoutError):
@@ -68,15 +88,12 @@ class Fetcher:
         self._limits = limits or FetchLimits()
         self._resolve = resolve or guard.system_resolver
         self._free_at: dict[str, float] = defaultdict(float)
-        self._pacing = threading.Lock()
 
     def get(self, url: str, *, trusted: Iterable[str] = ()) -> Fetched:
         """`trusted` hosts are exempt from the guard: the user named them as a service's base."""
         for _ in range(self._limits.redirects + 1):
-            target = guard.check_url(
-                url, self._resolve, trusted=trusted, proxied=lambda t: bool(_proxy_for(t))
-            )
-            outcome = self._with_retries(target)
+            target = self._checked(url, trusted)
+            outcome = self._with_retries(target, None)
             if isinstance(outcome, Fetched):
                 return outcome
             try:
@@ -87,31 +104,51 @@ class Fetcher:
             "fetch_failed", f"It redirects more than {self._limits.redirects} times.", _SUPPLY
         )
 
-    def _with_retries(self, target: Target) -> Fetched | str:
+    def call(self, call: Call, *, trusted: Iterable[str] = ()) -> Fetched:
+        """It follows no redirect, which could take a key to another host."""
+        target = self._checked(call.url, trusted)
+        outcome = self._with_retries(target, call)
+        if isinstance(outcome, Fetched):
+            return outcome
+        raise FindoutError(
+            "fetch_failed",
+            f"{target.host} redirects to {guard.without_credentials(outcome.partition('?')[0])}.",
+            "If the service has moved, set its base URL to the new address.",
+        )
+
+    def _checked(self, url: str, trusted: Iterable[str]) -> Target:
+        return guard.check_url(
+            url, self._resolve, trusted=trusted, proxied=lambda t: bool(_proxy_for(t))
+        )
+
+    def _turns(self, host: str) -> dict[str, float]:
+        return _FREE_AT_FOR_ALL if host in _SECONDS_APART_BY_HOST else self._free_at
+
+    def _with_retries(self, target: Target, call: Call | None) -> Fetched | str:
         attempt = 1
         while True:
             self._wait_for_turn(target)
             try:
-                return self._request(target)
+                return self._request(target, call)
             except (HttpError, _ConnectionLost) as error:
                 asked = error.wait if isinstance(error, HttpError) else None
                 wait = 2.0 ** (attempt - 2) if asked is None else asked
                 final = isinstance(error, HttpError) and error.status not in _PASSING
                 if final or attempt == self._limits.attempts or wait > self._limits.longest_wait:
                     raise
-                with self._pacing:  # every thread backs off, not only this one
-                    host = target.authority()
-                    self._free_at[host] = max(self._free_at[host], time.monotonic() + wait)
+                with _PACING:  # every thread backs off, not only this one
+                    free_at = self._turns(host := target.authority())
+                    free_at[host] = max(free_at[host], time.monotonic() + wait)
                 attempt += 1
 
     def _wait_for_turn(self, target: Target) -> None:
-        host = target.authority()
+        free_at = self._turns(host := target.authority())
         while True:
-            with self._pacing:
-                wait = self._free_at[host] - time.monotonic()
+            with _PACING:
+                wait = free_at[host] - time.monotonic()
                 if wait <= 0:
                     apart = _SECONDS_APART_BY_HOST.get(host, self._limits.seconds_apart)
-                    self._free_at[host] = time.monotonic() + apart
+                    free_at[host] = time.monotonic() + apart
                     return
             time.sleep(wait)
 
@@ -119,7 +156,7 @@ class Fetcher:
     def _tls(self) -> ssl.SSLContext:
         return httpx.create_ssl_context()
 
-    def _request(self, target: Target) -> Fetched | str:
+    def _request(self, target: Target, call: Call | None) -> Fetched | str:
         """The body, or where it redirects to."""
         seconds, proxy = self._limits.seconds, _proxy_for(target)
         deadline = time.monotonic() + seconds
@@ -132,7 +169,7 @@ class Fetcher:
                 watchdog.start()
                 try:
                     return self._exchange(
-                        client, target, [target.host] if proxy else target.addresses
+                        client, target, [target.host] if proxy else target.addresses, call
                     )
                 finally:
                     watchdog.cancel()
@@ -154,12 +191,12 @@ class Fetcher:
             ) from None
 
     def _exchange(
-        self, client: httpx.Client, target: Target, addresses: Iterable[str]
+        self, client: httpx.Client, target: Target, addresses: Iterable[str], call: Call | None
     ) -> Fetched | str:
         *others, last = addresses
         for address in others:
             try:
-                return self._exchange(client, target, [address])
+                return self._exchange(client, target, [address], call)
             except (httpx.ConnectError, httpx.ConnectTimeout):
                 continue
         contact = os.environ.get("FINDOUT_CONTACT", "").strip()
@@ -168,19 +205,24 @@ class Fetcher:
             "User-Agent": f"findout/{version('findout')}"
             + (f" (mailto:{contact})" if contact else ""),
             "Accept-Encoding": "gzip, deflate",
+            **(call.headers if call else {}),
         }
         with client.stream(
-            "GET",
+            "POST" if call and call.json else "GET",
             target.url(last),  # the address that was checked, so that the name cannot be rebound
             headers=headers,
+            json=call.json if call else None,
             extensions={"sni_hostname": target.host},
             timeout=httpx.Timeout(self._limits.seconds, connect=min(10, self._limits.seconds)),
         ) as response:
             if response.status_code in _REDIRECTS and "location" in response.headers:
                 return response.headers["location"]
             if response.status_code not in (200, 203):
-                wait = retry_after_seconds(response.headers.get("retry-after"))
-                raise HttpError(response.status_code, target.host, wait)
+                body = b""
+                with suppress(FindoutError):  # the status says more than a broken body does
+                    body = self._body(response) if call else b""
+                wait = (call.wait_asked if call else _retry_after)(response.headers, body)
+                raise HttpError(response.status_code, target.host, wait, body)
             return Fetched(
                 target.url(), self._body(response), response.headers.get("content-type", "")
             )

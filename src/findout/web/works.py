@@ -121,14 +121,18 @@ def openalex_work(fetcher: Fetcher, doi: str) -> Work | None:
         )
         if record is None:
             return None
-        positions = record.get("abstract_inverted_index") or {}
-        words = sorted((at, word) for word, places in positions.items() for at in places)
         open_copy = (record.get("open_access") or {}).get("oa_url")
         return Work(
             title=_plain(record.get("title") or ""),
-            abstract=" ".join(word for _, word in words),
+            abstract=openalex_abstract(record),
             text_urls=[open_copy] if open_copy else [],
         )
+
+
+def openalex_abstract(record: dict[str, Any]) -> str:
+    positions = record.get("abstract_inverted_index") or {}
+    words = sorted((at, word) for word, places in positions.items() for at in places)
+    return " ".join(word for _, word in words)
 
 
 def resolver_url(doi: str) -> str:

@@ -1,0 +1,1 @@
+"""Searching several providers as one. `operations.Searcher` is the way in."""
