@@ -17,6 +17,7 @@ from findout.store.workspace import Store
 
 if TYPE_CHECKING:
     from findout.agents.embeddings import Embedder
+    from findout.library.drafts import Draft
     from findout.library.ingest import IngestResult, Progress
     from findout.library.meaning import Meaning
     from findout.library.semantic import SemanticIndex
@@ -87,6 +88,12 @@ class Library:
 
         draft = draft_from(Reading(text, "text", title), text.encode())
         draft.origin, draft.kind, draft.cites = origin, "own", [f"source:{name}" for name in cites]
+        return store_all(self._index, [draft])[0]
+
+    def keep(self, draft: "Draft") -> Source:
+        """Store what `preview` read."""
+        from findout.library.ingest import store_all
+
         return store_all(self._index, [draft])[0]
 
     def retrieve(

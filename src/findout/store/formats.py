@@ -7,6 +7,8 @@ from findout.store.errors import FindoutError
 WORKSPACE = 1
 JOURNAL = 1
 SNAPSHOT = 1
+ATTESTATION = 1
+DECISION = 1
 
 
 def require_readable(found: object, newest: int, path: Path) -> None:

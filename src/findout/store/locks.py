@@ -1,12 +1,17 @@
 """Locks that hold across processes, and end with the process that holds them."""
 
+import os
+import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from findout.store.errors import FindoutError
+
+_FOLDER_WAIT_SECONDS = 120
 
 
 @contextmanager
@@ -33,3 +38,38 @@ def is_locked(path: Path) -> bool:
         return True
     except OSError:  # a read-only workspace, in which nothing can be running
         return False
+
+
+@contextmanager
+def folder_locked(folder: Path) -> Iterator[None]:
+    """A lock on the folder itself, so that a call that is refused leaves no file behind."""
+    busy = FindoutError(
+        "busy",
+        f"Another process has been writing to {folder} for {_FOLDER_WAIT_SECONDS} s.",
+        "End it if it is stuck, and try again.",
+    )
+    with ExitStack() as stack:
+        if not _flock(folder, stack, busy):
+            lock = locked(folder / ".findout.lock", wait_seconds=_FOLDER_WAIT_SECONDS, busy=busy)
+            stack.enter_context(lock)
+        yield
+
+
+def _flock(folder: Path, stack: ExitStack, busy: FindoutError) -> bool:
+    """False where a folder cannot be locked, as on Windows and NFS."""
+    if sys.platform == "win32":
+        return False
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    stack.callback(os.close, descriptor)
+    deadline = time.monotonic() + _FOLDER_WAIT_SECONDS
+    while time.monotonic() < deadline:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return True
+        except BlockingIOError:
+            time.sleep(0.003)
+        except OSError:
+            return False
+    raise busy

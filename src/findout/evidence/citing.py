@@ -1,0 +1,198 @@
+"""From the sources that a caller gives to entries for a finding's file.
+
+Pages are fetched and quotes located first. Nothing is stored until the gates have passed.
+"""
+
+import json
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from findout.evidence.independence import HASH
+from findout.evidence.sources import (
+    TIERS,
+    Entry,
+    Proof,
+    Scales,
+    Weighed,
+    names_a_snapshot,
+    weigh_snapshot,
+    weigh_thread,
+)
+from findout.library import attestations, snapshots
+from findout.library.quotes.check import LONGEST_QUOTE, check_quote
+from findout.library.snapshots import Snapshot
+from findout.store.authored import given_text, one_of
+from findout.store.errors import FindoutError
+from findout.store.files import write_atomic
+from findout.store.front_matter import as_text
+from findout.store.text import one_line, shorten
+from findout.store.workspace import Store
+
+if TYPE_CHECKING:
+    from findout.library.drafts import Draft
+
+Given = Mapping[str, Any] | str
+
+MOST_SOURCES = 100
+
+_LONGEST_ENTRY = 20_000
+# A caller cannot label a source: the file would then seem to say that findout had checked it.
+_OURS = ("state", "standing", "verified", "workspace")
+
+
+@dataclass
+class Citation:
+    """`keep` stores what the entry points to, and returns the entry to write."""
+
+    weighed: Weighed
+    keep: Callable[[], Entry]
+
+
+@dataclass(frozen=True)
+class Citing:
+    """A source or a thread that `store` lacks is looked for in `nearby` workspaces."""
+
+    store: Store
+    nearby: Sequence[Store] = ()
+
+    def cite(self, given: Sequence[Given], status: str, earlier: Sequence[Entry]) -> list[Citation]:
+        if len(given) > MOST_SOURCES:
+            raise FindoutError(
+                "too_large", f"A finding takes at most {MOST_SOURCES} sources.", "Split it."
+            )
+        entries = [self._as_before(_entry(each), earlier) for each in given]
+        fetched = {}
+        if urls := [entry["url"] for entry in entries if _is_to_fetch(entry)]:
+            from findout.library.preview import preview  # the readers are slow to import
+
+            fetched = preview(urls)
+        return [
+            self._page(entry, fetched[entry["url"]])
+            if _is_to_fetch(entry)
+            else self._thread(entry, status)
+            if entry.get("thread")
+            else self._stored(entry)
+            if names_a_snapshot(entry)
+            else Citation(Scales(self.store).weigh(entry, status), entry.copy)
+            for entry in entries
+        ]
+
+    def home_of_thread(self, reference: str) -> str | None:
+        """The workspace that holds it, relative to ours, if that is another."""
+        from findout.evidence.verdicts import has_thread, split_reference
+
+        name = split_reference(reference)[0]
+        home = next((s for s in (self.store, *self.nearby) if has_thread(s, name)), self.store)
+        return None if home.root == self.store.root else os.path.relpath(home.root, self.store.root)
+
+    def _as_before(self, entry: Entry, earlier: Sequence[Entry]) -> Entry:
+        """An update repeats the sources that it keeps, and their pages may be gone by then."""
+        for old in earlier if _is_to_fetch(entry) else ():
+            is_same = all(old.get(key) == entry[key] for key in ("url", "quote"))
+            if is_same and Scales(self.store).weigh(old, "open").proof == Proof.CHECKED:
+                return entry | {"source": old["source"]}
+        return entry
+
+    def _page(self, entry: Entry, draft: "Draft | FindoutError") -> Citation:
+        if isinstance(draft, FindoutError):
+            from findout.library.batch import not_read
+
+            raise FindoutError(
+                draft.code,
+                f"Gate source_read: {not_read(entry['url'], draft).origin} was not read. "
+                f"{draft.message}",
+                f"{draft.next} Or give it with no quote, to record it as asserted.",
+            )
+        snapshot = draft.snapshot(1, None)
+
+        def keep() -> Entry:
+            from findout.library.operations import Library
+
+            stored = Library(self.store).keep(draft)
+            return _pointing(entry, snapshots.read_snapshot(self.store, stored.id))
+
+        return Citation(self._located(self.store, entry, snapshot), keep)
+
+    def _stored(self, entry: Entry) -> Citation:
+        name = entry["source"]
+        homes = (s for s in (self.store, *self.nearby) if snapshots.path_of(s, name).is_file())
+        home = next(homes, self.store) if snapshots.is_id(name) else self.store
+        snapshot = snapshots.read_snapshot(home, name)
+
+        def keep() -> Entry:
+            # A copy, so that the project can be checked by itself.
+            for path_of in (snapshots.path_of, attestations.path_of) if home != self.store else ():
+                if path_of(home, name).exists():
+                    write_atomic(path_of(self.store, name), path_of(home, name).read_bytes())
+            return _pointing(entry, snapshot)
+
+        return Citation(self._located(home, entry, snapshot), keep)
+
+    def _located(self, home: Store, entry: Entry, snapshot: Snapshot) -> Weighed:
+        if entry.get("quote") and not (check := check_quote(snapshot, entry["quote"])).found:
+            nearest = snapshots.warning(check.flags) + shorten(one_line(check.passage), 600)
+            raise FindoutError(
+                "quote_not_found",
+                f"Gate quote: {snapshot.origin} does not say "
+                f'"{shorten(one_line(entry["quote"]), 200)}". '
+                + (f'The nearest passage is: "{nearest}"' if nearest else "Nothing in it is near."),
+                "Make the same call with the source's exact words, leaving nothing out.",
+            )
+        return weigh_snapshot(home, _pointing(entry, snapshot), snapshot)
+
+    def _thread(self, entry: Entry, status: str) -> Citation:
+        if home := self.home_of_thread(entry["thread"]):
+            entry = entry | {"workspace": home}
+        weighed = weigh_thread(self.store, entry, status, [])
+        return Citation(weighed, (entry | {"thread": weighed.cited.thread}).copy)
+
+
+def _is_to_fetch(entry: Entry) -> bool:
+    return bool(entry.get("url") and entry.get("quote")) and not (
+        names_a_snapshot(entry) or entry.get("thread")
+    )
+
+
+def _pointing(entry: Entry, snapshot: Snapshot) -> Entry:
+    """The hash in `text` is findout's own, and is what research.md's gates look for."""
+    text = HASH.sub("", entry["text"]).strip()
+    if text in ("", entry.get("url"), entry.get("source")):
+        text = snapshot.origin
+    url = {"url": snapshot.origin} if snapshot.kind in ("web", "supplied") else {}
+    hashed = f"{text} (content_hash:{snapshot.text_sha256[:8]})"
+    return entry | url | {"text": hashed, "source": snapshot.id}
+
+
+def _entry(given: Given) -> Entry:
+    """With `text` and `tier` first, which is the shape that research.md can read and rewrite."""
+    raw = {"text": given} if isinstance(given, str) else given
+    entry = {key: value for key, value in raw.items() if value is not None and key not in _OURS}
+    if len(json.dumps(entry, ensure_ascii=False)) > _LONGEST_ENTRY or _depth(entry) > 5:
+        raise FindoutError(
+            "too_large",
+            f"A source is over {_LONGEST_ENTRY:,} characters, or nested over 5 deep.",
+            "Ingest a long text, and cite its id with a quote.",
+        )
+    for key in entry.keys() & {"text", "url", "quote", "source", "thread"}:
+        limit = LONGEST_QUOTE if key == "quote" else _LONGEST_ENTRY
+        entry[key] = given_text(as_text(entry[key]), f"source's {key}", limit=limit).strip()
+    thread = entry.get("thread") and f"thread {entry['thread']}"
+    text = entry.get("text") or entry.get("url") or entry.get("source") or thread
+    if not text:
+        raise FindoutError(
+            "bad_source",
+            "A source is empty: it has no text, url, source or thread.",
+            'Give {"url", "quote"}, {"source": ID, "quote"}, {"thread": ID} or {"text"}.',
+        )
+    tier = as_text(entry.get("tier")).strip().upper() or ("PRIMARY" if thread else TIERS[0])
+    first = {"text": text, "tier": one_of(tier, TIERS, "tier")}
+    return first | entry | first
+
+
+def _depth(value: object) -> int:
+    inner = (
+        value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
+    )
+    return 0 if inner is None else 1 + max(map(_depth, inner), default=0)

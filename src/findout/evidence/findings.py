@@ -1,0 +1,237 @@
+"""What can be done with findings. Decisions, sessions and surveys all come through here."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from findout.evidence.calls import Spell, as_tool
+from findout.evidence.citing import Citation, Citing, Given
+from findout.evidence.finding import (
+    Finding,
+    FindingFile,
+    padded,
+    with_disconfirmation,
+    with_sources,
+)
+from findout.evidence.grades import (
+    GRADES,
+    OLD_NAMES,
+    STATUSES,
+    Assessment,
+    Grade,
+    Shortfall,
+    grade_named,
+    is_strong,
+    lower,
+    unquoted_numbers,
+)
+from findout.evidence.listing import Listing, Row
+from findout.evidence.policy import policy_of
+from findout.evidence.sources import Scales, Weighed
+from findout.store.authored import LONGEST_LINE, file_slug, given_text, one_of, write_all
+from findout.store.clock import today
+from findout.store.errors import FindoutError
+from findout.store.front_matter import Page
+from findout.store.locks import folder_locked
+from findout.store.sections import with_section
+from findout.store.text import read_text
+from findout.store.workspace import Store
+
+_BLANK = "\n## Claim\n\n## Supporting Evidence\n\n## Caveats\n\nNone identified yet.\n"
+_EXAMPLES: dict[str, object] = {
+    "sources": [{"url": "URL", "quote": "EXACT WORDS"}],
+    "claim": "CLAIM",
+    "disconfirmation": "WHAT YOU SEARCHED FOR AND FOUND",
+}
+
+
+class Recorded(Finding):
+    advisories: list[str]
+
+
+class Findings:
+    """Keep one for many calls. A call that is refused writes nothing."""
+
+    def __init__(
+        self, store: Store, *, nearby: Sequence[Store] = (), spell: Spell = as_tool
+    ) -> None:
+        self.store, self.spell = store, spell
+        self.citing = Citing(store, nearby)
+        self.rows = Listing(store).rows
+        self._folder = store.root / ".research" / "findings"
+        self._last_id = self._folder.with_name("last-finding-id.txt")
+
+    def create(
+        self,
+        title: str,
+        claim: str,
+        *,
+        evidence: str = "UNVERIFIED",
+        sources: Sequence[Given] = (),
+        disconfirmation: str = "",
+        at_most: bool = False,
+    ) -> Recorded:
+        """With `at_most`, it gets the highest grade that it earns, up to `evidence`."""
+        one_of(evidence, (*GRADES, *OLD_NAMES), "grade")
+        title = given_text(title, "title", limit=LONGEST_LINE, required=True)
+        page = Page.new(
+            with_section(_BLANK, "Claim", given_text(claim, "claim", required=True)),
+            **{"id": "0000", "title": title, "status": "open", "evidence": evidence},
+            **{"sources": 0, "created": today()},
+        )
+        page = with_disconfirmation(page, given_text(disconfirmation, "disconfirmation"))
+        citations = self.citing.cite(sources, "open", ())
+        draft = FindingFile(self._folder, page)
+        draft, advice = self._graded(draft, [each.weighed for each in citations], None, at_most)
+        self.store.root.mkdir(parents=True, exist_ok=True)
+        with folder_locked(self.store.root):
+            new_id = self._next_id()
+            path = self._folder / f"{new_id}-{file_slug(title, 'finding')}.md"
+            file = FindingFile(path, draft.page.with_fields(id=new_id))
+            recorded = self._write(file, citations, advice)
+            self._last_id.write_text(f"{new_id}\n")
+            return recorded
+
+    def update(
+        self,
+        finding_id: str,
+        *,
+        status: str | None = None,
+        evidence: str | None = None,
+        claim: str | None = None,
+        sources: Sequence[Given] | None = None,
+        disconfirmation: str | None = None,
+        at_most: bool = False,
+    ) -> Recorded:
+        """`sources` replaces the list. A status alone can always be changed."""
+        changes = {
+            "status": status and one_of(status, STATUSES, "status"),
+            "evidence": evidence and one_of(evidence, (*GRADES, *OLD_NAMES), "grade"),
+        }
+        claim = given_text(claim or "", "claim")
+        before, citations = self.file(finding_id), None
+        if sources is not None:  # outside the lock, since it may fetch
+            citations = self.citing.cite(sources, status or before.status, before.entries)
+        with folder_locked(self.store.root):
+            file = self.file(finding_id)
+            page = file.page.with_fields(**{key: new for key, new in changes.items() if new})
+            if claim:
+                body = with_section(page.body, "Claim", claim, before="Supporting Evidence")
+                page = page.with_body(body)
+            if disconfirmation is not None:
+                page = with_disconfirmation(page, given_text(disconfirmation, "disconfirmation"))
+            file, advice = replace(file, page=page), None
+            if evidence or claim or sources is not None or disconfirmation is not None:
+                weighed = (
+                    file.weighed(Scales(self.store))
+                    if citations is None
+                    else [each.weighed for each in citations]
+                )
+                file, advice = self._graded(file, weighed, file.id, at_most)
+            return self._write(file, citations, advice)
+
+    def get(self, finding_id: str) -> Finding:
+        return self.read([self.row(finding_id)])[0]
+
+    def read(self, rows: Sequence[Row]) -> list[Finding]:
+        scales, policy = Scales(self.store), policy_of(self.store.root)
+        files = map(self._file_of, rows)
+        return [file.view(file.weighed(scales), policy) for file in files]
+
+    def file(self, finding_id: str) -> FindingFile:
+        return self._file_of(self.row(finding_id))
+
+    def row(self, finding_id: str) -> Row:
+        wanted, rows = padded(finding_id), self.rows()
+        found = [row for row in rows if row.id == wanted and not row.damage]
+        if len(found) > 1:
+            raise FindoutError(
+                "repeated_id",
+                f"The id {wanted} is in {' and '.join(row.name for row in found)}.",
+                f"Give one of them a new id by hand, such as {self._next_id()}.",
+            )
+        if found:
+            return found[0]
+        for row in rows:
+            if row.damage and row.name.startswith(f"{wanted}-"):
+                raise FindoutError("damaged_file", row.damage, "Mend it by hand.")
+        raise FindoutError(
+            "no_such_finding",
+            f"There is no finding {wanted!r}.",
+            f"{self.spell('finding_list')} shows the ids.",
+        )
+
+    def _file_of(self, row: Row) -> FindingFile:
+        path = self._folder / row.name
+        return FindingFile.parse(read_text(path), path)
+
+    def _next_id(self) -> str:
+        """Past every id that was ever given, since a review or a score may cite a deleted one."""
+        rows = self.rows()
+        last = next((row.id for row in reversed(rows) if row.id.isdecimal()), "0")
+        noted = self._last_id.read_text(errors="replace") if self._last_id.exists() else ""
+        damaged = " ".join(row.name.partition("-")[0] for row in rows if row.damage)
+        return padded(str(max(map(int, re.findall(r"\d{1,18}", f"{last} {noted} {damaged}"))) + 1))
+
+    def _graded(
+        self, file: FindingFile, sources: Sequence[Weighed], known_as: str | None, at_most: bool
+    ) -> tuple[FindingFile, str | None]:
+        """Refuses a grade that is not earned, unless it was asked for as a ceiling."""
+        asked, assessment = grade_named(file.evidence), self._assessed(file, sources)
+        grade, shortfall = lower(asked, assessment.earned), assessment.shortfall
+        is_ceiling = at_most or file.evidence not in GRADES
+        advice = f"{file.evidence} is recorded as {grade}." if file.evidence in OLD_NAMES else None
+        if grade != asked and shortfall:
+            if not is_ceiling:
+                raise self._refusal(asked, grade, shortfall, known_as)
+            advice = f"{file.evidence} is recorded as {grade}, since {shortfall.why}."
+        return replace(file, page=file.page.with_fields(evidence=grade)), advice
+
+    def _assessed(self, file: FindingFile, sources: Sequence[Weighed]) -> Assessment:
+        return file.assessed(sources, policy_of(self.store.root))
+
+    def _refusal(
+        self, asked: Grade, earned: Grade, shortfall: Shortfall, known_as: str | None
+    ) -> FindoutError:
+        tool = "finding_update" if known_as else "finding_create"
+        target = {"id": known_as} if known_as else {"title": "TITLE", "claim": "CLAIM"}
+        mended = {**target, "evidence": asked, shortfall.mend: _EXAMPLES[shortfall.mend]}
+        if shortfall.gate == "independent_sources":
+            mended["sources"] = [{"url": url, "quote": "EXACT WORDS"} for url in ("URL", "URL2")]
+        advice = f"{self.spell(tool, **mended)}, with the rest as before."
+        if known_as and shortfall.mend == "disconfirmation":
+            advice += f" {self.spell('finding_disconfirm', id=known_as)} runs that search for you."
+        return FindoutError(
+            f"gate_{shortfall.gate}",
+            f"Gate {shortfall.gate}: {shortfall.why}.",
+            f"{advice} Or ask for the grade that it earns, {earned}.",
+        )
+
+    def _write(
+        self, file: FindingFile, citations: Sequence[Citation] | None, advice: str | None
+    ) -> Recorded:
+        scales = Scales(self.store)
+        if citations is not None:
+            entries = [each.keep() for each in citations]
+            cited = [scales.weigh(entry, file.status).cited for entry in entries]
+            file = replace(file, page=with_sources(file.page, entries, cited))
+        write_all(self.store.root, {file.path: file.page.text})
+        sources = file.weighed(scales)
+        found = file.view(sources, policy_of(self.store.root))
+        advisories = [*filter(None, [advice]), *self._advisories(found, sources)]
+        return Recorded(**dict(found), advisories=advisories)
+
+    def _advisories(self, found: Finding, sources: Sequence[Weighed]) -> Iterator[str]:
+        add = self.spell("finding_update", id=found.id, sources=_EXAMPLES["sources"])
+        if not sources:
+            yield f"This finding has no sources yet. Search the web for evidence, then call {add}."
+        elif all(each.cited.tier == "VENDOR" for each in sources):
+            yield "All its sources are VENDOR tier. Look for an independent PRIMARY or EXPERT one."
+        if found.problem:
+            yield f"It counts only as {found.grade}: {found.problem}."
+        if found.asserted:
+            yield f"Its grade rests on asserted sources, which findout did not check. See {add}."
+        quoted = [each for each in sources if each.figures]
+        is_told = found.problem or (is_strong(found.grade) and len(quoted) == len(sources))
+        if quoted and not is_told and (missing := unquoted_numbers(found.claim, quoted)):
+            yield f"The claim's {', '.join(missing[:8])} is in none of its located quotes."

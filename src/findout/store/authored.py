@@ -1,0 +1,79 @@
+"""Taking in and writing what people and agents author: findings, candidates, reviews."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from findout.store.errors import FindoutError
+from findout.store.files import write_if_changed
+from findout.store.records import did_you_mean
+from findout.store.text import MAX_AUTHORED_BYTES, with_plain_line_ends
+
+LONGEST_LINE = 2000
+LONGEST_TEXT = 200_000
+
+_LONGEST_SLUG_BYTES = 200
+
+
+def given_text(text: str, name: str, *, limit: int = LONGEST_TEXT, required: bool = False) -> str:
+    if required and not text.strip():
+        cause, advice = "is blank", "Give it."
+    elif len(text) > limit:
+        cause, advice = f"is over the limit of {limit:,} characters", "Shorten it."
+    elif re.search("[\0\ud800-\udfff]", text):
+        cause, advice = "holds a NUL or a broken character", "Send it as plain text."
+    else:
+        return with_plain_line_ends(text) if text.strip() else ""
+    raise FindoutError("bad_text", f"The {name} {cause}.", advice)
+
+
+def one_of(value: object, known: Sequence[str], name: str) -> str:
+    if isinstance(value, str) and value in known:
+        return value
+    raise FindoutError(
+        "bad_value",
+        f"{value!r} is not a known {name}{did_you_mean(str(value), known)}.",
+        f"Use one of: {', '.join(known)}.",
+    )
+
+
+def file_slug(text: str, or_else: str) -> str:
+    """research.md's slug. Where that is empty, the text's own letters."""
+    for outside in (r"[^a-z0-9_]+", r"\W+"):
+        whole = re.sub(outside, "-", text.lower()).strip("-")
+        if found := whole.encode()[:_LONGEST_SLUG_BYTES].decode(errors="ignore").rstrip("-"):
+            return found
+    return or_else
+
+
+def markdown_names(folder: Path) -> list[str]:
+    """Without a README, or what editors and macOS leave beside a file."""
+    try:
+        names = os.listdir(folder)
+    except FileNotFoundError:
+        return []
+    return [
+        name
+        for name in names
+        if name.endswith(".md") and name.lower() != "readme.md" and name[:2] not in ("._", ".#")
+    ]
+
+
+def write_all(root: Path, texts: Mapping[Path, str]) -> None:
+    """In order, and only once each is known to be one that can be written and read again."""
+    for path, text in texts.items():
+        if path.is_symlink() and not path.resolve().is_relative_to(root):
+            raise FindoutError(
+                "outside_project",
+                f"{path} is a link that leads out of the project.",
+                "Replace the link with the file.",
+            )
+        if len(text.encode("utf-8", "replace")) > MAX_AUTHORED_BYTES:
+            raise FindoutError(
+                "too_large",
+                f"{path.name} would be over the limit of {MAX_AUTHORED_BYTES // 10**6} MB.",
+                "Shorten the text, or move some of the file's content elsewhere.",
+            )
+    for path, text in texts.items():
+        write_if_changed(path, text)

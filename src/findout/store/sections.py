@@ -1,0 +1,42 @@
+"""The `## Heading` sections of a Markdown file."""
+
+import re
+
+_NEXT = re.compile(r"^## ", re.MULTILINE)
+
+
+def section(body: str, heading: str) -> str:
+    """Its text as it was given to `with_section`, which is empty if there is none."""
+    found = _find(body, heading)
+    text = body[found[1] : found[2]] if found else ""
+    return re.sub(r"(?m)^([ \t]*)\\(\\*## )", r"\1\2", _trimmed(text))
+
+
+def with_section(body: str, heading: str, text: str | None, *, before: str = "") -> str:
+    """None removes it. A new one goes before the section `before`, or else last."""
+    found, anchor = _find(body, heading), _find(body, before) if before else None
+    at = anchor[0] if anchor else len(body)
+    start, end = (found[0], found[2]) if found else (at, at)
+    if text is None and not found:
+        return body
+    written = "" if text is None else f"## {heading}\n\n{within_section(text)}"
+    parts = (part.rstrip("\n") for part in (body[:start], written, body[end:]))
+    return "\n" * (not body[:start].strip()) + "\n\n".join(filter(str.strip, parts)) + "\n"
+
+
+def within_section(text: str) -> str:
+    """A line of someone's text that would start a section gets a backslash, and nothing else."""
+    return re.sub(r"(?m)^([ \t]*)(\\*## )", r"\1\\\2", _trimmed(text))
+
+
+def _trimmed(text: str) -> str:
+    return re.sub(r"\A(?:[ \t]*\n)+", "", text).rstrip()
+
+
+def _find(body: str, heading: str) -> tuple[int, int, int] | None:
+    """Where its heading starts and ends, and where the section ends."""
+    match = re.search(rf"(?im)^## +{re.escape(heading)}:?[ \t]*$", body)
+    if not match:
+        return None
+    following = _NEXT.search(body, match.end())
+    return match.start(), match.end(), following.start() if following else len(body)
