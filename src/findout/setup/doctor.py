@@ -1,0 +1,172 @@
+"""What works on this machine, and the fix for what does not. Nothing remote is contacted."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from importlib.metadata import version
+from importlib.util import find_spec
+from typing import Literal
+
+from findout.agents.embeddings import choose_embedder
+from findout.lab import sandbox
+from findout.lab.rig import find_python
+from findout.setup.install import registrations
+from findout.setup.settings import list_settings
+from findout.store.config import Config
+from findout.store.errors import FindoutError, plain_os_errors
+from findout.store.records import Record
+from findout.store.text import count, shorten
+from findout.store.workspace import Store
+from findout.web.search.choice import provider_states
+
+# `off`: optional, and not set up. `broken`: asked for, and it cannot work.
+State = Literal["ok", "off", "warning", "broken"]
+
+_MOST_NAMED = 20
+
+
+class Check(Record):
+    area: str = ""
+    name: str
+    state: State
+    detail: str
+    fix: str | None = None
+
+
+class Diagnosis(Record):
+    ok: bool
+    version: str
+    workspace: str
+    checks: list[Check]
+
+
+def diagnose(store: Store) -> Diagnosis:
+    checks = _examine("config", _config, store)
+    usable = not any(check.name == "config.json" and check.state == "broken" for check in checks)
+    for area, examination in (
+        ("sandbox", _sandbox),
+        ("search", _search),
+    ):
+        if usable:
+            checks += _examine(area, examination, store)
+        else:
+            why, fix = "Not checked, since it depends on the config.", "Mend the config first."
+            checks.append(Check(area=area, name=area, state="warning", detail=why, fix=fix))
+    checks += _examine("harnesses", _harnesses, store)
+    return Diagnosis(
+        ok=all(check.state != "broken" for check in checks),
+        version=version("findout"),
+        workspace=str(store.root),
+        checks=checks,
+    )
+
+
+def _examine(area: str, examine: Callable[[Store], Iterator[Check]], store: Store) -> list[Check]:
+    """A failure in one area is a result, and does not hide the others."""
+    found: list[Check] = []
+    try:
+        with plain_os_errors():
+            for check in examine(store):
+                found.append(check)
+    except FindoutError as error:
+        found.append(_broken("config.json" if area == "config" else area, error))
+    return [check.model_copy(update={"area": area}) for check in found]
+
+
+def _broken(name: str, error: FindoutError) -> Check:
+    return Check(name=name, state="broken", detail=error.message, fix=error.next)
+
+
+def _attempt(name: str, check: Callable[[Config], Check], config: Config) -> Check:
+    try:
+        return check(config)
+    except FindoutError as error:
+        return _broken(name, error)
+
+
+def _config(store: Store) -> Iterator[Check]:
+    nearest = next(filter(os.path.exists, (store.planning, store.root, *store.root.parents)))
+    if not os.access(nearest, os.W_OK):
+        fix = "Change its permissions, or choose another workspace with -C."
+        yield Check(name="workspace", state="broken", detail=f"{nearest} is read-only.", fix=fix)
+    listed = list_settings(store)
+    for problem in listed.problems[:_MOST_NAMED]:
+        fix = "Set or unset that key with `findout settings`."
+        yield Check(name="config.json", state="broken", detail=problem, fix=fix)
+    for each in [each for each in listed.unknown if each.nearest][:_MOST_NAMED]:
+        detail = f"{shorten(each.key, 80)} is not a known key: {each.advice}"
+        fix = f"Set {each.nearest}, and unset the other, with `findout settings`."
+        yield Check(name="unknown key", state="warning", detail=detail, fix=fix)
+    if listed.problems:
+        return
+    changed = sum(each.is_set for each in listed.settings)
+    detail = f"{count(changed, 'key')} set" if changed else "the defaults"
+    if others := [each.key for each in listed.unknown if not each.nearest]:
+        detail += f"; left alone: {shorten(', '.join(others), 200)}"
+    yield Check(name="config.json", state="ok", detail=detail)
+    if store.config().research_gates.before_running:
+        yield Check(name="gate", state="ok", detail="a person approves code before it runs")
+    else:
+        detail, fix = (
+            "Code runs without approval.",
+            "findout settings set research_gates.execute on",
+        )
+        yield Check(name="gate", state="warning", detail=detail, fix=fix)
+
+
+def _sandbox(store: Store) -> Iterator[Check]:
+    def python(config: Config) -> Check:
+        found = find_python(config.research_python, store.root, store.root)
+        return Check(name="python", state="ok", detail=str(found))
+
+    yield _attempt("isolation", _isolation, store.config())
+    yield _attempt("python", python, store.config())
+    if git := shutil.which("git"):
+        yield Check(name="git", state="ok", detail=git)
+    else:
+        detail = "Not installed, so a result cannot name its commit."
+        yield Check(name="git", state="warning", detail=detail, fix="Install git.")
+
+
+def _isolation(config: Config) -> Check:
+    chosen = sandbox.choose_sandbox(config.research_sandbox)
+    detail = sandbox.IN_WORDS[chosen]
+    if chosen != "subprocess":
+        return Check(name="isolation", state="ok", detail=detail)
+    fix = "findout settings set research_sandbox bubblewrap"
+    if sandbox.choose_sandbox("auto") == "subprocess":
+        fix = (
+            "bwrap is installed, but does not start: allow it user namespaces."
+            if shutil.which("bwrap")
+            else "On Linux, install bubblewrap (`apt install bubblewrap`)."
+        )
+    return Check(name="isolation", state="warning", detail=detail, fix=fix)
+
+
+def _search(store: Store) -> Iterator[Check]:
+    yield _attempt("semantic", _semantic, store.config())
+    for each in provider_states(store.config().search):
+        state: State = "ok" if each.ready else "broken"
+        yield Check(name=each.name, state=state, detail=each.detail, fix=each.fix)
+
+
+def _semantic(config: Config) -> Check:
+    extra = "Install findout again, with its extra `semantic`."
+    if config.research_semantic == "local":  # loading the model could download it
+        if all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
+            return Check(name="semantic", state="ok", detail="a local model")
+        return Check(name="semantic", state="broken", detail="Its packages are missing.", fix=extra)
+    if choose_embedder(config):
+        return Check(name="semantic", state="ok", detail="passages are sent to an embeddings API")
+    detail, fix = "the library is searched by words", "findout settings set research_semantic local"
+    return Check(name="semantic", state="off", detail=detail, fix=fix)
+
+
+def _harnesses(store: Store) -> Iterator[Check]:
+    found = [each for each in registrations(store).harnesses if each.installed or each.problem]
+    for each in found:
+        state: State = "ok" if not each.problem else "broken" if each.installed else "warning"
+        yield Check(name=each.harness, state=state, detail=each.problem or each.path, fix=each.fix)
+    if not any(each.installed for each in found):
+        detail = "no agent's config has findout's server (the plugin needs none)"
+        yield Check(name="server", state="off", detail=detail, fix="findout install HARNESS")

@@ -1,0 +1,252 @@
+"""Listing, reading and changing settings."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from findout.setup import values
+from findout.setup.config_file import ConfigFile
+from findout.setup.jsonc import KeyPath
+from findout.setup.keys import ANY_NAME, Key, config_keys, names_a_program, nearest
+from findout.store.config import Config, Gates
+from findout.store.errors import FindoutError
+from findout.store.records import Problem, Record, problems
+from findout.store.text import parse_json, read_text, shorten
+from findout.store.workspace import Store
+
+_LONGEST_KEY = 200
+_LONGEST_VALUE = 10_000
+
+
+class Setting(Record):
+    """`value` is what the file says, or else the default."""
+
+    key: str
+    value: Any
+    default: Any
+    is_set: bool
+    accepts: str
+    description: str
+    persons_alone: bool
+    problem: str | None = None
+    note: str | None = None
+
+
+class UnknownKey(Record):
+    """Without its value, which may be another tool's secret."""
+
+    key: str
+    nearest: str | None
+
+    @property
+    def advice(self) -> str:
+        if self.nearest == self.key:
+            return "write it as nested objects, not with dots"
+        return f"did you mean {self.nearest}?" if self.nearest else ""
+
+
+class Settings(Record):
+    """`problems` are all the reasons why the config cannot be used."""
+
+    path: str
+    settings: list[Setting]
+    unknown: list[UnknownKey]
+    problems: list[str]
+
+
+def list_settings(store: Store, block: str | None = None) -> Settings:
+    data = _read(store)
+    found = _problems(data)
+    given = dict(_given(data))
+    keys = [
+        each
+        for key in config_keys()
+        for each in [replace(key, path=path) for path in given if given[path] == key] or [key]
+    ]
+    unknown = [".".join(path) for path in given if given[path] is None]
+    if block:
+        keys = [key for key in keys if f"{key.name}.".startswith(f"{block}.")] or [_key(block)]
+        unknown = [name for name in unknown if name.startswith(f"{block}.")]
+    return Settings(
+        path=str(_path(store)),
+        settings=[_setting(key, data, found) for key in keys],
+        unknown=[UnknownKey(key=name, nearest=nearest(name, config_keys())) for name in unknown],
+        problems=[str(problem) for problem in found],
+    )
+
+
+def get_setting(store: Store, key: str) -> Setting:
+    data = _read(store)
+    return _setting(_key(key), data, _problems(data))
+
+
+def set_setting(store: Store, key: str, value: Any, *, by_person: bool) -> Setting:
+    """Text is read as a person would type it: `off` for false, `a,b` for a list."""
+    return change_settings(store, {key: value}, by_person=by_person)[0]
+
+
+def change_settings(
+    store: Store, changes: Mapping[str, Any], *, by_person: bool, dry_run: bool = False
+) -> list[Setting]:
+    """All of them, or none."""
+    typed = [(key, _typed(key, changes[name])) for name in changes for key in [_key(name)]]
+    for key, value in typed:
+        _require_person(key.name, key.persons_alone or names_a_program(value), by_person)
+    file = _with_changes(store, typed)
+    if not dry_run:
+        with store.lock("config"):
+            file = _with_changes(store, typed)
+            file.save()
+    return [_setting(key, file.data, _problems(file.data)) for key, _ in typed]
+
+
+def unset_setting(store: Store, key: str, *, by_person: bool) -> Settings:
+    """Also removes a whole block, or an unknown key. Gives what is left of the settings there."""
+    paths = [path for path, _ in _given(_read(store))]
+    stored = (path[:end] for path in paths for end in range(1, len(path) + 1))
+    path = next((each for each in stored if ".".join(each) == key), None) or _key(key).path
+    below = [each for each in config_keys() if each.is_at_or_under(path)]
+    named = [replace(each, path=(*path, *each.path[len(path) :])) for each in below]
+    _require_person(key, not named or any(each.persons_alone for each in named), by_person)
+    if _path(store).exists():
+        with store.lock("config"):
+            file = ConfigFile.read(_path(store))
+            if (without := file.remove(path)) is not file:
+                without.save()
+    left = list_settings(store, ".".join(path) if below else None)
+    return left if below else left.model_copy(update={"settings": []})
+
+
+def _path(store: Store) -> Path:
+    return store.planning / "config.json"
+
+
+def _read(store: Store) -> dict[str, Any]:
+    """As the rest of findout reads it, but before validation, so that it can be mended."""
+    path = _path(store)
+    text = read_text(path) if path.exists() else ""
+    data = parse_json(text, str(path)) if text.strip() else {}
+    if not isinstance(data, dict):
+        raise FindoutError(
+            "bad_config", f"{path} does not hold keys and values.", "Correct or remove the file."
+        )
+    return data
+
+
+def _key(name: str) -> Key:
+    name = name.strip()
+    if len(name) <= _LONGEST_KEY:
+        for key in config_keys():
+            if found := key.named(name):
+                return found
+    name = shorten(name, _LONGEST_KEY)
+    if any(key.is_at_or_under(tuple(name.split("."))) for key in config_keys()):
+        raise FindoutError(
+            "unknown_key",
+            f"{name} is a block of keys.",
+            f"Name one of them: `findout settings list {name}`.",
+        )
+    close = nearest(name, config_keys())
+    raise FindoutError(
+        "unknown_key",
+        f"There is no setting {name!r}" + (f" (did you mean {close!r}?)." if close else "."),
+        "`findout settings list` shows them all.",
+    )
+
+
+def _given(data: dict[str, Any], above: KeyPath = ()) -> Iterator[tuple[KeyPath, Key | None]]:
+    """Each key in the file, with the known key that it is. A block that is empty is its own key."""
+    for name, value in data.items():
+        path = (*above, name)
+        known = [key for key in config_keys() if key.is_at_or_under(path)]
+        if not known or len(known[0].path) == len(path):
+            yield path, known[0] if known else None
+        elif isinstance(value, dict) and value:
+            yield from _given(value, path)
+        else:
+            yield path, replace(known[0], path=path)
+
+
+def _problems(data: dict[str, Any]) -> list[Problem]:
+    try:
+        Config.model_validate(data)
+    except ValidationError as error:
+        return problems(error, Config)
+    return []
+
+
+def _is_about(problem: Problem, key: Key) -> bool:
+    return problem.location[: len(key.path)] == key.path
+
+
+def _setting(key: Key, data: dict[str, Any], found: list[Problem]) -> Setting:
+    parent: Any = data
+    for part in key.path[:-1]:
+        parent = parent.get(part) if isinstance(parent, dict) else None
+    is_set = isinstance(parent, dict) and key.path[-1] in parent
+    value = parent[key.path[-1]] if is_set else key.default
+    problem = next((each.message for each in found if _is_about(each, key)), None)
+    stays_on = (
+        value is False
+        and key.name in ("research_gates.execute", "research_gates.experiment_execution")
+        and not found
+        and Gates.model_validate(parent).before_running
+    )
+    return Setting(
+        key=key.name,
+        value=value,
+        default=key.default,
+        is_set=is_set,
+        accepts=values.accepted(key),
+        description=key.description,
+        persons_alone=key.persons_alone,
+        problem=problem,
+        note="The gate stays on while its other spelling is true." if stays_on else None,
+    )
+
+
+def _typed(key: Key, value: Any) -> Any:
+    written = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if ANY_NAME in key.path:
+        raise _refusal(key, f"{ANY_NAME} stands for a name of your choice")
+    if len(written) > _LONGEST_VALUE:
+        raise _refusal(key, f"the value is over the limit of {_LONGEST_VALUE:,} characters")
+    if value is None or not written.strip():
+        raise _refusal(key, "the value is empty")
+    if not written.replace("\n", "").replace("\t", "").isprintable():
+        raise _refusal(key, "the value holds an invisible character")
+    return values.from_text(key, written)
+
+
+def _refusal(key: Key, cause: str) -> FindoutError:
+    return FindoutError(
+        "bad_value",
+        f"{key.name}: {cause.rstrip('.')}. Nothing was changed.",
+        f"Give {values.accepted(key)}. `findout settings unset {key.name}` restores the default.",
+    )
+
+
+def _require_person(name: str, needed: bool, by_person: bool) -> None:
+    if needed and not by_person:
+        raise FindoutError(
+            "persons_alone",
+            f"Only a person can make that change to {name}.",
+            "Ask the user to make it with `findout settings`.",
+        )
+
+
+def _with_changes(store: Store, typed: list[tuple[Key, Any]]) -> ConfigFile:
+    """Other keys may stay wrong, so that a config can be mended one key at a time."""
+    before = _problems(_read(store))
+    file = ConfigFile.read(_path(store))
+    for key, value in typed:
+        file = file.put(key.path, value)
+    for problem in _problems(file.data):
+        about = next((key for key, _ in typed if _is_about(problem, key)), None)
+        if about or problem not in before:
+            raise _refusal(about or typed[0][0], problem.message if about else str(problem))
+    return file
