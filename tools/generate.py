@@ -1,0 +1,44 @@
+"""Writes the files that are made from others: the table of settings, and the plugin's skills."""
+
+import shutil
+from pathlib import Path
+
+from findout.server.prompts import SKILLS
+from findout.setup.keys import config_keys
+from findout.setup.values import accepted, shown
+
+ROOT = Path(__file__).resolve().parents[1]
+TABLE_HEAD = "| Key | Default | Takes | Agents | Effect |\n|---|---|---|---|---|\n"
+
+
+def generated() -> dict[Path, str]:
+    # Copies, since Claude Code does not validate skills behind a link.
+    files = {
+        ROOT / "plugin" / "skills" / path.stem / "SKILL.md": path.read_text("utf-8")
+        for path in SKILLS.glob("*.md")
+    }
+    page = ROOT / "docs" / "settings.md"
+    return files | {page: page.read_text("utf-8").partition(TABLE_HEAD)[0] + _table()}
+
+
+def _table() -> str:
+    rows = (
+        (
+            f"`{key.name}`",
+            "" if key.default is None else f"`{shown(key.default)}`",
+            accepted(key),
+            "no" if key.persons_alone else "yes",
+            key.description,
+        )
+        for key in config_keys()
+    )
+    return TABLE_HEAD + "".join(
+        "| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |\n" for row in rows
+    )
+
+
+if __name__ == "__main__":
+    shutil.rmtree(ROOT / "plugin" / "skills", ignore_errors=True)
+    for path, text in generated().items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
