@@ -151,3 +151,21 @@ def test_a_large_broken_file_is_refused_quickly(tmp_path, unit):
     with pytest.raises(FindoutError, match="not valid JSON"):
         ConfigFile.read(tmp_path / "a.json")
     assert time.process_time() - started < 2
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "advice"),
+    [
+        ("a.json", "```json\n{}\n```\n", "backticks"),
+        ("a.json", "{\n\u201ca\u201d: 1}", "straight quotation marks"),
+        ("a.json", '{"a": "C:\\Users"}', "backslash twice"),
+        ("a.toml", 'a = "C:\\Users"', "backslash twice"),
+        ("a.toml", "a = 1\nb\u00a0= 2\n", "non-breaking"),
+        ("a.toml", "a = 1\rb = 2\r", "carriage return"),
+        ("a.toml", "[a]\n[a]\n", "one of the two"),
+    ],
+)
+def test_a_typing_fault_is_named(tmp_path, name, text, advice):
+    (tmp_path / name).write_bytes(text.encode())
+    with pytest.raises(FindoutError, match=advice):
+        ConfigFile.read(tmp_path / name)

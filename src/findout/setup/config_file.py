@@ -3,6 +3,7 @@
 import codecs
 import copy
 import json
+import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +20,14 @@ from findout.store.text import encoding_of
 
 # Claude Code keeps history in its config, which grows to many megabytes.
 _MOST_MEGABYTES = {"JSON": 50, "TOML": 1}
+_ADVICE = {
+    "given twice|Cannot (declare|overwrite)": "Keep one of the two.",
+    "\n\\s*```": "Remove the lines of backticks around it.",
+    "[\u2018\u2019\u201c\u201d]": "Use straight quotation marks on that line.",
+    "[\u00a0\u200b]": "That line holds a non-breaking or invisible space; retype it.",
+    "\r.": "Its lines end in a bare carriage return; save it with LF or CRLF line ends.",
+    "escape|Unescaped|hex value": "Write each backslash twice.",
+}
 
 
 @dataclass(frozen=True)
@@ -37,7 +46,7 @@ class ConfigFile:
         text = file._decoded()
         line_end = "\r\n" if text.count("\r\n") == text.count("\n") > 0 else "\n"
         text = text.replace(line_end, "\n")
-        with file._syntax_errors():
+        with file._syntax_errors(text):
             data = file._syntax.parse(text)
         if not isinstance(data, dict):
             raise file.refusal("does not hold keys and values", "Correct or remove the file.")
@@ -70,7 +79,7 @@ class ConfigFile:
             parent[part] = parent.get(part) or {}
             parent = parent[part]
         parent[key[-1]] = value
-        with self._syntax_errors():
+        with self._syntax_errors(self.text):
             return self._edited(self._syntax.put(self.text, key, value), expected, key)
 
     def remove(self, key: KeyPath) -> Self:
@@ -78,7 +87,7 @@ class ConfigFile:
             return self
         expected = replace(self, data=copy.deepcopy(self.data))
         del expected.get(key[:-1])[key[-1]]
-        with self._syntax_errors():
+        with self._syntax_errors(self.text):
             return self._edited(self._syntax.remove(self.text, key), expected.data, key)
 
     @property
@@ -126,7 +135,7 @@ class ConfigFile:
         return (self.original or b"").decode(encoding).lstrip("\ufeff")
 
     @contextmanager
-    def _syntax_errors(self) -> Iterator[None]:
+    def _syntax_errors(self, text: str) -> Iterator[None]:
         """The line itself is never shown: it may hold a key."""
         try:
             yield
@@ -138,9 +147,15 @@ class ConfigFile:
                 )
             raise self.refusal(
                 f"is not valid {_language(self.path)}: {cause}",
-                "Correct that place, and try again. Look for a missing comma, bracket or quote, "
-                "a curly quote, or a single backslash.",
+                _advice(error, text),
             ) from None
+
+
+def _advice(error: Exception, text: str) -> str:
+    at = re.search(r"line (\d+)", str(error))
+    signs = f"{error}\n" + (text.split("\n")[int(at[1]) - 1] if at else "")
+    found = (advice for sign, advice in _ADVICE.items() if re.search(sign, signs))
+    return next(found, "Look there for a missing comma, bracket or quotation mark.")
 
 
 def _language(path: Path) -> str:
