@@ -15,6 +15,7 @@ from findout.store import digests
 from findout.store.clock import now
 from findout.store.text import one_line, shorten
 from findout.web.identifiers import doi_of, key_of, references_in
+from findout.web.publication import Publication
 
 _MOST_FLAGS = 500
 _MOST_LINKS = 5000
@@ -108,6 +109,7 @@ def draft_from(reading: Reading, content: bytes) -> Draft:
     ):  # a title is shown beside every passage, with no mark of its own
         flags.append(Flag(category="instruction_override", match=_shown(reading.title)))
         reading.title = "(a title that the scan flagged)"
+    _drop_flagged_details(reading, flags)
     reading.title, reading.hidden = shorten(one_line(reading.title), 300), []
     return Draft(
         reading,
@@ -115,6 +117,15 @@ def draft_from(reading: Reading, content: bytes) -> Draft:
         flags,
         analyse(reading.title, text, reading.pages),
     )
+
+
+def _drop_flagged_details(reading: Reading, flags: list[Flag]) -> None:
+    """Authors and the place of publication go into citations, with no mark of their own."""
+    place = reading.publication or Publication()
+    written = [value for _, value in place if isinstance(value, str)]
+    if found := patterns.find("\n".join([*reading.authors[:200], *written])):
+        flags.append(Flag(category=found[0].category, match=_shown(found[0].text)))
+        reading.authors, reading.publication = (), None
 
 
 def _shown(text: str) -> str:

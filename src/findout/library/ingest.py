@@ -20,6 +20,7 @@ from findout.library.readers.reading import Raw
 from findout.library.snapshots import Source, digest_of
 from findout.store.errors import FindoutError, plain_os_errors
 from findout.store.records import Record
+from findout.web.publication import NOT_CHECKED
 
 Progress = Callable[[str, int, int], None]
 
@@ -90,18 +91,29 @@ def _store(index: Index, draft: Draft) -> Ingested:
         is_same = current.text_sha256 == digest_of(draft.reading.text)
         # A publisher that is down today is no reason to swap a paper for its abstract.
         is_less = _EXTENTS.index(draft.extent) < _EXTENTS.index(current.extent)
-        if (is_same or is_less) and not (draft.retracted and not current.retracted):
-            kept = [
-                f"It was kept as it was. This time: {note}"
-                for note in draft.reading.notes
-                if is_less
-            ]
-            return _as("unchanged", current.model_copy(update={"notes": (*current.notes, *kept)}))
+        if current.retracted:  # no failed look-up or lost notice undoes that
+            draft.retracted = True
+        is_news = (draft.retracted and not current.retracted) or (
+            is_same and not is_less and current.retracted is None and draft.retracted is False
+        )
+        if (is_same or is_less) and not is_news:
+            return _as("unchanged", _as_of_today(current, draft, is_less=is_less))
     snapshot = draft.snapshot(
         current.version + 1 if current else 1, current.id if current else None
     )
     index.put(snapshot, draft.passages)
     return _as("updated" if current else "new", snapshot.source)
+
+
+def _as_of_today(current: Source, draft: Draft, *, is_less: bool) -> Source:
+    """An earlier clean record does not stand in for a look-up that failed this time."""
+    today = draft.reading.notes
+    notes = [
+        *(note for note in current.notes if not note.startswith(NOT_CHECKED)),
+        *(note for note in today if note.startswith(NOT_CHECKED)),
+        *(f"It was kept as it was. This time: {note}" for note in today if is_less),
+    ]
+    return current.model_copy(update={"notes": tuple(notes), "retracted": draft.retracted})
 
 
 def _current(index: Index, origin: str, kind: str) -> Source | None:

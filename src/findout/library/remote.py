@@ -8,10 +8,13 @@ from findout.library.drafts import Draft, draft_from
 from findout.library.readers.reading import CUT_SHORT, Raw, Reading
 from findout.library.readers.secrets import redact_url
 from findout.library.snapshots import Extent
+from findout.library.terms import terms_of
 from findout.store.errors import FindoutError
 from findout.web import works
 from findout.web.fetch import Fetcher
-from findout.web.identifiers import arxiv_id_of, doi_of
+from findout.web.identifiers import arxiv_id_of, doi_in, doi_of
+from findout.web.publication import NOT_CHECKED
+from findout.web.retractions import look_up, notes_on
 from findout.web.works import Work
 
 # A landing page shorter than this is the abstract and some links, not the paper.
@@ -28,10 +31,13 @@ class RemoteReader:
     def read(self, wanted: Wanted) -> Draft:
         if arxiv_id := arxiv_id_of(wanted.origin):
             draft = self._paper([works.arxiv_work(self._fetcher, arxiv_id)])
+            if published := self._record_of(draft, draft.reading.doi):
+                draft.retracted = published.retracted
+                draft.reading.notes += notes_on(published)
         elif doi := doi_of(wanted.origin):
             draft = self._paper(self._records(doi))
         else:
-            draft = self._page(wanted.origin, trusting=False)
+            draft = self._with_record(self._page(wanted.origin, trusting=False))
         return replace(draft, origin=redact_url(wanted.origin), kind="web")
 
     def _page(self, url: str, *, trusting: bool = True) -> Draft:
@@ -40,6 +46,29 @@ class RemoteReader:
             self._read(Raw(fetched.content, fetched.url, fetched.content_type)),
             read_from=redact_url(fetched.url),
         )
+
+    def _record_of(self, draft: Draft, doi: str | None) -> Work | None:
+        if doi is None:
+            return None
+        found = look_up(self._fetcher, doi)
+        draft.reading.notes += [] if found.work else found.notes
+        return found.work
+
+    def _with_record(self, draft: Draft) -> Draft:
+        """A page or PDF that names a DOI. It borrows the record only if it is that work."""
+        work = self._record_of(draft, draft.reading.doi or doi_in(draft.read_from or ""))
+        if work is None:
+            return draft
+        if _has_title(draft.reading, work.title):
+            return _described(draft, [work], draft.extent)
+        if work.retracted:  # a title may be misread or translated, so the warning stands
+            draft.reading.notes.append(f"It names the DOI {work.doi}, which has been RETRACTED.")
+            return replace(draft, retracted=True)
+        draft.reading.doi = None
+        draft.reading.notes.append(
+            f"{NOT_CHECKED}: it names the DOI {work.doi}, whose record has another title."
+        )
+        return draft
 
     def _records(self, doi: str) -> Iterator[Work]:
         yield works.crossref_work(self._fetcher, doi) or works.Work(
@@ -107,6 +136,12 @@ class RemoteReader:
         return None
 
 
+def _has_title(reading: Reading, title: str) -> bool:
+    wanted = set(terms_of(title))
+    start = reading.text[:1500] if reading.pages else ""
+    return len(wanted & set(terms_of(f"{reading.title} {start}"))) > 0.7 * len(wanted)
+
+
 def _described(draft: Draft, known: list[Work], extent: Extent) -> Draft:
     """The registry's record is better than what a page or a PDF says of itself."""
     work, reading = known[0], draft.reading
@@ -117,9 +152,9 @@ def _described(draft: Draft, known: list[Work], extent: Extent) -> Draft:
         authors=work.authors or reading.authors,
         date=work.date or reading.date,
         doi=work.doi or reading.doi,
+        publication=work.publication or reading.publication,
     )
-    if work.retracted:
-        reading.notes.append("This paper has been RETRACTED.")
+    reading.notes += notes_on(work)
     redrafted = draft_from(reading, b"")  # since its title is indexed and scanned too
     flags = list(dict.fromkeys(draft.flags + redrafted.flags))
     return replace(

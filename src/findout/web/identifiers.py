@@ -22,6 +22,13 @@ def doi_of(text: str) -> str | None:
     return match[1].lower() if match else None
 
 
+def doi_in(url: str) -> str | None:
+    """Also one that a publisher's address holds, which may well be only a part of it."""
+    found = re.search(r"[/=](10\.\d{4,9}/[^\s?#&]+)", unquote(url.partition("#")[0]))
+    view = r"(?:v\d+)?(?:[./](?:full|abstract|meta|e?pdf|html?|fulltext|full-text))*/?$"
+    return doi_of(url) or (found and re.sub(view, "", found[1].lower(), count=1)) or None
+
+
 def arxiv_id_of(text: str) -> str | None:
     """If the whole text names an arXiv paper. A version is kept."""
     match = re.fullmatch(

@@ -7,6 +7,8 @@ from pydantic import field_validator
 from findout.store.records import Record
 from findout.store.text import one_line, shorten
 
+NOT_CHECKED = "Retraction was not checked"
+
 # CSL's names. Its `article` is a preprint.
 WorkType = Literal[
     "webpage", "article-journal", "article", "paper-conference", "chapter", "book", "document"

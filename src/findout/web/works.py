@@ -14,6 +14,7 @@ from lxml import etree
 
 from findout.store.errors import FindoutError
 from findout.web.fetch import Fetched, Fetcher, HttpError
+from findout.web.publication import Name, Publication, WorkType
 
 _BASES = {
     "arxiv": "https://export.arxiv.org",
@@ -22,11 +23,26 @@ _BASES = {
     "doi": "https://doi.org",
 }
 _ATOM = {"a": "http://www.w3.org/2005/Atom", "x": "http://arxiv.org/schemas/atom"}
+_TYPES: dict[str, WorkType] = {
+    "journal-article": "article-journal",
+    "posted-content": "article",
+    "proceedings-article": "paper-conference",
+    "book-chapter": "chapter",
+    "book-section": "chapter",
+    "reference-entry": "chapter",
+    "book": "book",
+    "monograph": "book",
+    "edited-book": "book",
+    "reference-book": "book",
+}
+_RETRACTIONS = {"retraction", "withdrawal", "removal"}
+_RETRACTED_TITLE = r"(?:RETRACTED|WITHDRAWN)(?: ARTICLE| CHAPTER)?:"
+_DOUBTS = {"partial_retraction", "expression_of_concern"}
 
 
 @dataclass(frozen=True)
 class Work:
-    """`retracted` is None where that was not checked."""
+    """`retracted` is None where that was not checked. `doubts` are notices short of that."""
 
     title: str = ""
     authors: tuple[str, ...] = ()
@@ -35,6 +51,8 @@ class Work:
     abstract: str = ""
     retracted: bool | None = None
     text_urls: list[str] = field(default_factory=list)
+    publication: Publication | None = None
+    doubts: tuple[str, ...] = ()
 
 
 def base_url(service: str) -> str:
@@ -92,16 +110,17 @@ def crossref_work(fetcher: Fetcher, doi: str) -> Work | None:
             if link.get("content-type") == "application/pdf"
         ]
         landing = record.get("resource", {}).get("primary", {}).get("URL")
+        title, notices = _title(record), _notices(record, doi)
         return Work(
-            title=_plain((record.get("title") or [""])[0]),
+            title=title,
             authors=tuple(filter(None, names)),
             date="-".join(f"{part:02}" for part in parts if part) or None,
             doi=doi,
             abstract=_plain(record.get("abstract", "")),
-            retracted=any(
-                notice.get("type") in ("retraction", "withdrawal", "removal")
-                for notice in record.get("updated-by", [])
-            ),
+            # Some publishers deposit no notice, and only change the title.
+            retracted=bool(notices & _RETRACTIONS or re.match(_RETRACTED_TITLE, title)),
+            doubts=tuple(sorted(kind.replace("_", " ") for kind in notices & _DOUBTS)),
+            publication=_publication(record),
             text_urls=[
                 *pdfs[:1],
                 *(
@@ -111,6 +130,65 @@ def crossref_work(fetcher: Fetcher, doi: str) -> Work | None:
                 ),
             ],
         )
+
+
+def crossref_doi_for(fetcher: Fetcher, entry: str) -> str | None:
+    """The work that an entry in a list of references names. Crossref always offers its nearest
+    guess, so the guess counts only if the entry holds its title and first author."""
+
+    def bare(text: str) -> str:
+        return re.sub(r"[\W_]", "", text.casefold())
+
+    query = f"query.bibliographic={quote(entry[:400])}&rows=5"
+    with _understood("Crossref"):
+        reply = json.loads(get(fetcher, f"{base_url('crossref')}/works?{query}").content)
+        for record in reply["message"]["items"]:
+            title = bare(_plain((record.get("title") or [""])[0]))
+            year = (record.get("issued", {}).get("date-parts") or [[None]])[0][0]
+            first = next((each.get("family") for each in record.get("author", [])), None)
+            if (
+                len(title) >= 12
+                and title in bare(entry)
+                and bare(first or str(year)) in bare(entry)
+            ):
+                return str(record["DOI"]).lower()
+    return None
+
+
+def _title(record: dict[str, Any]) -> str:
+    title, subtitle = (_plain((record.get(key) or [""])[0]) for key in ("title", "subtitle"))
+    if subtitle.lower() in title.lower():
+        return title
+    return f"{title}{'' if title.endswith((':', '?', '!', '.')) else ':'} {subtitle}"
+
+
+def _notices(record: dict[str, Any], doi: str) -> set[str]:
+    """A notice that took the paper's place updates its own DOI."""
+    own = (each for each in record.get("update-to") or () if each.get("DOI", "").lower() == doi)
+    notices = (*(record.get("updated-by") or ()), *own)
+    return {re.sub("[ -]", "_", each.get("type", "").lower()) for each in notices}
+
+
+def _publication(record: dict[str, Any]) -> Publication:
+    kind = _TYPES.get(record.get("type", ""), "document")
+    hosts = record.get("institution") if kind == "article" else None
+    server = hosts[0].get("name") if hosts and isinstance(hosts, list) else None
+    names = (
+        Name(family=family, given=each.get("given"), suffix=each.get("suffix"))
+        for each in record.get("author", [])[:200]
+        if (family := each.get("family") or each.get("name"))
+    )
+    return Publication(
+        type=kind,
+        # A chapter's series comes before its book.
+        container=_plain((record.get("container-title") or [""])[-(kind == "chapter")]),
+        publisher=_plain(server or record.get("publisher") or ""),
+        volume=record.get("volume", ""),
+        issue=record.get("issue", ""),
+        pages=record.get("page") or record.get("article-number", ""),
+        language=record.get("language", ""),
+        names=tuple(names),
+    )
 
 
 def openalex_work(fetcher: Fetcher, doi: str) -> Work | None:

@@ -17,19 +17,15 @@ _ENTRIES = {
     "chapter": ("incollection", "booktitle"),
     "book": ("book", "series"),
 }
-# Braces by name, since BibTeX counts even the escaped ones.
 _TEX = {
-    **{character: f"\\{character}" for character in "&%$#_"},
+    **{character: f"\\{character}" for character in "&%$#_{}"},
     "\\": r"\textbackslash{}",
-    "{": r"\textbraceleft{}",
-    "}": r"\textbraceright{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
     "<": r"\textless{}",
     ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "`": r"\textasciigrave{}",
 }
+_LONE_BRACES = {"{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 
 
@@ -123,7 +119,10 @@ def _bibtex_name(name: Name) -> str:
 
 
 def _tex(text: str) -> str:
-    return re.sub("-(?=-)", "-{}", "".join(_TEX.get(character, character) for character in text))
+    """BibTeX counts even escaped braces, so those that do not pair up are written by name."""
+    is_paired = not re.search("[{}]", re.sub(r"\{[^{}]*\}", "", text))
+    escapes = _TEX if is_paired else _TEX | _LONE_BRACES
+    return re.sub("-(?=-)", "-{}", "".join(escapes.get(each, each) for each in text))
 
 
 def _ascii_words(text: str) -> list[str]:

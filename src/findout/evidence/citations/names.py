@@ -7,7 +7,7 @@ from findout.web.publication import Name
 
 _SUFFIX = re.compile(r"(?:Jr|Sr)\.?|II|III|IV")
 _TITLES = re.compile(
-    r"^(?:(?:[Ww]ritten |[Pp]osted )?(?i:by):? |(?:Dr|Prof|Mr|Mrs|Ms)\.? )+"
+    r"^(?:(?:\w+ )?(?i:by):? |(?:Dr|Prof|Mr|Mrs|Ms)\.? )+"
     r"|,? (?:Ph\.? ?D|M\.D|MPH|MSc|MBA)\.?(?=,|$)|, (?:MD|RN)(?=,|$)|,? et al\.?$"
 )
 _ORGANISATION = re.compile(
@@ -16,7 +16,8 @@ _ORGANISATION = re.compile(
     r"|research|foundation|institute|university|college|society|association|academy|council"
     r"|organi[sz]ation|committee|commission|consortium|collaboration|agency|administration|bureau"
     r"|department|ministry|office|cent(?:er|re)s?|services?|project|network|community|nations"
-    r"|contributors|developers|authors|bank|fund|clinic|union|government|technologies|ai)\b",
+    r"|contributors|developers|authors|bank|fund|clinic|union|government|technologies|ai"
+    r"|international|business|reporter|correspondent|writer)\b",
     re.I,
 )
 _PARTICLES = "van von de del della der den des di da do dos das du la le ten ter bin ibn al el zu"
@@ -30,6 +31,7 @@ def names_in(bylines: Iterable[str], site: str = "") -> tuple[Name, ...]:
     for byline in bylines:
         for part in _TITLES.sub("", " ".join(byline.split())).split(";"):
             part = re.sub(r"^(?:and|&) ", "", part.strip(" ,"))
+            part = re.sub(r"(?<=[a-z]{4})\. | \| ", ", ", part)  # before an employer's name
             if part.lower() == site.lower() or part.lower() in _NOBODY:
                 names += [Name(family=part)] * (part.lower() not in _NOBODY)
             else:
@@ -77,6 +79,8 @@ def _is_family_then_given(first: str, second: str) -> bool:
 
 def _in_reading_order(written: str) -> Name:
     words = written.split()
+    if written.isupper() and len(words) > 1 and max(map(len, words)) > 4:
+        words = [word if _SUFFIX.fullmatch(word) else word.title() for word in words]
     suffix = words.pop() if len(words) > 2 and _SUFFIX.fullmatch(words[-1]) else ""
     if not 2 <= len(words) <= 6 or written.lower() == written.upper():  # a script with no case
         return Name(family=written)
@@ -93,6 +97,12 @@ def particle_and_family(name: Name) -> tuple[str, str]:
     words = name.family.split()
     at = next((at for at, word in enumerate(words) if not word.islower()), 0) if name.given else 0
     return " ".join(words[:at]), " ".join(words[at:])
+
+
+def dotted(given: str) -> str:
+    """Of "Jane Q" and "J.R.", "Jane Q." and "J. R."."""
+    spaced = re.sub(r"\.(?=\w)", ". ", given)
+    return re.sub(r"(?<!\S)(\w)(?!\S)", lambda m: m[0] + "." * m[0].isupper(), spaced)
 
 
 def initials(given: str) -> str:

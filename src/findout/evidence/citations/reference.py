@@ -52,8 +52,7 @@ def reference_of(
         source.authors or (author or "",),
         source.date or date_in(date or ""),
         publication.model_copy(update={"container": publication.container or site_name or ""}),
-        # A page can name any DOI. It stands for the page only once its record was seen to match.
-        doi=source.doi if source.retracted is not None or source.kind != "web" else None,
+        doi=source.doi,
         accessed=source.read_at[:10],
         standing=standing(source.kind, source.extent, source.retracted),
     )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from findout.evidence.citations.names import initials, particle_and_family
+from findout.evidence.citations.names import dotted, initials, particle_and_family
 from findout.evidence.citations.reference import Reference
 from findout.evidence.citations.typography import (
     address,
@@ -30,11 +30,9 @@ def apa(work: Reference) -> str:
     year, month, day = _date(work.date)
     is_part = work.type in (*_SERIALS, "chapter")
     title = plain(work.title) if is_part else italic(work.title)
-    when = (
-        joined(", ", year, joined(" ", month, day))
-        if work.type in ("webpage", "document")
-        else year
-    )
+    is_talk = work.type == "paper-conference" and not (work.volume or work.issue or work.pages)
+    has_day = is_talk or work.type in ("webpage", "document")
+    when = joined(", ", year, joined(" ", month, day)) if has_day else year
     if work.type in _SERIALS:
         issue = f"({plain(work.issue)})" if work.issue else ""
         journal = italic(title_case(work.container, work.language))
@@ -74,13 +72,13 @@ def mla(work: Reference) -> str:
         italic(container),
         _number(work),
         f"vol. {plain(work.volume)}" if is_serial and work.volume else "",
-        f"no. {plain(work.issue)}" if is_serial and work.issue else "",
+        _issue(work) if is_serial and work.issue else "",
         "" if is_serial or work.type == "webpage" else plain(work.publisher),
         when,
         _labelled(work.pages, page_range(work.pages, shortest=2)) if has_pages else "",
         address(work.link),
     )
-    accessed = _accessed(work)
+    accessed = None if work.date else work.accessed
     return sentences(
         [
             _authors(work.names, most=2, shown=1, particle_first=True),
@@ -117,16 +115,15 @@ def chicago(work: Reference) -> str:
 
 def _chicago_serial(work: Reference, journal: str, month: str, month_and_day: str) -> str:
     volume, issue = plain(work.volume), plain(work.issue)
-    first_page = re.match(r"\d*", work.pages)[0] or "0"  # type: ignore[index]
+    first_page = [*re.findall(r"\d{1,9}", work.pages), "0"][0]
     shortest = None if int(first_page) % 100 == 0 else 1 if int(first_page) % 100 < 10 else 2
-    if len(first_page) < 3:
-        shortest = None
+    shortest = shortest if len(first_page) > 2 or not work.pages[:1].isdigit() else None
     pages = page_range(work.pages, shortest=shortest)
     if not volume and not issue:
-        is_early = work.type == "article-journal" and work.doi and not pages
+        is_early = work.type == "article-journal" and work.doi and work.date and not pages
         return joined(", ", journal, "ahead of print" if is_early else "", month_and_day, pages)
-    numbered = f"{journal} {volume}" if volume else f"{journal}, no. {issue}"
-    detail = issue if volume and issue else month
+    numbered = f"{journal} {volume}" if volume else f"{journal}, {_issue(work)}"
+    detail = (issue or month) if volume else month if work.names else ""
     return joined(": ", joined(" ", numbered, detail and f"({detail})"), pages)
 
 
@@ -137,8 +134,8 @@ def _authors(names: Sequence[Name], *, most: int, shown: int, particle_first: bo
     first, *others = names if len(names) <= most else names[:shown]
     particle, family = ("", first.family) if particle_first else particle_and_family(first)
     written = [
-        plain(joined(", ", family, joined(" ", first.given, particle), first.suffix)),
-        *(plain(joined(" ", name.given, name.family, name.suffix)) for name in others),
+        plain(joined(", ", family, joined(" ", dotted(first.given), particle), first.suffix)),
+        *(plain(joined(" ", dotted(name.given), name.family, name.suffix)) for name in others),
     ]
     return _listed(written, "and") if len(names) <= most else ", ".join([*written, "et al."])
 
@@ -158,12 +155,16 @@ def _month_first(date: str) -> str:
 
 
 def _accessed(work: Reference) -> str | None:
-    """The day of reading stands in for a date that the work lacks."""
-    return None if work.date else work.accessed
+    """The day of reading stands in for a date that the work lacks, unless a DOI pins it."""
+    return None if work.date or work.doi else work.accessed
 
 
 def _number(work: Reference) -> str:
     return f"arXiv:{work.arxiv}" if work.arxiv else ""
+
+
+def _issue(work: Reference) -> str:
+    return f"{'nos.' if is_range(work.issue) else 'no.'} {plain(work.issue)}"
 
 
 def _labelled(pages: str, written: str) -> str:

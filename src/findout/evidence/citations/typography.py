@@ -15,6 +15,7 @@ _WORD = re.compile(r"[^\W_](?:[\w.'\u2019]*[^\W_])?")
 _QUOTED = re.compile(
     r"(?<![\w\"'])(?:[\"\u201c](?=\S)(.+?)(?<=\S)[\"\u201d]|['\u2018](?=\S)(.+?)(?<=\S)['\u2019])(?!\w)"
 )
+_ENDED = re.compile(r"[.?!:,][\u2019\u201d]{0,2}\*?$")
 _MARKS = (("\u201c", "\u201d"), ("\u2018", "\u2019"))
 
 
@@ -27,11 +28,11 @@ def title_case(title: str, language: str) -> str:
     def cased(word: re.Match[str]) -> str:
         text, before = word[0], title[: word.start()]
         starts = word.start() == words[0].start() or re.search(
-            r"[:.?!\u2014\u2013] *\W?$|[\"\u201c\u2018]$|(?<!\w)'$", before
+            r"[:.?!] *\W?$|[\"\u201c\u2018]$|(?<!\w)'$", before
         )
         is_minor = text in _MINOR_WORDS and not starts and word.start() != words[-1].start()
-        # A host's name keeps its case, and so does a symbol: a capital would be another one.
-        if is_minor or not text.islower() or "." in text or text[0] > "\u024f":
+        # A Greek letter is a symbol here, and its capital would be another one.
+        if is_minor or before[-1:] in ("_", "`") or not text.islower() or text[0] > "\u024f":
             return text
         return text[0].upper() + text[1:]
 
@@ -56,7 +57,7 @@ def italic(text: str) -> str:
 
 def quoted(title: str) -> str:
     inside = markdown.inline(curled(title, 1))
-    return f"\u201c{inside}{'' if inside.endswith(('.', '?', '!')) else '.'}\u201d"
+    return f"\u201c{inside}{'' if _ENDED.search(inside) else '.'}\u201d"
 
 
 def joined(separator: str, *parts: str | None) -> str:
@@ -65,17 +66,14 @@ def joined(separator: str, *parts: str | None) -> str:
 
 def sentences(parts: Iterable[str | None]) -> str:
     """Each ends in a full stop, unless it has an ending of its own."""
-    return " ".join(
-        part if re.search(r"[.?!]\*?$|[.?!]\u201d$", part) else f"{part}."
-        for part in filter(None, parts)
-    )
+    return " ".join(part if _ENDED.search(part) else f"{part}." for part in filter(None, parts))
 
 
 def page_range(pages: str, *, shortest: int | None = None) -> str:
     """With `shortest`, the last page leaves out the digits that repeat, but keeps that many."""
     found = re.fullmatch(r"(\w*?)(\d+) ?(?:-+|\u2013) ?(\w*?)(\d+)", pages)
     if not found or found[1] != found[3]:
-        return plain(re.sub(r" ?-+ ?", "\u2013", pages) if pages.isalpha() else pages)
+        return plain(re.sub(r"(?<=\w) ?-+ ?(?=\w)", "\u2013", pages))
     prefix, first, _, last = found.groups()
     last = first[: max(0, len(first) - len(last))] + last
     if shortest is None or len(first) != len(last):

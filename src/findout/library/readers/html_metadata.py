@@ -1,4 +1,4 @@
-"""A page's title, authors, date and DOI, from what it declares.
+"""A page's title, authors, date, DOI and place of publication, from what it declares.
 
 trafilatura can also guess these, at half the cost of extraction again, and a guessed date would go
 into citations.
@@ -17,6 +17,7 @@ from lxml.html import HtmlElement
 from findout.library.readers.metadata import date_in
 from findout.library.readers.reading import Reading
 from findout.web.identifiers import doi_of
+from findout.web.publication import Publication, WorkType
 
 _TITLES = ("citation_title", "dc.title", "og:title", "ld:headline", "title", "h1")
 _AUTHORS = ("citation_author", "dc.creator", "ld:author", "author", "article:author", "byl")
@@ -31,6 +32,12 @@ _DATES = (
     *("article:published_time", "ld:datepublished", "datepublished", "date", "pubdate", "time"),
 )
 _DOIS = ("citation_doi", "prism.doi", "dc.identifier")
+_CONTAINERS: dict[WorkType, tuple[str, ...]] = {
+    "paper-conference": ("citation_conference_title", "citation_conference"),
+    "chapter": ("citation_inbook_title", "citation_book_title"),
+    "article-journal": ("citation_journal_title",),
+    "webpage": ("og:site_name", "ld:publisher", "application-name"),
+}
 
 
 def add_metadata(reading: Reading, tree: HtmlElement, base: str) -> None:
@@ -49,8 +56,36 @@ def add_metadata(reading: Reading, tree: HtmlElement, base: str) -> None:
     )
     reading.date = next(filter(None, map(date_in, values(_DATES))), None)
     reading.doi = next(filter(None, map(doi_of, values(_DOIS))), None)
+    reading.publication = _publication(declared, tree.get("lang", ""))
     with suppress(ValueError):
         reading.pdf_url = next((urljoin(base, url) for url in declared["citation_pdf_url"]), None)
+
+
+def _publication(declared: dict[str, list[str]], language: str) -> Publication:
+    def first(*names: str) -> str:
+        values = (value for name in names for value in declared[name])
+        return next((value for value in values if "://" not in value and value[0] != "@"), "")
+
+    kind: WorkType = next((kind for kind, names in _CONTAINERS.items() if first(*names)), "webpage")
+    container = first(*_CONTAINERS[kind])
+    language = first("citation_language") or language
+    if kind == "webpage":
+        return Publication(container=container, language=language)
+    if container.lower().endswith("rxiv"):  # preprint servers declare themselves as journals
+        return Publication(type="article", publisher=container, language=language)
+    ends = (
+        first("citation_firstpage", "prism.startingpage"),
+        first("citation_lastpage", "prism.endingpage"),
+    )
+    return Publication(
+        type=kind,
+        container=container,
+        publisher=first("citation_publisher", "dc.publisher"),
+        volume=first("citation_volume", "prism.volume"),
+        issue=first("citation_issue", "prism.number"),
+        pages="-".join(dict.fromkeys(filter(None, ends))),
+        language=language,
+    )
 
 
 def _declarations(tree: HtmlElement) -> Iterator[tuple[str, str]]:
@@ -72,7 +107,7 @@ def _linked_data(value: Any) -> Iterator[tuple[str, str]]:
         if not isinstance(item, dict):
             continue
         yield from _linked_data(item.get("@graph"))
-        for key in ("headline", "author", "datePublished"):
+        for key in ("headline", "author", "datePublished", "publisher"):
             given = item.get(key)
             for each in given if isinstance(given, list) else [given]:
                 text = each.get("name") if isinstance(each, dict) else each

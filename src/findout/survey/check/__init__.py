@@ -1,0 +1,1 @@
+"""Checking the citations of a Markdown report that any tool wrote."""
