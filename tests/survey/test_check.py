@@ -61,6 +61,23 @@ def test_quotes_and_numbers(project, site):
     assert [path for path, *_ in site.requests].count("/tides") == 1
 
 
+def test_one_page_by_several_addresses(project, site):
+    url = site.add("/tides", page(title="The tides of the north | Example"))
+    project.workspace.ingest([f"{url}?utm_source=old"])
+    spellings = [
+        site.url("/gone"),
+        f"{url}#:~:text=a",
+        f"{url}?utm_source=x",
+        f"{url}?token=abcd1234efgh",
+    ]
+    result = check(
+        project,
+        "\n\n".join(f'"The Tides of the North" says 3.2 mm ({each}).' for each in spellings),
+    )
+    assert [each.state for each in result.citations] == ["missing", "ok", "ok", "ok"]
+    assert "abcd1234efgh" not in json.dumps(result.to_json())
+
+
 def test_a_source_that_cannot_be_read_is_never_ok(project, site):
     site.add("/", page())
     good = site.add("/good", page())
@@ -168,10 +185,11 @@ def test_a_report_that_cites_nothing_is_not_ok(project):
     [
         ("a.pdf", b"%PDF-1.4", "not a Markdown file"),
         ("a.md", b"\x00\x01\x02\xff" * 9, "not a text file"),
-        ("a.md", b"a" * 1_000_001, "limit of 1 MB"),
+        ("a.md", b"a" * 2_000_001, "limit of 2 MB"),
+        ("a.md", b"Hi.\n\n" + b"[" * 50_001, "paragraph at line 3"),
         ("a.md", "".join(f"A [b](n{n}.md).\n\n" for n in range(501)), "limit is 500"),
     ],
-    ids=["pdf", "binary", "long", "many sources"],
+    ids=["pdf", "binary", "long", "long paragraph", "many sources"],
 )
 def test_what_is_refused(project, name, content, cause):
     with pytest.raises(FindoutError, match=cause):

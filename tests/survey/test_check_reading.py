@@ -43,6 +43,10 @@ def cited(markdown):
         f"Seas rose 3 mm.<sup>1</sup> Walls fell.<sup>[2]</sup>{LIST}",
         f"Seas rose 3 mm.\u00b9 Walls fell.\u00b2{LIST}",
         f"Seas rose 3 mm.1 Walls fell.2{LIST}",
+        f'Seas rose 3 mm[^1_1]. Walls fell[^1_2].\n<span style="display:none">[^1_1]</span>\n\n'
+        f"[^1_1]: {A}\n\n[^1_2]: {B}",
+        f"Seas rose 3 mm. [![](icon.png)]({A})\n\nWalls fell [![](b.png)]({B}).",
+        f"Seas rose 3 mm [1]. Walls fell [2].\n\nSources: [1] {A}, [2] {B}",
         f"Seas rose 3 mm (1). Walls fell (2).{LIST}",
         f"Seas rose 3 mm [[1]](#ref-1). Walls fell [2](#ref-2).{LIST}",
         f"Seas rose\n3 mm [1].\nWalls\nfell [2].{LIST}",
@@ -124,6 +128,18 @@ def test_what_only_looks_like_a_citation():
 
 def test_a_heading_about_sources_is_not_a_list_of_them():
     assert cited(f"## Sources of error\n1. Seas rose 3 mm ({A}).") == [(SEAS, [A])]
+
+
+def test_a_sentence_under_notes_is_still_a_claim():
+    assert cited(f"## Notes\n- Seas rose by about 3 mm ({A}).\n- How walls fall down: {B}") == [
+        ("Seas rose by about 3 mm.", [A]),
+        ("", [B]),
+    ]
+
+
+def test_superscripts_that_an_export_flattened():
+    report = f"Seas rose.1 It had 2. Walls fell.2 Ports closed2, boats sank 1, down from 2.{LIST}"
+    assert cited(report)[2:] == [("Ports closed, boats sank, down from 2.", [B, A])]
 
 
 def test_an_entry_that_nothing_cites_is_still_checked():
@@ -230,3 +246,13 @@ def test_any_text_can_be_read(markdown):
     for claim in claims_in(markdown):
         assert 1 <= claim.line <= markdown.count("\n") + 1
         assert "\0" not in claim.text
+
+
+@given(
+    st.lists(st.sampled_from([each for each in _PIECES if each not in "`<[]"]), max_size=30).map(
+        "".join
+    )
+)
+def test_no_link_is_lost(around):
+    for markdown in (f"{around} [a]({B}) {around}", f"{around}\n\n{B}\n\n{around}"):
+        assert any(B in targets for _, targets in cited(markdown))

@@ -16,6 +16,8 @@ _DEFINITION = re.compile(r"^[ \t]*(\[(?:\^[^\]\s]{1,60}|\d{1,3})\]):[ \t]*", re.
 _ANCHOR = re.compile(
     r"<a\s[^<>]{0,300}?href=[\"']([^\"'<>]{1,2000})[\"'][^<>]{0,300}>(.{0,500}?)</a>", re.I | re.S
 )
+# Some tools hide the markers of sources that they did not use.
+_HIDDEN = re.compile(r"<span style=.display: ?none;?.>[^<>]{0,5000}</span>")
 _RAISED = re.compile(r"<sup(?:\s[^<>]{0,200})?>\s*([\d,\s\u2013-]{1,40})</sup>", re.I)
 _TAG = re.compile(
     r"</?(?:a|b|i|u|p|em|strong|span|div|sup|sub|small|cite|mark|ol|ul|li|details|summary|section"
@@ -117,7 +119,7 @@ def _as_plain_markdown(text: str) -> str:
 
     if pasted := _PASTED.fullmatch(text):
         text = pasted[1] + pasted[3]
-    text = _FRONT_MATTER.sub(line_ends, text)
+    text = _HIDDEN.sub(line_ends, _FRONT_MATTER.sub(line_ends, text))
     text = re.sub(r"<!--(?:(?!<!--).){0,5000}?-->", line_ends, text, flags=re.S)
     text = _ANCHOR.sub(lambda match: f"[{match[2]}](<{html.unescape(match[1])}>)", text)
     text = re.sub(r"(?<=\d)<sup>(?=-?\d)", "^", text)  # a power, not a citation
@@ -133,7 +135,8 @@ def _flattened(inline: Token) -> Block:
         if token.type == "link_open":
             opened = size, str(token.attrs["href"])
         elif token.type == "link_close":
-            links.append(Link(opened[0], size, opened[1].strip()))
+            piece = "" if size > opened[0] else "link"  # around an image, it has no words
+            links.append(Link(opened[0], size + len(piece), opened[1].strip()))
         elif token.type == "code_inline":
             code.append((size, size + len(piece)))
         pieces.append(piece)

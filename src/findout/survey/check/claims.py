@@ -6,12 +6,15 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from findout.library.terms import UNSPACED
+from findout.store.errors import FindoutError
 from findout.survey.check.addresses import addresses_in
 from findout.survey.check.blocks import Block, blocks_of
 from findout.survey.check.entries import Entry, split_report
 from findout.survey.check.figures import figures_claimed
 from findout.survey.check.markers import Marker, Markers
 from findout.survey.check.sentences import sentence_spans
+
+LONGEST_PARAGRAPH = 50_000
 
 _QUOTED = re.compile(
     r"\u201c([^\u201c\u201d]{1,3000})\u201d|(?<![\w\"])\"(?=\S)([^\"]{1,3000})\""
@@ -38,7 +41,12 @@ class Claim:
 
 def claims_in(markdown: str) -> list[Claim]:
     """Those that cite nothing too, and then the entries that nothing cites."""
+    markdown = re.sub(r"(?<=;base64,)[\w+/=]+", "", markdown)  # a picture, written out
+    for number, line in enumerate(markdown.split("\n"), 1):
+        _require_short(line, number)
     body, entries = split_report(blocks_of(markdown))
+    for block in body:
+        _require_short(block.text, block.line)
     markers = Markers(body, entries)
     claims: list[Claim] = []
     last: list[Claim] = []
@@ -62,13 +70,23 @@ def claims_in(markdown: str) -> list[Claim]:
         is_more = (
             last and block.kind in ("row", "quote") and found and found[0].line - last[-1].line <= 2
         )
-        last = [*last, *found] if is_more else found
+        last = last if is_more else []
+        last += found
         claims += found
     used = {id(marker.entry) for claim in claims for marker in claim.markers}
     listed = (_listed(entry) for entry in entries)
     return claims + [
         each for each in listed if each.quotes or id(each.markers[0].entry) not in used
     ]
+
+
+def _require_short(paragraph: str, line: int) -> None:
+    if len(paragraph) > LONGEST_PARAGRAPH:
+        raise FindoutError(
+            "too_large",
+            f"The paragraph at line {line} is over the limit of {LONGEST_PARAGRAPH:,} characters.",
+            "Check that the file is Markdown, with blank lines between its paragraphs.",
+        )
 
 
 def _is_only_a_source(block: Block, claims: list[Claim]) -> bool:

@@ -78,7 +78,7 @@ def split_report(blocks: Iterable[Block]) -> tuple[list[Block], list[Entry]]:
 
 def _after_titles(block: Block) -> list[Block]:
     """A line such as "Sources:" may sit right above its entries."""
-    first, _, rest = block.text.partition("\n")
+    first, rest, *_ = (*re.split(r"\n|(?<=:) (?=\[1\] \S)", block.text, maxsplit=1), "")
     if rest and _HEADING.fullmatch(first):
         return [block.part(0, len(first)), block.part(len(first) + 1, len(block.text))]
     return [block]
@@ -114,9 +114,19 @@ def _entry(block: Block, *, in_list: bool) -> Entry | None:
     entry = Entry(label.lower() if label else None, block)
     if name or not re.search(r"\[\^?\d{1,3}[\],-]", block.text):
         is_bibliographic = re.match(rf"\w[^\n]{{0,300}}[(,.] ?{YEAR}[a-z]?[).,;]", block.text)
-        if label or entry.targets or (is_bibliographic and block.kind == "paragraph"):
+        if label or (is_bibliographic and block.kind == "paragraph") or _is_listed(block):
             return entry
     return None
+
+
+def _is_listed(block: Block) -> bool:
+    """Not a sentence that ends in a citation, which a section of notes may hold as well."""
+    found = addresses_in(block, is_entry=True)
+    if not found:
+        return False
+    before, after = block.text[: found[0].start], block.text[found[0].end :]
+    is_cited = before.endswith(("(", ". ")) or after.startswith((".", " "))
+    return not (is_cited and len(re.findall(r"\b[a-z]+\b", before)) >= 3)
 
 
 def _continues(entry: Entry, block: Block) -> bool:

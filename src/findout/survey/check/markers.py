@@ -17,10 +17,18 @@ _NUMBERED = re.compile(
     rf"|\u3010({_NUMBERS})\u3011|\((?:sources?|refs?\.?) ({_NUMBERS})\)|\^({_NUMBERS})\^",
     re.I,
 )
+_AFTER_A_STOP = r"(?:(?<=[a-z)\u201d\"%][.,])|(?<=[A-Z]{2}\.)|(?<=\.[\u201d\"]))(\d{1,3})(?=\s|$)"
 # These are also units, powers and list numbers, so they count only in a report with no others.
 _FAINT = re.compile(
     rf"(?:(?<=[.,;:)\u201d\"%])|(?<=[^\W\d]{{3}}))([{RAISED_DIGITS}][{RAISED_DIGITS},\u02d2]{{0,20}})"
-    rf"|(?<=[a-z)\u201d\"%][.,])(\d{{1,3}})(?=\s|$)|(?<= )\(({_NUMBERS})\)(?=[.,;]|$)"
+    rf"|{_AFTER_A_STOP}|(?<= )\(({_NUMBERS})\)(?=[.,;]|$)"
+    r"|(?<=[\u3040-\u9fff\uff09] )(\d{1,3})(?=\u3002)"
+)
+# An export that flattens superscripts leaves them inside sentences too, where they look like
+# figures. They count only in a report that plainly has them after its full stops.
+_FLATTENED = re.compile(
+    r"(?:\b(?!(?:about|around|from|than|were|only|just|over|under|with|reached|version|aged?) )"
+    r"[a-z]{4,40} ?|\) ?)(\d{1,3})(?=[,.;:](?!\d)| \||$)"
 )
 _NAMED = re.compile(r"\[(\^[^\]\s]{1,60}|[^\W\d][\w+-]{0,30}\d[a-z]?)\]")
 # What chat products and citation processors leave behind, which leads nowhere.
@@ -73,6 +81,8 @@ class Markers:
             for year in set(re.findall(rf"\b{YEAR}[a-z]?\b|n\.d\.", entry.words)):
                 self._by_year[year].append((terms_of(entry.words[:200]), entry))
         self._uses_faint = not any(_NUMBERED.search(block.text) for block in body)
+        stops = (label for block in body for label in re.findall(_AFTER_A_STOP, block.text))
+        self._is_flattened = self._uses_faint and sum(each in self._labelled for each in stops) > 1
         self._uses_years = any(
             marker.entry for block in body for marker, _ in self._author_years(block)
         )
@@ -98,6 +108,9 @@ class Markers:
             labels = _listed(as_digits(match[match.lastindex or 0]).replace("\u02d2", ","))
             if all(label in self._labelled for label in labels):
                 yield from (self._marker(block, match.span(), label) for label in labels)
+        for match in _FLATTENED.finditer(text) if self._is_flattened else ():
+            if match[1] in self._labelled:
+                yield self._marker(block, match.span(1), match[1])
         for match in _NAMED.finditer(text):
             if match[1][0] == "^" or match[1].lower() in self._labelled:
                 yield self._marker(block, match.span(), match[1])

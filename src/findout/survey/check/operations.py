@@ -18,14 +18,14 @@ from findout.survey.check.figures import figures_claimed
 from findout.survey.check.markers import Marker
 from findout.survey.check.results import Citation, ReportCheck, Sought, State, Uncited
 from findout.survey.check.seeking import nearest_passage, seek_figure, seek_quote
-from findout.survey.check.sources import Cited, name_of, read_all
+from findout.survey.check.sources import Cited, name_of, read_all, shown_url
 from findout.web.fetch import Fetcher
 from findout.web.identifiers import arxiv_id_of, doi_of
 from findout.web.quality.rating import Rater
 from findout.web.retractions import LOOK_UP_FAILED
 from findout.web.works import crossref_doi_for
 
-MOST_BYTES = 1_000_000
+MOST_BYTES = 2_000_000
 MOST_SOURCES = 500
 MOST_CITATIONS = 5000
 
@@ -152,7 +152,7 @@ def _citations(claim: Claim, uses: list[_Use], rater: Rater) -> Iterator[Citatio
             state=state,
             problems=[text for _, text in problems],
             line=claim.line,
-            marker=_brief(use.marker.written, 100),
+            marker=_brief(shown_url(use.marker.written), 100),
             claim=_brief(claim.text),
             exists={"missing": False}.get(source.failure[0]) if source.failure else True,
             source=snapshot and snapshot.id,

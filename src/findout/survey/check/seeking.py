@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from findout.library.quotes.check import LONGEST_QUOTE, check_quote
 from findout.library.snapshots import Snapshot, flags_within, warning
-from findout.library.terms import terms_of
 from findout.store.text import one_line, shorten
 from findout.survey.check.figures import Figure, figures_stated
 from findout.survey.check.results import Nearest, Sought
@@ -21,7 +20,8 @@ def seek_quote(quote: str, sources: Sequence[Cited]) -> Sought:
     parts = [part.strip(" ,.;:") for part in _OMISSION.split(quote) if re.search(r"[^\W_]", part)]
     nearest = None
     for snapshot in (each.snapshot for each in sources if each.snapshot):
-        if terms_of(quote) == terms_of(snapshot.title):
+        title = snapshot.model_copy(update={"text": snapshot.title, "pages": ()})
+        if parts and len(_in_order(parts, title)[0]) == len(parts):
             return Sought(text=quote, found=True, source=snapshot.id, passage=snapshot.title)
         spans, missed = _in_order(parts, snapshot)
         if parts and len(spans) == len(parts):

@@ -17,6 +17,7 @@ from findout.survey.check.passages import Passages
 from findout.survey.check.results import State
 from findout.web.guard import without_credentials
 from findout.web.identifiers import arxiv_id_of, doi_of
+from findout.web.publication import NOT_CHECKED
 from findout.web.sites import site_of
 
 
@@ -46,6 +47,7 @@ def name_of(target: str) -> str:
 def read_all(library: Library, names: Iterable[str], folder: Path) -> dict[str, Cited]:
     """`folder` is the report's. Everything on the web is fetched afresh."""
     cited: dict[str, Cited] = {}
+    origins: dict[str, str] = {}
     given: dict[str, str | Path] = {}
     for name in names:
         try:
@@ -53,29 +55,27 @@ def read_all(library: Library, names: Iterable[str], folder: Path) -> dict[str, 
                 snapshot = library.source(name)
                 cited[name] = Cited(snapshot.origin, snapshot, notes=list(snapshot.notes))
             elif re.match("https?://", name, re.I):
-                given[name] = name
+                origins[name] = shown_url(name_of(name))
+                given.setdefault(origins[name], name)
             else:
-                given[name] = _local(name, folder, library.store.root)
+                path = _local(name, folder, library.store.root)
+                origins[name] = library.store.portable(path)
+                given[origins[name]] = path
         except FindoutError as error:
             cited[name] = _failed(not_read(name, error))
-    result = library.ingest(list(given.values())) if given else None
-    read = {
-        identity_of(each.origin, each.kind): each for each in (result.sources if result else ())
-    }
-    failed = {each.origin: each for each in (result.failed if result else ())}
-    for name, each in given.items():
-        is_local = isinstance(each, Path)
-        origin = library.store.portable(each) if isinstance(each, Path) else _shown(name)
-        if origin in failed:
-            cited[name] = _failed(failed[origin])
-        else:
-            source = read[identity_of(origin, "local" if is_local else "web")]
-            cited[name] = _read(library, origin, source)
+    if given:
+        result = library.ingest(list(given.values()))
+        outcomes = {each.origin: _failed(each) for each in result.failed}
+        # By order, since an unchanged source keeps the address that it was first read by.
+        read = [origin for origin in given if origin not in outcomes]
+        for origin, source in zip(read, result.sources, strict=True):
+            outcomes[origin] = _read(library, origin, source)
+        cited |= {name: outcomes[origin] for name, origin in origins.items()}
     _add_supplied_copies(library, [each for each in cited.values() if not each.snapshot])
     return cited
 
 
-def _shown(url: str) -> str:
+def shown_url(url: str) -> str:
     return redact_url(without_credentials(url))
 
 
@@ -128,7 +128,10 @@ def _read(library: Library, origin: str, source: Source) -> Cited:
             return Cited(origin, failure=("missing", cause))
     # What was learned just now, of a snapshot that may be older.
     snapshot = library.source(source.id).model_copy(update={"retracted": source.retracted})
-    return Cited(origin, snapshot, notes=list(source.notes))
+    notes = list(source.notes)
+    if source.doi and source.retracted is None and NOT_CHECKED not in "".join(notes):
+        notes.append(f"{NOT_CHECKED}.")
+    return Cited(origin, snapshot, notes=notes)
 
 
 def _add_supplied_copies(library: Library, unread: list[Cited]) -> None:
