@@ -46,9 +46,11 @@ class Request:
 
     @property
     def tools(self):
-        listed = self.body.get("tools") or []
-        listed = [each for tool in listed for each in tool.get("functionDeclarations", [tool])]
-        return [tool.get("function", tool).get("name", tool.get("type")) for tool in listed]
+        holders = [self.body, *self.body.get("input", ())]  # Codex lists them among its input
+        listed = [tool for holder in holders for tool in holder.get("tools") or ()]
+        for group in ("functionDeclarations", "tools"):
+            listed = [each for tool in listed for each in tool.get(group, [tool])]
+        return [tool.get("function", tool).get("name", tool.get("type")) for tool in listed if tool]
 
 
 def _strings(value):

@@ -28,7 +28,7 @@ class AnthropicBackend:
         )
 
     def reply(self, question: Question) -> Reply:
-        return self._service.call(lambda: self._request(question))
+        return self._service.once(lambda: self._request(question))
 
     def _request(self, question: Question) -> Reply:
         # The schema goes in the prompt: the API's structured output allows no free map of files.

@@ -1,13 +1,11 @@
-"""Getting a valid answer out of a model's reply, with a bounded number of repairs."""
+"""Getting a valid answer out of a model's reply."""
 
 import json
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from findout.agents.backend import Backend, Question, Reply
-from findout.store.errors import FindoutError
+from findout.agents.backend import Question, Reply
 from findout.store.text import shorten
 
 Answer = dict[str, Any]
@@ -20,31 +18,11 @@ class InvalidAnswer(Exception):
     """Its message goes back to whoever answered, so it says what to change."""
 
 
-def ask(
-    backend: Backend,
-    question: Question,
-    check: Callable[[object], Answer],
-    *,
-    retries: int,
-    on_rejected: Callable[[Reply, str], None],
-) -> tuple[Answer, Reply]:
-    asked = question
-    for _ in range(retries + 1):
-        reply = backend.reply(asked)
-        try:
-            return check(json_in(reply, question.schema)), reply
-        except InvalidAnswer as invalid:
-            problem = str(invalid)
-        on_rejected(reply, problem)
-        asked = replace(
-            question,
-            prompt=f"{question.prompt}\n\nYour last reply was:\n{shorten(reply.text, 3000)}\n\n"
-            f"It was rejected: {problem}\nReply again in full, with that corrected.",
-        )
-    raise FindoutError(
-        "invalid_answer",
-        f"The model gave no valid {question.role} answer in {retries + 1} tries: {problem}",
-        "Ask it again, or choose another --backend.",
+def for_repair(question: Question, reply: Reply, problem: str) -> Question:
+    return replace(
+        question,
+        prompt=f"{question.prompt}\n\nYour last reply was:\n{shorten(reply.text, 3000)}\n\n"
+        f"It was rejected: {problem}\nReply again in full, with that corrected.",
     )
 
 

@@ -1,8 +1,10 @@
-"""The interface that every back end has."""
+"""The interface that every back end has: answer a question, edit a folder, or both."""
 
 import json
-from dataclasses import dataclass
-from typing import Any, Protocol
+import threading
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
 
 SYSTEM_PROMPT = (
     "You are one step of a research loop. Code checks everything that you propose, so be exact "
@@ -23,16 +25,44 @@ class Question:
 
 
 @dataclass(frozen=True)
+class Task:
+    """`folder` is the top of a linked git worktree."""
+
+    role: str
+    prompt: str
+    folder: Path
+
+
+@dataclass(frozen=True)
 class Reply:
-    """A count that the back end does not report is None, not zero."""
+    """A figure that the back end does not report is None, not zero."""
 
     text: str
     input_tokens: int | None = None
     output_tokens: int | None = None
     cut_short: bool = False
     note: str | None = None
+    cost_usd: float | None = None
+    model: str | None = None
 
 
-class Backend(Protocol):
+@dataclass(frozen=True)
+class Deadlines:
+    """In seconds. `idle` is how long a program may print nothing."""
+
+    question: float
+    task: float
+    idle: float
+    cancelled: threading.Event = field(default_factory=threading.Event)
+
+
+@runtime_checkable
+class Answerer(Protocol):
     def reply(self, question: Question) -> Reply:
-        """Raises FindoutError if no reply can be had."""
+        """Raises Unavailable if no reply can be had."""
+
+
+@runtime_checkable
+class Editor(Protocol):
+    def edit(self, task: Task) -> Reply:
+        """The reply is the agent's own account, which proves nothing. Raises Unavailable."""

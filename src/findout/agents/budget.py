@@ -3,14 +3,12 @@
 import re
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
 from itertools import pairwise
 
 from pydantic import Field, ValidationError
 
-from findout.agents.usage import dollars, usage_in
+from findout.agents.usage import Usage, dollars, total
 from findout.store.errors import FindoutError
 from findout.store.journal import Entry, Journal
 from findout.store.records import Authored
@@ -21,6 +19,9 @@ _SECONDS = {"s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "hr": 3600, "d": 86
 _SECONDS |= {"second": 1, "minute": 60, "hour": 3600, "day": 86_400}
 _SPAN = rf"{_NUMBER}({'|'.join(sorted(_SECONDS, key=len, reverse=True))})s?"
 _TIMES = {"": 1, "k": 10**3, "m": 10**6}
+_RESULTS = ("answer", "task")
+_IDLE_AFTER = ("pause", "stop")
+_IDLE_BEFORE = ("resumed", "settings", "request")
 _FORMS = "Write it as 40calls, 500k-tokens, 2.50usd or 1h30m, joined by commas; or none."
 
 
@@ -72,8 +73,10 @@ class Meter:
 
     def __init__(self, journal: Journal, budget: Budget) -> None:
         self._journal, self.budget = journal, budget
-        self._lock, self._in_flight, self._since = threading.Lock(), 0, time.time()
-        if budget.seconds and journal.entries[-1].kind not in _IDLE_AFTER:
+        self._lock, self._since = threading.Lock(), time.time()
+        self._admitted: set[object] = set()
+        last = journal.entries[-1]
+        if budget.seconds and last.kind not in _IDLE_AFTER and self._since - _at(last) > 1:
             journal.note("resumed", {})  # else the time since a crash would count as running
 
     @property
@@ -88,22 +91,22 @@ class Meter:
         if self.budget.seconds and (self.seconds_left or 0) <= 0:
             raise spent(span_in_words(self.budget.seconds))
 
-    @contextmanager
-    def call(self) -> Iterator[None]:
-        """Around one call and its entry in the journal."""
-        with self._lock:
-            self._require_room()
-            self._in_flight += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._in_flight -= 1
-
-    def _require_room(self) -> None:
+    def admit(self, ask: str) -> None:
+        """Before each call. Until its result is in the journal, `ask` holds a call's place."""
         self.require_time()
-        budget, used = self.budget, usage_in(self._journal)
-        if budget.calls and used.calls + self._in_flight >= budget.calls:
+        with self._lock:
+            entries = [(entry.kind, entry.data) for entry in list(self._journal.entries)]
+            self._admitted -= {data.get("ask") for kind, data in entries if kind in _RESULTS}
+            self._require_room(total(entries), len(self._admitted - {ask}))
+            self._admitted.add(ask)
+
+    def release(self, ask: str) -> None:
+        with self._lock:
+            self._admitted.discard(ask)
+
+    def _require_room(self, used: Usage, in_flight: int) -> None:
+        budget = self.budget
+        if budget.calls and used.calls + in_flight >= budget.calls:
             raise spent(count(budget.calls, "call"))
         if budget.tokens:
             if used.tokens is None:
@@ -126,7 +129,7 @@ def spent(limit: str, used: str | None = None) -> FindoutError:
 
 
 def unmeasured(who: str, what: str) -> FindoutError:
-    price = ", or give its price in scheduler.prices before a run" if what == "cost" else ""
+    price = ", or start with the model's price in scheduler.prices" if what == "cost" else ""
     return FindoutError(
         "budget_unmeasured",
         f"{who} reports no {what}, so the budget cannot be kept.",
@@ -134,12 +137,8 @@ def unmeasured(who: str, what: str) -> FindoutError:
     )
 
 
-_IDLE_AFTER = ("pause", "stop")
-_IDLE_BEFORE = ("resumed", "settings", "request")
-
-
 def _was_idle(before: Entry, after: Entry) -> bool:
-    by_host = after.kind in ("answer", "task") and after.data.get("backend") == "host"
+    by_host = after.kind in _RESULTS and after.data.get("backend") == "host"
     return before.kind in _IDLE_AFTER or after.kind in _IDLE_BEFORE or by_host
 
 

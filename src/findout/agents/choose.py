@@ -1,17 +1,29 @@
-"""From a back end's name to the back end."""
+"""Back ends' names, and which one a run gets when it names none."""
 
-from pathlib import Path
+import os
+import shutil
 
-from findout.agents.backend import Backend
 from findout.agents.watcher import Watcher
 from findout.store.config import Config
 from findout.store.errors import FindoutError
+from findout.store.records import did_you_mean
 
-HOST = "host"
+HOST, AUTO = "host", "auto"
+# In the order in which they are looked for, each with the npm package that installs it.
+AGENT_CLIS = {
+    "claude": "@anthropic-ai/claude-code",
+    "codex": "@openai/codex",
+    "gemini": "@google/gemini-cli",
+    "opencode": "opencode-ai",
+}
+APIS = ("openai", "anthropic", "ollama")
+# Set for every agent that findout starts.
+INSIDE_AGENT = "FINDOUT_IN_AGENT"
 
 _WAYS = (
     "Choose who proposes, with one of:\n"
     "  --plan plan.toml            you list the hypotheses; no model is needed\n"
+    "  --backend claude            or codex, gemini, opencode: an agent's CLI, on your login\n"
     "  --backend host              you or your coding agent answer, with `findout answer`\n"
     "  --backend ollama:MODEL      a local model (OLLAMA_HOST)\n"
     "  --backend openai:MODEL      OPENAI_API_KEY, or OPENAI_BASE_URL for a compatible server\n"
@@ -21,39 +33,68 @@ _WAYS = (
 )
 
 
+def split(name: str) -> tuple[str, str]:
+    """The kind, and the model or command after it."""
+    kind, _, argument = name.partition(":")
+    return kind.strip(), argument.strip()
+
+
+def check_backend_name(name: str) -> None:
+    kind, argument = split(name)
+    bare, with_argument = (HOST, AUTO, "overstory"), (*APIS, "command")
+    if kind in AGENT_CLIS or name in bare or (kind in with_argument and argument):
+        return
+    hint = did_you_mean(kind, (*AGENT_CLIS, *bare, *with_argument))
+    if kind in with_argument:
+        hint = f": it needs a {'command' if kind == 'command' else 'model'} after a colon"
+    raise FindoutError("no_backend", f"{name!r} is not a back end that findout has{hint}.", _WAYS)
+
+
+def runs_a_program(name: str) -> bool:
+    return split(name)[0] == "command"
+
+
+def find_program(name: str) -> str | None:
+    found = shutil.which(name, path=os.environ.get("FINDOUT_AGENT_PATH"))
+    return found and os.path.abspath(found)
+
+
+def priority(config: Config) -> list[str]:
+    """GRD's `superpowers` stands for that block's own back end."""
+    usual = config.superpowers.default_backend
+    names = config.scheduler.backend_priority or ([usual] if usual else [])
+    return [usual if usual and name == "superpowers" else name for name in names]
+
+
 def configured_backend(config: Config) -> str | None:
     """The one that a person chose. Inside an MCP server, the default is this or else `host`."""
-    return config.research_backend
+    return config.research_backend or (AUTO if priority(config) else None)
+
+
+def first_installed() -> str:
+    """Never an API: a key that happens to be set is not leave to spend on it."""
+    if found := next(filter(find_program, AGENT_CLIS), None):
+        return found
+    message = f"No back end is set, and none of {', '.join(AGENT_CLIS)} is installed."
+    raise FindoutError("no_backend", message, _WAYS)
 
 
 def default_backend(config: Config, watcher: Watcher) -> str:
     """For a command that needs a model, and was given no --backend."""
     if name := configured_backend(config):
         return name
-    raise FindoutError("no_backend", "No back end is set.", _WAYS)
+    name = first_installed()
+    watcher.note(
+        f"Using {name}, the first agent's CLI that is installed. "
+        "--backend or research_backend chooses another."
+    )
+    return AUTO if config.scheduler.free_fallback.backend else name
 
 
-def open_backend(name: str | None, *, folder: Path, timeout: float) -> Backend | None:
-    """None for `host`, whose answers come from outside. Nothing is contacted yet."""
-    if not name:
-        raise FindoutError("no_backend", "No back end is set to propose hypotheses.", _WAYS)
-    if name == HOST:
-        return None
-    kind, _, argument = (part.strip() for part in name.partition(":"))
-    if kind == "command" and argument:
-        from findout.agents.command import CommandBackend
-
-        return CommandBackend(argument, folder, timeout)
-    if kind in ("openai", "ollama") and argument:
-        from findout.agents import openai_api
-
-        return (openai_api.openai if kind == "openai" else openai_api.ollama)(argument, timeout)
-    if kind == "anthropic" and argument:
-        from findout.agents.anthropic_api import AnthropicBackend
-
-        return AnthropicBackend(argument, timeout)
-    raise FindoutError("no_backend", f"{name!r} is not a back end that findout has.", _WAYS)
-
-
-def runs_a_program(name: str) -> bool:
-    return name.partition(":")[0].strip() == "command"
+def refuse_inside_agent() -> None:
+    if os.environ.get(INSIDE_AGENT):
+        raise FindoutError(
+            "recursion",
+            "This is running inside an agent that findout started, and may not start another.",
+            "Finish the task without findout.",
+        )

@@ -25,7 +25,7 @@ class OpenAIBackend:
         )
 
     def reply(self, question: Question) -> Reply:
-        return self._service.call(lambda: self._request(question))
+        return self._service.once(lambda: self._request(question))
 
     def _request(self, question: Question) -> Reply:
         options = dict(self._options)

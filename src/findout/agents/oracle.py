@@ -1,25 +1,29 @@
-"""Asking a run's model, or its host, once: the answer is a journal step."""
+"""Asking a run's model, or its host, once: an answer or an edit is a journal step."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
-from functools import cached_property
 from pathlib import Path
+from threading import Lock
 
 from pydantic import Field
 
-from findout.agents.asking import Answer, InvalidAnswer, ask
-from findout.agents.backend import Backend, Question, Reply
-from findout.agents.budget import Budget, Meter
-from findout.agents.choose import HOST, default_backend, open_backend
-from findout.agents.pending import Ask, Paused
+from findout.agents.asking import Answer, InvalidAnswer
+from findout.agents.backend import Question, Task
+from findout.agents.budget import Budget, Meter, unmeasured
+from findout.agents.calls import Calls, Edit, EditingCalls, measure
+from findout.agents.choose import HOST, default_backend
+from findout.agents.pending import Ask, Assignment, Paused
+from findout.agents.process import cancellation
+from findout.agents.scheduler import Scheduler
 from findout.agents.usage import Usage, total
 from findout.agents.watcher import Watcher
 from findout.store import digests
 from findout.store.errors import FindoutError
 from findout.store.journal import Data, Journal
 from findout.store.records import Record
-from findout.store.text import shorten
 from findout.store.workspace import Store
+from findout.store.worktree import Worktree
 
 # Takes a role and what it said. Returns the answer to record, or raises InvalidAnswer.
 Check = Callable[[str, object], Answer]
@@ -32,10 +36,22 @@ class ModelSettings(Record):
     backend_folder: str = "."
     budget: Budget = Field(default_factory=Budget)
 
-    def open_backend(self, store: Store) -> Backend | None:
+    def open_backend(self, store: Store, *, edit: bool = False) -> Scheduler | None:
         """None for `host`. Contacts nothing, so call it to refuse bad settings before a run."""
-        timeout = store.config().research_backend_timeout_seconds
-        return open_backend(self.backend, folder=store.root / self.backend_folder, timeout=timeout)
+        scheduler = self.scheduler(store, Watcher())
+        if scheduler:
+            scheduler.usable(edit=edit)
+        return scheduler
+
+    def scheduler(self, store: Store, watcher: Watcher) -> Scheduler | None:
+        if not self.backend:
+            raise FindoutError("no_backend", "This run has no back end.", "Give --backend.")
+        if self.backend != HOST:
+            folder = store.root / self.backend_folder
+            return Scheduler(store, self.backend, folder, self.budget, watcher)
+        if self.budget.tokens or self.budget.usd:
+            raise unmeasured("The host", "tokens or cost")
+        return None
 
 
 class Oracle:
@@ -51,42 +67,74 @@ class Oracle:
     ) -> None:
         self._store, self._journal, self._settings = store, journal, settings
         self._watcher, self._check = watcher, check
+        self._scheduler: Scheduler | None = None
+        self._opening, self._cancelled = Lock(), False
         self.meter = Meter(journal, settings.budget)
 
     def answer(self, role: str, number: int | str, question: Callable[[], Question]) -> Answer:
         """`number` tells a role's asks apart. Raises Paused if the host is to answer."""
+        ask_id = self._id("ask", role, number)
+
+        def ask() -> Data:
+            with self._admitted(ask_id) as scheduler:
+                if scheduler is None:
+                    raise Paused(Ask(ask_id, **asdict(question())))
+                calls = Calls(ask_id, role, self._journal.note, self._watcher, self.meter)
+                retries = self._store.config().research_spawn_retries
+                return calls.answer(
+                    scheduler, question(), lambda given: self._check(role, given), retries
+                )
+
+        return dict(self._journal.step("answer", ask_id, ask)["answer"])
+
+    def edit(self, role: str, number: int | str, task: Callable[[], Task]) -> Edit:
+        """Have an agent change a worktree's files. Raises Paused if the host is to.
+
+        A step that is done touches no file again: `Worktree.restore(edit.after)` does that.
+        """
+        task_id = self._id("task", role, number)
+
+        def assign() -> Data:
+            with self._admitted(task_id) as scheduler:
+                given = task()
+                worktree = Worktree(given.folder.resolve())
+                before = self._journal.step(
+                    "task_start", task_id, lambda: {"ask": task_id, "tree": worktree.snapshot()}
+                )["tree"]
+                if scheduler is None:
+                    raise Paused(Assignment(task_id, role, given.prompt, str(worktree.folder)))
+                run = (task_id, role, self._journal.note, self._watcher, self.meter)
+                calls = EditingCalls(*run, worktree=worktree, before=before)
+                return calls.edit(scheduler, Task(role, given.prompt, worktree.folder))
+
+        return Edit.model_validate(self._journal.step("task", task_id, assign))
+
+    def cancel(self) -> None:
+        """End other threads' waits and programs, as at Ctrl-C. A request to an API runs out."""
+        with self._opening:
+            self._cancelled = True
+            if self._scheduler:
+                self._scheduler.cancelled.set()
+
+    def _id(self, kind: str, role: str, number: int | str) -> str:
         # Not keyed by the prompt: a later findout may word it differently, and must still resume.
-        ask_id = f"ask-{digests.of_value([self._journal.entries[0].hash, role, number])[:10]}"
-        return dict(
-            self._journal.step("answer", ask_id, lambda: self._ask(ask_id, question()))["answer"]
-        )
+        return f"{kind}-{digests.of_value([self._journal.entries[0].hash, role, number])[:10]}"
 
-    @cached_property
-    def _backend(self) -> Backend | None:
-        return self._settings.open_backend(self._store)
-
-    def _ask(self, ask_id: str, question: Question) -> Data:
-        with self.meter.call():
-            if self._backend is None:
-                raise Paused(Ask(ask_id, **asdict(question)))
-            call = {"ask": ask_id, "role": question.role, "backend": self._settings.backend}
-
-            def rejected(reply: Reply, problem: str) -> None:
-                said = {"reply": shorten(reply.text, 20_000), "problem": problem}
-                self._journal.note("rejected_answer", call | _usage(reply) | said)
-                self._watcher.note(f"The {question.role} answer was rejected: {problem}")
-
-            self._watcher.note(f"Asking {self._settings.backend} to {question.role}.")
-            answer, reply = ask(
-                self._backend,
-                question,
-                lambda given: self._check(question.role, given),
-                retries=self._store.config().research_spawn_retries,
-                on_rejected=rejected,
+    @contextmanager
+    def _admitted(self, ask_id: str) -> Iterator[Scheduler | None]:
+        with self._opening:
+            if self._cancelled:
+                raise cancellation()
+            # Not before: a run that only replays its journal needs no back end.
+            self._scheduler = self._scheduler or self._settings.scheduler(
+                self._store, self._watcher
             )
-        if reply.note:
-            self._watcher.note(f"Note: {reply.note}.")
-        return call | _usage(reply) | {"prompt": question.prompt, "answer": answer}
+        try:
+            self.meter.admit(ask_id)
+            yield self._scheduler
+        except FindoutError:
+            self.meter.release(ask_id)
+            raise
 
 
 class Answered(Record):
@@ -94,6 +142,7 @@ class Answered(Record):
 
     answer: Answer
     backend: str
+    model: str | None
     usage: Usage
 
 
@@ -106,27 +155,26 @@ def ask_once(
     watcher: Watcher | None = None,
 ) -> Answered:
     """One question outside any run: nothing is journalled, so `host` cannot answer it."""
-    name = backend or default_backend(store.config(), watcher or Watcher())
-    settings = ModelSettings(backend=name, backend_folder=store.portable(Path.cwd()))
-    opened = settings.open_backend(store)
-    if opened is None:
+    config, watcher = store.config(), watcher or Watcher()
+    settings = ModelSettings(
+        backend=backend or default_backend(config, watcher),
+        backend_folder=store.portable(Path.cwd()),
+    )
+    scheduler = settings.scheduler(store, watcher)
+    if scheduler is None:
         raise FindoutError(
             "no_backend", "The host can answer only inside a run.", "Choose another --backend."
         )
-    calls: list[Data] = []
-    answer, reply = ask(
-        opened,
-        question,
-        check,
-        retries=store.config().research_spawn_retries,
-        on_rejected=lambda reply, _: calls.append(_usage(reply)),
-    )
-    return Answered(answer=answer, backend=name, usage=total([*calls, _usage(reply)]))
+    notes: list[tuple[str, Data]] = []
+    calls = Calls("", question.role, lambda kind, data: notes.append((kind, data)), watcher)
+    last = calls.answer(scheduler, question, check, config.research_spawn_retries)
+    return Answered.model_validate(last | {"usage": total([*notes, ("answer", last)])})
 
 
 def accept_from_host(
-    journal: Journal, waiting: Ask, ask_id: str, given: object, check: Check
+    journal: Journal, waiting: Ask | Assignment, ask_id: str, given: object, check: Check
 ) -> None:
+    """The answer to an assignment is `{"summary"?}`, once its files have been edited."""
     if waiting.id != ask_id:
         raise FindoutError(
             "stale_ask",
@@ -134,21 +182,25 @@ def accept_from_host(
             f"{waiting.id} ({waiting.role}).",
             "Read its status, and answer the ask that it shows.",
         )
+    step: Data = {"ask": waiting.id, "role": waiting.role, "backend": HOST}
     try:
-        answer = check(waiting.role, given)
+        if isinstance(waiting, Ask):
+            step["answer"] = check(waiting.role, given)
+        else:
+            step |= _host_edit(journal, waiting, given).to_json()
     except InvalidAnswer as invalid:
         raise FindoutError(
             "invalid_answer",
             f"That {waiting.role} answer was not accepted: {invalid}",
             "Correct it and answer again; the ask is still waiting.",
         ) from None
-    step = {"ask": waiting.id, "role": waiting.role, "backend": HOST, "answer": answer}
-    journal.step("answer", waiting.id, lambda: step)
+    journal.step("answer" if isinstance(waiting, Ask) else "task", waiting.id, lambda: step)
 
 
-def _usage(reply: Reply) -> Data:
-    return {
-        "input_tokens": reply.input_tokens,
-        "output_tokens": reply.output_tokens,
-        "note": reply.note,
-    }
+def _host_edit(journal: Journal, waiting: Assignment, given: object) -> Edit:
+    summary = given.get("summary", "") if isinstance(given, dict) else None
+    if not isinstance(given, dict) or not isinstance(summary, str) or given.keys() - {"summary"}:
+        raise InvalidAnswer(f'edit the files in {waiting.folder}, then answer {{"summary": TEXT}}.')
+    start = journal.find("task_start", waiting.id)
+    assert start
+    return measure(Worktree(Path(waiting.folder)), start["tree"], HOST, summary)

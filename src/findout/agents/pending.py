@@ -17,6 +17,16 @@ class Ask(Awaited):
     kind: Literal["ask"] = "ask"
 
 
+@dataclass(frozen=True)
+class Assignment(Awaited):
+    """An editing task: the host changes the files in `folder`, and then answers."""
+
+    role: str
+    prompt: str
+    folder: str
+    kind: Literal["task"] = "task"
+
+
 class Paused(Exception):
     def __init__(self, pending: Awaited) -> None:
         self.pending = pending

@@ -33,8 +33,13 @@ def dollars(amount: float) -> str:
     return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.2g}"
 
 
-def total(calls: Iterable[Data]) -> Usage:
-    calls = list(calls)
+def total(entries: Iterable[tuple[str, Data]]) -> Usage:
+    """Of a journal's kinds and data. A call that failed counts if it is known to have used any."""
+    calls = [
+        data
+        for kind, data in entries
+        if kind in REPLIED or (kind == "failed_call" and data["input_tokens"])
+    ]
     sums = {}
     for key in ("input_tokens", "output_tokens", "cost_usd"):
         figures = [call[key] for call in calls if call.get(key) is not None]
@@ -43,4 +48,4 @@ def total(calls: Iterable[Data]) -> Usage:
 
 
 def usage_in(journal: Journal) -> Usage:
-    return total(entry.data for entry in journal.entries if entry.kind in REPLIED)
+    return total((entry.kind, entry.data) for entry in journal.entries)

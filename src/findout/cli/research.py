@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from findout.cli.options import AsJson, Backend, Folder, default_command, invocation
+from findout.cli.options import AsJson, Backend, Budget, Folder, default_command, invocation
 from findout.store.errors import FindoutError
 
 _SANDBOX_PANEL = "Sandbox"
@@ -47,6 +47,7 @@ def start(
         Path | None, typer.Option(metavar="PATH", help="A data file or folder.")
     ] = None,
     backend: Backend = None,
+    budget: Budget = None,
     max_iterations: Annotated[
         int | None, typer.Option(metavar="N", help="Default: 5, or all of a plan's hypotheses.")
     ] = None,
@@ -98,12 +99,22 @@ def start(
     except ValidationError as error:
         raise FindoutError("usage", f"--{describe(error, Grants)}.", "Correct that flag.") from None
     request = Request(
-        " ".join(question or ()), plan, data, backend, max_iterations, not no_gates, sandbox, grants
+        " ".join(question or ()),
+        plan,
+        data,
+        backend,
+        max_iterations,
+        not no_gates,
+        sandbox,
+        grants,
+        budget=budget,
     )
     with terminal.Terminal() as attendant:
         if dry_run:
             present.dry_run(try_plan(given.store(), request, attendant), given)
-        thread = operations.start(given.store(), request, operations.attended_by(attendant))
+        thread = operations.start(
+            given.store(), request, operations.attended_by(attendant), attendant
+        )
     present.outcome(thread, given)
 
 
@@ -139,6 +150,7 @@ def resume(
     ] = False,
     no_gates: NoGates = False,
     backend: Backend = None,
+    budget: Budget = None,
     sandbox: Sandbox = None,
     folder: Folder = None,
     as_json: AsJson = False,
@@ -158,6 +170,7 @@ def resume(
             gates_off=no_gates,
             backend=backend,
             sandbox=sandbox,
+            budget=budget,
         )
     present.outcome(thread, given)
 

@@ -1,6 +1,8 @@
 """The person at the terminal: progress on standard error, and the question at a gate."""
 
+import math
 import sys
+import threading
 import time
 from typing import Self
 
@@ -8,6 +10,7 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
+from findout.agents.budget import span_in_words
 from findout.cli.progress import Counter
 from findout.lab.experiment import Tally
 from findout.lab.verdict import Verdict
@@ -25,7 +28,8 @@ class Terminal(Attendant):
         self._console = Console(stderr=True)
         self._live: Live | None = None
         self._counter = Counter()
-        self._next_line_at = 0.0
+        self._next_line_at = self._next_countdown_at = 0.0
+        self._printing = threading.Lock()
         self._scale: tuple[float, float] | None = None
         self.at_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
 
@@ -52,8 +56,22 @@ class Terminal(Attendant):
                 return _REPLIES[reply]
 
     def note(self, text: str) -> None:
-        self._end_progress()
-        print(one_line(text), file=sys.stderr)
+        with self._printing:
+            self._end_progress()
+            print(one_line(text), file=sys.stderr)
+
+    def waiting(self, reason: str, seconds_left: float) -> None:
+        """One line that counts down at a terminal, and a line a minute elsewhere."""
+        line = f"Waiting {span_in_words(math.ceil(seconds_left))}: {one_line(reason)}."
+        with self._printing:
+            if not seconds_left:
+                self._next_countdown_at = 0.0
+                self._end_progress()
+            elif sys.stderr.isatty():
+                self._show(f"{line} Ctrl-C loses nothing.")
+            elif time.monotonic() >= self._next_countdown_at:
+                self._next_countdown_at = time.monotonic() + 60
+                print(line, file=sys.stderr, flush=True)
 
     def progress(self, doing: str, done: int, total: int) -> None:
         self._counter.show(doing, done, total)
@@ -69,15 +87,16 @@ class Terminal(Attendant):
         if not sys.stderr.isatty():
             print(line, file=sys.stderr)
             return
-        if self._live is None:
-            self._live = Live(console=self._console, auto_refresh=False, transient=True)
-            self._live.start()
-        self._live.update(
-            Text(f"{line}\n   {self._bar(so_far, tally.contract.target)}"), refresh=True
-        )
+        self._show(f"{line}\n   {self._bar(so_far, tally.contract.target)}")
 
     def verdict(self, verdict: Verdict) -> None:
         self.note(f"-> {verdict.verdict}" + (f" ({verdict.cause})" if verdict.cause else ""))
+
+    def _show(self, text: str) -> None:
+        if self._live is None:
+            self._live = Live(console=self._console, auto_refresh=False, transient=True)
+            self._live.start()
+        self._live.update(Text(text), refresh=True)
 
     def _end_progress(self) -> None:
         self._counter.erase()

@@ -5,11 +5,13 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from findout.agents.choose import runs_a_program
+from findout.agents.budget import Budget, parse_budget
+from findout.agents.choose import default_backend, runs_a_program
 from findout.agents.oracle import ModelSettings
+from findout.agents.watcher import Watcher
 from findout.lab.commands import is_script, named_files, scripts_of
 from findout.lab.grants import Grants
 from findout.lab.judge import require_decidable
@@ -18,7 +20,7 @@ from findout.lab.table.sample import read_sample
 from findout.research.plan import MOST_ITERATIONS, Plan
 from findout.research.proposals import Hypothesis
 from findout.store import digests
-from findout.store.config import SandboxChoice
+from findout.store.config import Config, SandboxChoice
 from findout.store.errors import FindoutError
 from findout.store.records import KeyProblem, Problem, Record
 from findout.store.toml import TomlFile
@@ -44,6 +46,7 @@ class Request:
     sandbox: SandboxChoice | None = None
     grants: Grants = field(default_factory=Grants)
     by_agent: bool = False
+    budget: str | None = None
 
 
 class Settings(ModelSettings):
@@ -73,9 +76,9 @@ class Brief(Record):
         return None if self.data is None else store.root / self.data
 
 
-def make_brief(store: Store, request: Request) -> Brief:
-    _check_arguments(request)
+def make_brief(store: Store, request: Request, watcher: Watcher | None = None) -> Brief:
     config = store.config()
+    _check_arguments(request, config)
     data = store.locate(request.data) if request.data is not None else None
     grants = request.grants.relative_to(Path.cwd())
     plan = file = None
@@ -85,6 +88,8 @@ def make_brief(store: Store, request: Request) -> Brief:
         data = _check_plan(plan, file, data)
         grants |= plan.sandbox.relative_to(file.path.parent)
         grants |= Grants(read=_scripts_outside(plan, file.path.parent))
+    elif not request.backend:
+        request = replace(request, backend=default_backend(config, watcher or Watcher()))
     settings = settings_for(store, request, has_grants=grants != Grants())
     if plan is None:
         settings.open_backend(store)
@@ -116,6 +121,7 @@ def settings_for(store: Store, request: Request, *, has_grants: bool = False) ->
         sandbox=request.sandbox,
         backend=None if request.plan else request.backend or config.research_backend,
         backend_folder=store.portable(Path.cwd()),
+        budget=Budget() if request.budget is None else parse_budget(request.budget),
     )
 
 
@@ -123,7 +129,7 @@ def _usage(message: str, next: str) -> FindoutError:
     return FindoutError("usage", message, next)
 
 
-def _check_arguments(request: Request) -> None:
+def _check_arguments(request: Request, config: Config) -> None:
     question = (request.question or "").strip()
     if bool(question) == (request.plan is not None):
         raise _usage(
@@ -138,7 +144,8 @@ def _check_arguments(request: Request) -> None:
         )
     if request.max_iterations is not None and not 1 <= request.max_iterations <= MOST_ITERATIONS:
         raise _usage(f"max-iterations must be from 1 to {MOST_ITERATIONS}.", "Correct it.")
-    if request.by_agent and request.backend and runs_a_program(request.backend):
+    chosen = request.backend if request.backend != config.research_backend else None
+    if request.by_agent and chosen and runs_a_program(chosen):
         raise FindoutError(
             "person_only",
             "A command: back end would run a program that no person has approved.",

@@ -4,8 +4,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
+from findout.agents.budget import Meter
 from findout.lab.contract import USUAL_ALPHA
-from findout.lab.experiment import Experiment
+from findout.lab.experiment import Experiment, Tally
 from findout.lab.rig import Hooks, Rig, data_digest, find_python
 from findout.lab.sandbox import choose_sandbox
 from findout.lab.session import Session
@@ -81,8 +82,8 @@ def earlier_refutations(store: Store, statements: list[str]) -> list[str]:
 class Experiments:
     """A plan's experiments share one approval and one setup. A model's each have their own."""
 
-    def __init__(self, history: History, attendant: Attendant) -> None:
-        self._history, self._attendant = history, attendant
+    def __init__(self, history: History, attendant: Attendant, meter: Meter) -> None:
+        self._history, self._attendant, self._meter = history, attendant, meter
         self._stack = ExitStack()
         self._open: tuple[Session, str] | None = None
         self._data_checked = False
@@ -101,6 +102,7 @@ class Experiments:
         self._open = None
 
     def judge(self, number: int, frame: Frame, procedure: Procedure) -> Verdict:
+        self._meter.require_time()
         if procedure.commands:
             verdict = self._run(number, frame, procedure, procedure.commands)
         else:
@@ -130,7 +132,12 @@ class Experiments:
         experiment = Experiment(
             number, commands, frame.contract, frame.experiments, history.brief.seed, version
         )
-        return experiment.run(session, history.journal, self._attendant.trial)
+        return experiment.run(session, history.journal, self._after_trial)
+
+    def _after_trial(self, tally: Tally) -> None:
+        self._attendant.trial(tally)
+        if not tally.settled:
+            self._meter.require_time()
 
     def _approved_session(
         self, number: int, frame: Frame, procedure: Procedure, commands: Commands

@@ -125,8 +125,13 @@ class History:
         return self._last.data if self._last.kind == "stop" else None
 
     @property
+    def wait(self) -> Data | None:
+        return self._last.data if self._last.kind == "wait" else None
+
+    @property
     def _last(self) -> Entry:
-        return next(entry for entry in reversed(self.journal.entries) if entry.kind != "settings")
+        entries = reversed(self.journal.entries)
+        return next(entry for entry in entries if entry.kind not in ("settings", "resumed"))
 
     @property
     def has_concluded(self) -> bool:

@@ -5,9 +5,12 @@ gave before, and that alone is how a thread resumes after a gate, an ask or a cr
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
+from findout.agents.oracle import Oracle
 from findout.lab.verdict import Verdict
+from findout.research.answers import check_answer
 from findout.research.attendant import Attendant
 from findout.research.experiments import Experiments, Rejected, earlier_refutations
 from findout.research.grounding import Grounding, ground
@@ -25,14 +28,17 @@ class Loop:
     def __init__(self, history: History, attendant: Attendant) -> None:
         self._history, self._attendant = history, attendant
         plan = history.brief.plan
-        self._proposer: Proposer = PlanProposer(plan) if plan else ModelProposer(history, attendant)
+        check = partial(check_answer, history=history)
+        oracle = Oracle(history.store, history.journal, history.settings, attendant, check)
+        self._proposer: Proposer = PlanProposer(plan) if plan else ModelProposer(history, oracle)
+        self._meter = oracle.meter
 
     def run(self) -> None:
         """To the end, unless Paused or a FindoutError is raised."""
         frame = self._frame()
         grounding = self._ground()
         try:
-            with Experiments(self._history, self._attendant) as experiments:
+            with Experiments(self._history, self._attendant, self._meter) as experiments:
                 for number in range(1, self._history.brief.max_iterations + 1):
                     hypothesis = self._hypothesize(number, grounding)
                     procedure = self._design(number, grounding)

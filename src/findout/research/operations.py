@@ -5,8 +5,10 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from findout.agents.budget import parse_budget
 from findout.agents.oracle import accept_from_host
 from findout.agents.pending import Ask, Paused
+from findout.agents.watcher import Watcher
 from findout.research import gates, threads
 from findout.research.answers import check_answer
 from findout.research.attendant import Attendant
@@ -46,8 +48,9 @@ def attended_by(attendant: Attendant) -> Driver:
     return lambda history: advance(history, attendant)
 
 
-def start(store: Store, request: Request, drive: Driver) -> Thread:
-    with threads.create_thread(store, make_brief(store, request)) as history:
+def start(store: Store, request: Request, drive: Driver, watcher: Watcher | None = None) -> Thread:
+    """`watcher` is told which back end was picked, if nobody chose one."""
+    with threads.create_thread(store, make_brief(store, request, watcher)) as history:
         drive(history)
         return view(history)
 
@@ -63,6 +66,7 @@ def resume(
     gates_off: bool = False,
     backend: str | None = None,
     sandbox: SandboxChoice | None = None,
+    budget: str | None = None,
 ) -> Thread:
     """Decide the gate that was shown (`gate_id`, else the one that waits now), and go on."""
     thread_id = threads.resolve_id(store, thread_id)
@@ -74,7 +78,7 @@ def resume(
         if not approve and not isinstance(pending, Gate):
             history.journal.step("end", None, lambda: {"status": "abandoned"})
         if not history.ending:
-            _change_settings(history, gates_off, backend, sandbox)
+            _change_settings(history, gates_off, backend, sandbox, budget)
         if isinstance(pending, Gate) and pending.id == shown:
             gates.record_decision(history, pending, approved=approve, how=how)
         drive(history)
@@ -155,7 +159,11 @@ def _ask_that_waits(history: History) -> Ask:
 
 
 def _change_settings(
-    history: History, gates_off: bool, backend: str | None, sandbox: SandboxChoice | None
+    history: History,
+    gates_off: bool,
+    backend: str | None,
+    sandbox: SandboxChoice | None,
+    budget: str | None,
 ) -> None:
     changes: dict[str, object] = {}
     if gates_off:
@@ -164,8 +172,10 @@ def _change_settings(
         changes["sandbox"] = sandbox
     if backend:
         changes |= {"backend": backend, "backend_folder": history.store.portable(Path.cwd())}
+    if budget is not None:
+        changes["budget"] = parse_budget(budget)
     settings = history.settings.model_copy(update=changes)
-    if backend:
+    if backend or (budget and settings.backend and not history.brief.plan):
         settings.open_backend(history.store)
     if settings != history.settings:
         history.journal.note("settings", settings.to_json())

@@ -1,6 +1,5 @@
 """Who does the creative steps: a plan, or a model."""
 
-from functools import partial
 from typing import Protocol
 
 from findout.agents.asking import Answer
@@ -10,7 +9,6 @@ from findout.lab.experiment import recorded_trials
 from findout.lab.profile import is_table, profile
 from findout.lab.verdict import Verdict
 from findout.research import answers
-from findout.research.attendant import Attendant
 from findout.research.grounding import Grounding
 from findout.research.history import History
 from findout.research.plan import Plan
@@ -58,10 +56,8 @@ class PlanProposer:
 
 
 class ModelProposer:
-    def __init__(self, history: History, attendant: Attendant) -> None:
-        self._history = history
-        check = partial(answers.check_answer, history=history)
-        self._oracle = Oracle(history.store, history.journal, history.settings, attendant, check)
+    def __init__(self, history: History, oracle: Oracle) -> None:
+        self._history, self._oracle = history, oracle
 
     def frame(self) -> Frame:
         answer = answers.FrameAnswer.model_validate(self._answer("frame", 0))

@@ -2,6 +2,7 @@
 
 import json
 
+from findout.agents.choose import HOST
 from findout.agents.pending import Ask
 from findout.research.pending import Gate
 from findout.research.view import JudgedIteration, Thread
@@ -23,7 +24,13 @@ def thread_lines(thread: Thread) -> list[str]:
             else "not run yet"
         )
         lines += ["", f"h{current.number} ({done}): {one_line(current.hypothesis)}"]
-    return [*lines, "", *_standing(thread)]
+    used = thread.usage.calls and thread.backend != HOST
+    return [
+        *lines,
+        "",
+        *([f"Used: {thread.usage.in_words()}."] if used else []),
+        *_standing(thread),
+    ]
 
 
 def pending_lines(pending: Gate | Ask) -> list[str]:
@@ -51,7 +58,10 @@ def _iteration_lines(iteration: JudgedIteration) -> list[str]:
 
 def _standing(thread: Thread) -> list[str]:
     if thread.error:
-        return [f"failed: {visible(thread.error.message)}"]
+        word = "stopped" if thread.error.code == "budget_spent" else "failed"
+        return [f"{word}: {visible(thread.error.message)}"]
+    if wait := thread.waiting:
+        return [f"running, but waiting until {wait.until}: {visible(wait.reason)}."]
     if isinstance(thread.pending, Gate):
         return [f"paused at the {thread.pending.gate} gate."]
     if thread.pending:

@@ -3,7 +3,10 @@
 import shlex
 from typing import Literal
 
+from pydantic import Field
+
 from findout.agents.pending import Ask
+from findout.agents.usage import Usage, usage_in
 from findout.lab.contract import Contract, Design
 from findout.lab.experiment import Tally, recorded_trials
 from findout.lab.verdict import Interval, Verdict
@@ -40,6 +43,13 @@ class CurrentIteration(Record):
     interval: Interval | None = None
 
 
+class Wait(Record):
+    """Every back end is cooling down."""
+
+    reason: str
+    until: str
+
+
 class Thread(Record):
     id: str
     question: str
@@ -56,6 +66,9 @@ class Thread(Record):
     next: str | None
     folder: str
     finding: str | None
+    backend: str | None = None
+    usage: Usage = Field(default_factory=Usage)
+    waiting: Wait | None = None
 
 
 class UnreadableThread(Record):
@@ -85,6 +98,8 @@ def view(history: History, *, running: bool = False) -> Thread:
             "message": "The run was interrupted.",
             "next": "",
         }
+        if stop["code"] in ("budget_spent", "budget_unmeasured"):
+            resume += " --budget LIMITS"
         error = Problem(**{**stop, "next": f"{stop['next']} To go on: {resume}".strip()})
     next_step = resume if status in ("paused", "failed") else None
     if isinstance(pending, Ask):
@@ -116,6 +131,9 @@ def view(history: History, *, running: bool = False) -> Thread:
         next=next_step,
         folder=str(history.folder),
         finding=str(finding) if history.has_concluded and finding.exists() else None,
+        backend=history.settings.backend,
+        usage=usage_in(history.journal),
+        waiting=Wait.model_validate(history.wait) if running and history.wait else None,
     )
 
 

@@ -55,8 +55,8 @@ class Scheduling(_Block):
         default=None,
         ge=0,
         le=10_080,
-        description="The longest that a call waits for a limit to end. Default: 90 with a "
-        "backend_priority, else 1.",
+        description="The longest wait for a limit to end. Default: 90, or 1 for an API that is "
+        "used alone.",
     )
     models: dict[str, dict[str, str]] = Field(
         default={},

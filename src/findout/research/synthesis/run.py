@@ -7,10 +7,15 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Literal
 
+from pydantic import Field
+
 from findout.agents.backend import Question
+from findout.agents.budget import Budget
+from findout.agents.choose import default_backend
 from findout.agents.oracle import Oracle, accept_from_host
 from findout.agents.pending import Ask, Paused
 from findout.agents.schemas import trimmed
+from findout.agents.usage import Usage, usage_in
 from findout.library.hits import Hit
 from findout.library.operations import Library
 from findout.memory.dead_ends import read_dead_ends
@@ -44,6 +49,7 @@ class Synthesis(Content):
     seeded: list[str] = []
     pending: Ask | None = None
     next: str | None = None
+    usage: Usage = Field(default_factory=Usage)
 
 
 def is_synthesis(run_id: str) -> bool:
@@ -57,10 +63,13 @@ def synthesize(
     *,
     backend: str | None = None,
     seed: bool = False,
+    budget: str | None = None,
 ) -> Synthesis:
     topic = topic.strip()
-    settings = settings_for(store, Request(topic, backend=backend))
-    if settings.backend or seed:
+    if seed and not backend:
+        backend = default_backend(store.config(), attendant)
+    settings = settings_for(store, Request(topic, backend=backend, budget=budget))
+    if settings.backend:
         settings.open_backend(store)
     hits = Library(store, attendant.progress).retrieve(topic, _PASSAGES).hits
     if not hits:
@@ -76,6 +85,9 @@ def synthesize(
             "hits": [hit.to_json() for hit in hits],
         }
         journal = Journal(path) if path.exists() else Journal.create(path, opening)
+        if budget is None and (earlier := journal.all("request")):
+            kept = Settings.model_validate(earlier[-1]["settings"]).budget
+            settings = settings.model_copy(update={"budget": kept})
         wishes = {"settings": settings.to_json(), "seed": seed}
         if journal.all("request")[-1:] != [wishes]:
             journal.note("request", wishes)
@@ -139,6 +151,7 @@ class _Run:
                 **about,
                 status="paused",
                 pending=paused.pending,
+                usage=usage_in(self._journal),
                 next=command_line(self._store, *words),
             )
         document = self._write(content)
@@ -155,6 +168,7 @@ class _Run:
             status="done",
             document=str(document),
             seeded=seeded,
+            usage=usage_in(self._journal),
             next=resume,
         )
 
@@ -250,6 +264,7 @@ class _Run:
         brief = make_brief(
             self._store, Request(candidate.statement, backend=self._settings.backend)
         )
-        seeded = brief.model_copy(update={"hypothesis": hypothesis, "settings": self._settings})
+        settings = self._settings.model_copy(update={"budget": Budget()})  # that was this run's
+        seeded = brief.model_copy(update={"hypothesis": hypothesis, "settings": settings})
         with threads.create_thread(self._store, seeded) as history:
             return history.id

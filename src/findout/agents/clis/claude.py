@@ -1,0 +1,83 @@
+"""Claude Code."""
+
+import json
+import time
+from pathlib import Path
+
+from findout.agents.backend import SYSTEM_PROMPT, Question, Reply, Task
+from findout.agents.clis.base import AgentCli, Launch, Trouble, cost, events, json_file, total
+from findout.agents.process import Output
+from findout.agents.refusals import cause_of
+
+_ALWAYS = [
+    *("-p", "--output-format", "stream-json", "--verbose"),
+    *("--safe-mode", "--strict-mcp-config", "--disable-slash-commands"),
+]
+# Without it, `@path` anywhere in a prompt sends that file to the model.
+_ENVIRONMENT = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
+# --restricted reads none of the user's settings, and these are how some users log in.
+_SETTINGS_KEPT = ("model", "env", "apiKeyHelper", "awsAuthRefresh", "awsCredentialExport")
+_LONGEST_ARGUMENT = 100_000
+_OWN_BACKOFF_MS = 5000
+
+
+class Claude(AgentCli):
+    name = "claude"
+    account_variable = "CLAUDE_CONFIG_DIR"
+    log_in = "Run `claude auth login`"
+    overriding = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
+
+    def asking(self, question: Question, scratch: Path) -> Launch:
+        arguments = [*_ALWAYS, *self.model_option(), "--no-session-persistence", "--tools", ""]
+        arguments += ["--system-prompt", SYSTEM_PROMPT]
+        schema = json.dumps(question.schema)
+        if len(schema) > _LONGEST_ARGUMENT:
+            return Launch(arguments, question.prompt_with_schema, _ENVIRONMENT)
+        return Launch([*arguments, "--json-schema", schema], question.prompt, _ENVIRONMENT)
+
+    def editing(self, task: Task, scratch: Path) -> Launch:
+        own = json_file(self.folder_or(Path.home() / ".claude") / "settings.json")
+        settings = scratch / "settings.json"
+        settings.write_text(json.dumps({key: own[key] for key in _SETTINGS_KEPT if key in own}))
+        arguments = [*_ALWAYS, *self.model_option(), "--restricted", "--settings", str(settings)]
+        arguments += ["--tools", "Read,Write,Edit,Glob,Grep", "--permission-mode", "acceptEdits"]
+        return Launch(arguments, task.prompt, _ENVIRONMENT)
+
+    def has_login(self) -> bool:
+        return self.succeeds("auth", "status")
+
+    @staticmethod
+    def read(output: Output) -> Reply | Trouble | None:
+        if not (results := events(output, "result")):
+            return None
+        result = results[-1]
+        usage, answer = result.get("usage") or {}, result.get("structured_output")
+        inputs = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+        reply = Reply(
+            str(result.get("result") or "") if answer is None else json.dumps(answer),
+            total(*map(usage.get, inputs)),
+            total(usage.get("output_tokens")),
+            cut_short=result.get("stop_reason") == "max_tokens",
+            cost_usd=cost(result.get("total_cost_usd")),
+            model=next((e["model"] for e in events(output, "system") if "model" in e), None),
+        )
+        # An answer that never fitted the schema is for findout's own repair to send back.
+        if not result.get("is_error") or "structured_output" in str(result.get("subtype")):
+            return reply
+        text = reply.text or "; ".join(map(str, result.get("errors") or [result.get("subtype")]))
+        cause = cause_of(result.get("api_error_status"), f"{result.get('api_error')} {text}")
+        limits = [event["rate_limit_info"] for event in events(output, "rate_limit_event")]
+        resets = [each.get("resetsAt") for each in limits if each.get("status") == "rejected"]
+        wait = max(0.0, resets[-1] - time.time()) if resets and resets[-1] else None
+        return Trouble(cause, text, wait, reply)
+
+    @staticmethod
+    def retries(output: Output) -> list[Trouble]:
+        found = []
+        for event in events(output, "system"):
+            status, delay = event.get("error_status"), event.get("retry_delay_ms")
+            if event.get("subtype") == "api_retry" and isinstance(status, int):
+                asked = isinstance(delay, int | float) and delay > _OWN_BACKOFF_MS
+                wait = event["retry_delay_ms"] / 1000 if asked else None
+                found.append(Trouble(cause_of(status, ""), f"its service answered {status}", wait))
+        return found

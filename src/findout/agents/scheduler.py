@@ -1,0 +1,288 @@
+"""Giving each call to the best route that can take it, and waiting when none can."""
+
+import threading
+import time
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from findout.agents import choose
+from findout.agents.backend import Answerer, Deadlines, Editor, Question, Reply, Task
+from findout.agents.budget import Budget, span_in_words, unmeasured
+from findout.agents.ledger import FIRST_COOLDOWN, Cooldown, Ledger
+from findout.agents.process import cancellation
+from findout.agents.refusals import IN_WORDS, Unavailable
+from findout.agents.routes import Route, routes_for
+from findout.agents.watcher import Watcher
+from findout.store.errors import FindoutError
+from findout.store.journal import Data
+from findout.store.scheduler_config import Limits
+from findout.store.workspace import Store
+
+_PATIENT_MINUTES, _HASTY_MINUTES, _TRIES = 90, 1, 3
+
+
+class Observer:
+    """The run that a call is made for."""
+
+    def before_trying(self) -> None:
+        """May raise, to stop the call."""
+
+    def failed(self, call: Data) -> None: ...
+
+    def waits(self, wait: Data) -> None: ...
+
+    def seconds_left(self) -> float | None:
+        return None
+
+
+@dataclass
+class _Call:
+    work: Question | Task
+    observer: Observer
+    errors: dict[Route, Unavailable] = field(default_factory=dict)
+    tries: Counter[Route] = field(default_factory=Counter)
+    given_up: set[Route] = field(default_factory=set)
+
+
+class Scheduler:
+    """Making one checks that it has a route, and contacts nothing. Threads may share it."""
+
+    def __init__(
+        self, store: Store, name: str, folder: Path, budget: Budget, watcher: Watcher
+    ) -> None:
+        self._root, self._folder, self._budget, self._watcher = store.root, folder, budget, watcher
+        self._config = config = store.config()
+        self._ledger = Ledger(config.scheduler.prediction, watcher)
+        self._routes = routes_for(config, name)
+        self.cancelled = threading.Event()
+        self._opened: dict[tuple[Route, str | None], Answerer | Editor] = {}
+        self._said: set[str] = set()
+        # Routes whose login failed or that hung. Not saved: logging in mends it at once.
+        self._set_aside: dict[Route, float] = {}
+        self._outage_began: float | None = None
+        minutes = config.scheduler.max_wait_minutes
+        self._patient = minutes is not None or choose.split(name)[0] not in choose.APIS
+        if minutes is None:
+            minutes = _PATIENT_MINUTES if self._patient else _HASTY_MINUTES
+        self._longest_wait = minutes * 60
+
+    def usable(self, role: str = "default", *, edit: bool | None = None) -> list[Route]:
+        """Raises if there is none. `edit` is whether they are for a task; None is for either."""
+        routes, refusals = [], []
+        for route in self._routes:
+            try:
+                self._require_fit(route, role, edit)
+                routes.append(route)
+            except FindoutError as error:
+                refusals.append((route, error))
+        if not routes:
+            raise _all_of([refusal for _, refusal in refusals])
+        for route, refusal in refusals:
+            self._say_once(f"Leaving out {route}: {refusal.message}")
+        return routes
+
+    def run(self, work: Question | Task, observer: Observer) -> tuple[Reply, Data]:
+        """The reply, and the journal's record of who gave it and what it used."""
+        call, routes = _Call(work, observer), self.usable(work.role, edit=isinstance(work, Task))
+        while True:
+            route = self._pick(call, routes)
+            observer.before_trying()
+            started = time.monotonic()
+            try:
+                reply = self._try(route, work)
+            except Unavailable as error:
+                record = self._record(route, work.role, error.used or Reply(""), started)
+                observer.failed(record | {"cause": error.cause, "message": error.message})
+                self._after_failure(call, route, error, alone=len(routes) == 1)
+            else:
+                self._after_success(route, work.role, reply)
+                return reply, self._record(route, work.role, reply, started)
+
+    def _pick(self, call: _Call, routes: list[Route]) -> Route:
+        for is_fallback in (False, True):
+            tier = [route for route in routes if route.is_fallback == is_fallback]
+            if route := self._first_free(call, tier):
+                if is_fallback:
+                    self._say_once(f"No other back end can take the work: falling back to {route}.")
+                return route
+        # What was learned earlier never stops a run by itself: the limit may have been lifted.
+        if untried := next((route for route in routes if route not in call.errors), None):
+            return untried
+        raise self._exhausted(call)
+
+    def _first_free(self, call: _Call, tier: list[Route]) -> Route | None:
+        """After a wait, if one that is allowed will free a route."""
+        while True:
+            waits = []
+            for route in tier:
+                if route in call.given_up or time.monotonic() < self._set_aside.get(route, 0):
+                    continue
+                cooldown = self._cooldown(route, call.work.role)
+                if cooldown and (seconds := cooldown.until - time.time()) > 0:
+                    reason = f"{route} {IN_WORDS[cooldown.cause]}"
+                    waits += [(seconds, reason)] if seconds <= self._patience(call) else []
+                    if route not in call.errors:
+                        self._say_once(f"{reason} until {clock(cooldown.until)}.")
+                elif seconds := self._ledger.take_turn(self._login(route), self._limits(route)):
+                    waits.append((seconds, f"{route} is at its backend_limits"))
+                else:
+                    return route
+            if not waits:
+                return None
+            self._wait(call, *min(waits))
+
+    def _patience(self, call: _Call) -> float:
+        """One allowance for a whole outage, or each call would wait it out afresh."""
+        began, left = self._outage_began, call.observer.seconds_left()
+        patience = self._longest_wait - (time.monotonic() - began if began else 0)
+        return patience if left is None else min(patience, left)
+
+    def _wait(self, call: _Call, seconds: float, reason: str) -> None:
+        self._outage_began = self._outage_began or time.monotonic()
+        until = time.time() + seconds
+        call.observer.waits({"reason": reason, "until": stamp(until)})
+        try:
+            # By the wall clock, which goes on while a laptop sleeps.
+            while (left := until - time.time()) > 0:
+                self._watcher.waiting(reason, left)
+                if self.cancelled.wait(min(1, left)):
+                    raise cancellation()
+        finally:
+            self._watcher.waiting(reason, 0)
+
+    def _try(self, route: Route, work: Question | Task) -> Reply:
+        if self.cancelled.is_set():
+            raise cancellation()
+        model = route.model(self._config, work.role)
+        named = f" ({model})" if model and model != choose.split(route.name)[1] else ""
+        self._watcher.note(f"Asking {route}{named} to {work.role}.")
+        backend = self._open(route, model)
+        if isinstance(work, Task):
+            assert isinstance(backend, Editor)
+            return backend.edit(work)
+        assert isinstance(backend, Answerer)
+        return backend.reply(work)
+
+    def _after_success(self, route: Route, role: str, reply: Reply) -> None:
+        self._set_aside.pop(route, None)
+        if not route.is_fallback:
+            self._outage_began = None
+        self._ledger.succeeded(
+            self._login(route),
+            route.model(self._config, role) or "",
+            (reply.input_tokens or 0) + (reply.output_tokens or 0),
+            paced=self._limits(route) is not None,
+        )
+
+    def _after_failure(self, call: _Call, route: Route, error: Unavailable, *, alone: bool) -> None:
+        call.errors[route] = error
+        call.tries[route] += 1
+        passes = error.cause in FIRST_COOLDOWN
+        if passes:
+            model = route.model(self._config, call.work.role) or ""
+            self._ledger.cool(self._login(route), model, error)
+        endless = self._patient and error.cause != "unreachable"
+        if not passes or (call.tries[route] >= _TRIES and not endless):
+            call.given_up.add(route)
+            if error.cause in ("auth", "timeout", "unreachable"):
+                window = self._config.scheduler.prediction.window_minutes * 60
+                self._set_aside[route] = time.monotonic() + window
+        if not alone:
+            mend = f" {error.next}" if error.cause == "auth" else ""
+            self._watcher.note(f"{_about(route, error)}{mend}")
+
+    def _exhausted(self, call: _Call) -> FindoutError:
+        errors = []
+        for route, error in call.errors.items():
+            message, cooldown = _about(route, error), self._cooldown(route, call.work.role)
+            if cooldown and error.cause.endswith("limit") and cooldown.until > time.time():
+                left = span_in_words(cooldown.until - time.time())
+                message += f" It is cooling down for {left}, until {clock(cooldown.until)}."
+            errors.append(FindoutError(error.code, message, error.next))
+        return _all_of(errors)
+
+    def _record(self, route: Route, role: str, reply: Reply, started: float) -> Data:
+        model = route.model(self._config, role)
+        price = route.price(self._config, model)
+        cost, read, written = reply.cost_usd, reply.input_tokens, reply.output_tokens
+        source = None if cost is None else "backend"
+        if cost is None and price and read is not None and written is not None:
+            cost, source = round((read * price.input + written * price.output) / 1e6, 9), "prices"
+        return {
+            "backend": route.name,
+            "account": route.account,
+            "model": reply.model or model,
+            "input_tokens": read,
+            "output_tokens": written,
+            "cost_usd": cost,
+            "cost_from": source,
+            "seconds": round(time.monotonic() - started, 3),
+            "note": reply.note,
+        }
+
+    def _require_fit(self, route: Route, role: str, edit: bool | None) -> None:
+        if edit is not None and not route.can(edit=edit):
+            lacks = "cannot edit files" if edit else "only edits files, and answers no questions"
+            raise FindoutError(
+                "no_backend", f"{route} {lacks}.", "Use an agent's CLI, host or command:CMD."
+            )
+        self._open(route, route.model(self._config, role))
+        for what, limit in (("tokens", self._budget.tokens), ("cost", self._budget.usd)):
+            if limit and not route.measures(self._config, role, what):
+                raise unmeasured(route.name, what)
+
+    def _open(self, route: Route, model: str | None) -> Answerer | Editor:
+        with suppress(KeyError):
+            return self._opened[route, model]
+        config, scheduling = self._config, self._config.scheduler
+        deadlines = Deadlines(
+            config.research_backend_timeout_seconds,
+            config.research_task_timeout_seconds,
+            scheduling.idle_timeout_seconds_by_backend.get(route.kind)
+            or scheduling.idle_timeout_seconds,
+            self.cancelled,
+        )
+        opened = route.open(config, self._root, self._folder, model, deadlines)
+        return self._opened.setdefault((route, model), opened)
+
+    def _login(self, route: Route) -> str:
+        return route.login(self._root)
+
+    def _cooldown(self, route: Route, role: str) -> Cooldown | None:
+        return self._ledger.cooldowns(self._login(route)).get(route.model(self._config, role) or "")
+
+    def _limits(self, route: Route) -> Limits | None:
+        limits = self._config.scheduler.backend_limits
+        return limits.get(route.name) or limits.get(route.kind)
+
+    def _say_once(self, text: str) -> None:
+        if text not in self._said:
+            self._said.add(text)
+            self._watcher.note(text)
+
+
+def clock(epoch: float) -> str:
+    then = datetime.fromtimestamp(epoch)
+    return f"{then:%H:%M:%S}" if then.date() == datetime.now().date() else f"{then:%Y-%m-%d %H:%M}"
+
+
+def stamp(epoch: float) -> str:
+    return datetime.fromtimestamp(epoch, UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def _about(route: Route, error: Unavailable) -> str:
+    return f"On the account {route.account}, {error.message}" if route.account else error.message
+
+
+def _all_of(errors: list[FindoutError]) -> FindoutError:
+    if len(errors) == 1:
+        return errors[0]
+    codes = {error.code for error in errors}
+    return FindoutError(
+        codes.pop() if len(codes) == 1 else "backend_failed",
+        " ".join(["No back end can take the work.", *(error.message for error in errors)]),
+        " ".join(dict.fromkeys(error.next for error in errors)),
+    )
