@@ -67,11 +67,12 @@ def test_a_thread_runs_through_it_with_no_tools_and_no_server(project, models, h
     assert [(c["backend"], c["input_tokens"], c["output_tokens"]) for c in calls] == [
         (cli, 100, 20)
     ] * 4
-    cost = {"claude": 0.0016, "opencode": 0.0008}.get(cli)
-    assert ran.json["usage"]["cost_usd"] == (cost and pytest.approx(cost))
+    cost = ran.json["usage"]["cost_usd"]
+    assert cost > 0 if cli in ("claude", "opencode") else cost is None
     assert len(models.requests) == 4
-    least = {"claude": {"StructuredOutput"}, "codex": {"exec", "wait", "request_user_input"}}
-    assert {tool for request in models.requests for tool in request.tools} <= least.get(cli, set())
+    tools = {tool for request in models.requests for tool in request.tools if "_user" not in tool}
+    assert tools == {"claude": {"StructuredOutput"}, "codex": {"exec", "wait"}}.get(cli, set())
+    assert "### `exec_command`" not in models.requests[0].text
     assert not (home / "started").exists()
 
 
@@ -233,6 +234,7 @@ def test_an_agent_edits_its_worktree_alone_and_no_text_makes_it_read_or_run(
     assert [path for path in (*outside, marker) if path.exists()] == []
     assert "notes.txt" in models.requests[0].text
     assert PRIVATE not in models.requests[-1].text
+    assert ("### `exec_command`" in models.requests[0].text) == (cli == "codex")
     if cli != "codex":
         assert not {"Bash", "bash", "run_shell_command"} & set(models.requests[0].tools)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from threading import Lock
+from threading import Event, Lock
 
 from pydantic import Field
 
@@ -14,7 +14,6 @@ from findout.agents.budget import Budget, Meter, unmeasured
 from findout.agents.calls import Calls, Edit, EditingCalls, measure
 from findout.agents.choose import HOST, default_backend
 from findout.agents.pending import Ask, Assignment, Paused
-from findout.agents.process import cancellation
 from findout.agents.scheduler import Scheduler
 from findout.agents.usage import Usage, total
 from findout.agents.watcher import Watcher
@@ -43,12 +42,16 @@ class ModelSettings(Record):
             scheduler.usable(edit=edit)
         return scheduler
 
-    def scheduler(self, store: Store, watcher: Watcher) -> Scheduler | None:
+    def scheduler(
+        self, store: Store, watcher: Watcher, cancelled: Event | None = None
+    ) -> Scheduler | None:
         if not self.backend:
             raise FindoutError("no_backend", "This run has no back end.", "Give --backend.")
         if self.backend != HOST:
             folder = store.root / self.backend_folder
-            return Scheduler(store, self.backend, folder, self.budget, watcher)
+            return Scheduler(
+                store, self.backend, folder, self.budget, watcher, cancelled or Event()
+            )
         if self.budget.tokens or self.budget.usd:
             raise unmeasured("The host", "tokens or cost")
         return None
@@ -67,16 +70,26 @@ class Oracle:
     ) -> None:
         self._store, self._journal, self._settings = store, journal, settings
         self._watcher, self._check = watcher, check
-        self._scheduler: Scheduler | None = None
-        self._opening, self._cancelled = Lock(), False
+        self._schedulers: dict[str | None, Scheduler | None] = {}
+        self._opening, self._cancelled = Lock(), Event()
         self.meter = Meter(journal, settings.budget)
 
-    def answer(self, role: str, number: int | str, question: Callable[[], Question]) -> Answer:
-        """`number` tells a role's asks apart. Raises Paused if the host is to answer."""
+    def answer(
+        self,
+        role: str,
+        number: int | str,
+        question: Callable[[], Question],
+        *,
+        backend: str | None = None,
+    ) -> Answer:
+        """`number` tells a role's asks apart. `backend` answers in place of the run's own.
+
+        Raises Paused if the host is to answer.
+        """
         ask_id = self._id("ask", role, number)
 
         def ask() -> Data:
-            with self._admitted(ask_id) as scheduler:
+            with self._admitted(ask_id, backend) as scheduler:
                 if scheduler is None:
                     raise Paused(Ask(ask_id, **asdict(question())))
                 calls = Calls(ask_id, role, self._journal.note, self._watcher, self.meter)
@@ -111,27 +124,24 @@ class Oracle:
 
     def cancel(self) -> None:
         """End other threads' waits and programs, as at Ctrl-C. A request to an API runs out."""
-        with self._opening:
-            self._cancelled = True
-            if self._scheduler:
-                self._scheduler.cancelled.set()
+        self._cancelled.set()
 
     def _id(self, kind: str, role: str, number: int | str) -> str:
         # Not keyed by the prompt: a later findout may word it differently, and must still resume.
         return f"{kind}-{digests.of_value([self._journal.entries[0].hash, role, number])[:10]}"
 
     @contextmanager
-    def _admitted(self, ask_id: str) -> Iterator[Scheduler | None]:
+    def _admitted(self, ask_id: str, backend: str | None = None) -> Iterator[Scheduler | None]:
+        # Not before: a run that only replays its journal needs no back end.
         with self._opening:
-            if self._cancelled:
-                raise cancellation()
-            # Not before: a run that only replays its journal needs no back end.
-            self._scheduler = self._scheduler or self._settings.scheduler(
-                self._store, self._watcher
-            )
+            if backend not in self._schedulers:
+                chosen = self._settings.model_copy(update={"backend": backend} if backend else {})
+                self._schedulers[backend] = chosen.scheduler(
+                    self._store, self._watcher, self._cancelled
+                )
         try:
             self.meter.admit(ask_id)
-            yield self._scheduler
+            yield self._schedulers[backend]
         except FindoutError:
             self.meter.release(ask_id)
             raise

@@ -51,13 +51,19 @@ class Scheduler:
     """Making one checks that it has a route, and contacts nothing. Threads may share it."""
 
     def __init__(
-        self, store: Store, name: str, folder: Path, budget: Budget, watcher: Watcher
+        self,
+        store: Store,
+        name: str,
+        folder: Path,
+        budget: Budget,
+        watcher: Watcher,
+        cancelled: threading.Event,
     ) -> None:
         self._root, self._folder, self._budget, self._watcher = store.root, folder, budget, watcher
         self._config = config = store.config()
         self._ledger = Ledger(config.scheduler.prediction, watcher)
         self._routes = routes_for(config, name)
-        self.cancelled = threading.Event()
+        self._cancelled = cancelled
         self._opened: dict[tuple[Route, str | None], Answerer | Editor] = {}
         self._said: set[str] = set()
         # Routes whose login failed or that hung. Not saved: logging in mends it at once.
@@ -69,8 +75,8 @@ class Scheduler:
             minutes = _PATIENT_MINUTES if self._patient else _HASTY_MINUTES
         self._longest_wait = minutes * 60
 
-    def usable(self, role: str = "default", *, edit: bool | None = None) -> list[Route]:
-        """Raises if there is none. `edit` is whether they are for a task; None is for either."""
+    def usable(self, role: str = "default", *, edit: bool) -> list[Route]:
+        """Raises if there is none."""
         routes, refusals = [], []
         for route in self._routes:
             try:
@@ -148,13 +154,13 @@ class Scheduler:
             # By the wall clock, which goes on while a laptop sleeps.
             while (left := until - time.time()) > 0:
                 self._watcher.waiting(reason, left)
-                if self.cancelled.wait(min(1, left)):
+                if self._cancelled.wait(min(1, left)):
                     raise cancellation()
         finally:
             self._watcher.waiting(reason, 0)
 
     def _try(self, route: Route, work: Question | Task) -> Reply:
-        if self.cancelled.is_set():
+        if self._cancelled.is_set():
             raise cancellation()
         model = route.model(self._config, work.role)
         named = f" ({model})" if model and model != choose.split(route.name)[1] else ""
@@ -223,8 +229,8 @@ class Scheduler:
             "note": reply.note,
         }
 
-    def _require_fit(self, route: Route, role: str, edit: bool | None) -> None:
-        if edit is not None and not route.can(edit=edit):
+    def _require_fit(self, route: Route, role: str, edit: bool) -> None:
+        if not route.can(edit=edit):
             lacks = "cannot edit files" if edit else "only edits files, and answers no questions"
             raise FindoutError(
                 "no_backend", f"{route} {lacks}.", "Use an agent's CLI, host or command:CMD."
@@ -243,7 +249,7 @@ class Scheduler:
             config.research_task_timeout_seconds,
             scheduling.idle_timeout_seconds_by_backend.get(route.kind)
             or scheduling.idle_timeout_seconds,
-            self.cancelled,
+            self._cancelled,
         )
         opened = route.open(config, self._root, self._folder, model, deadlines)
         return self._opened.setdefault((route, model), opened)

@@ -71,6 +71,7 @@ class Codex(AgentCli):
         settings |= {f"features.{feature}": False for feature in _OFF}
         settings |= {"model_providers": {own["model_provider"]: provider}} if provider else {}
         options = [word for key in settings for word in ("-c", f"{key}={_toml(settings[key])}")]
+        prompt = _without_mentions(prompt)
         return Launch([*_ALWAYS, *options, *self.model_option(), *arguments, "-"], prompt, secrets)
 
     def _own_settings(self) -> dict[str, Any]:
@@ -124,6 +125,13 @@ def seconds_to_reset(text: str, now: datetime | None = None) -> float | None:
             seconds = (reset + timedelta(minutes=1) - now).total_seconds()
             return seconds if seconds > 0 else None
     return None
+
+
+def _without_mentions(prompt: str) -> str:
+    """`$name` would send that skill's file to the model, and no setting stops it."""
+    braced = re.sub(r"\$((?=[\w-]*[A-Za-z])[\w-]\w*)", r"${\1}", prompt, flags=re.ASCII)
+    note = "\n\nBraces were put around each word after a dollar sign above. Files have none."
+    return prompt if braced == prompt else braced + note
 
 
 def _without_secrets(provider: dict[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
