@@ -5,12 +5,11 @@ from typing import Annotated
 import typer
 
 from findout.cli.options import AsJson, Folder, invocation
-from findout.cli.research import ThreadId
 
 
 def answer(
     context: typer.Context,
-    thread_id: ThreadId,
+    thread_id: Annotated[str, typer.Argument(metavar="ID", help="The id of the run that asked.")],
     file: Annotated[
         str,
         typer.Option("--file", metavar="FILE", help="The answer as JSON; - for standard input."),
@@ -21,13 +20,15 @@ def answer(
     folder: Folder = None,
     as_json: AsJson = False,
 ) -> None:
-    """Answer what a thread or a synthesis asked, and go on. It never approves a gate."""
+    """Answer what a thread, a survey or a synthesis asked, and go on. It never approves a gate."""
     import sys
 
-    from findout.cli import present, terminal
+    from findout.cli import present, survey, terminal
     from findout.research import operations
     from findout.research.synthesis import run as synthesis
     from findout.store import text
+    from findout.survey.run import operations as surveys
+    from findout.survey.run.history import is_survey
 
     given = invocation(context, folder, as_json)
     store = given.store()
@@ -37,6 +38,9 @@ def answer(
         written = text.read_text(store.locate(file))
     content = text.parse_json(written, "Standard input" if file == "-" else file)
     with terminal.Terminal() as attendant:
+        if is_survey(store, thread_id):
+            drive = surveys.watched_by(attendant)
+            survey.outcome(surveys.answer(store, thread_id, content, drive, ask), given)
         if synthesis.is_synthesis(thread_id):
             present.synthesis(synthesis.answer(store, thread_id, content, attendant, ask), given)
         thread = operations.answer(

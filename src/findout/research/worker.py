@@ -1,4 +1,4 @@
-"""Running a thread in a process of its own, which outlives whoever asked for it."""
+"""Running a thread or a survey in a process of its own, which outlives whoever asked for it."""
 
 import os
 import subprocess
@@ -6,19 +6,18 @@ import sys
 import threading
 from contextlib import suppress
 
-from findout.research import operations
-from findout.research.attendant import Attendant
-from findout.research.history import History
+from findout.agents.watcher import Watcher
 from findout.store.errors import FindoutError
 from findout.store.workspace import Store
+from findout.survey.run import history as survey_history
 
 
-def run_detached(store: Store, thread_id: str) -> None:
-    """Returns once the worker holds the thread, so that its status is never a false `failed`."""
+def run_detached(store: Store, run_id: str) -> None:
+    """Returns once the worker holds the run, so that its status is never a false `failed`."""
     log = store.cache / "worker.log"
     with log.open("ab") as errors:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(store.root), thread_id],
+            [sys.executable, "-P", "-m", __name__, str(store.root), run_id],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=errors,
@@ -28,12 +27,27 @@ def run_detached(store: Store, thread_id: str) -> None:
     assert process.stdout
     with process.stdout:
         if not process.stdout.readline():
-            raise FindoutError("worker_failed", "The thread's worker did not start.", f"See {log}.")
+            raise FindoutError("worker_failed", "The run's worker did not start.", f"See {log}.")
 
 
-def _drive(history: History) -> None:
-    _signal_ready()
-    operations.advance(history, Attendant())
+def _carry_on_thread(store: Store, thread_id: str) -> None:
+    from findout.research import operations  # which loads the lab, and a survey needs none of it
+    from findout.research.attendant import Attendant
+    from findout.research.history import History
+
+    def drive(history: History) -> None:
+        _signal_ready()
+        operations.advance(history, Attendant())
+
+    operations.carry_on(store, thread_id, drive)
+
+
+def _carry_on_survey(store: Store, survey_id: str) -> None:
+    with survey_history.held(store, survey_id) as history:
+        _signal_ready()
+        from findout.survey.run.loop import advance
+
+        advance(history, Watcher())
 
 
 def _signal_ready() -> None:
@@ -44,7 +58,8 @@ def _signal_ready() -> None:
 
 if __name__ == "__main__":
     try:
-        operations.carry_on(Store.open(sys.argv[1]), sys.argv[2], _drive)
+        given = Store.open(sys.argv[1]), sys.argv[2]
+        (_carry_on_survey if survey_history.is_survey(*given) else _carry_on_thread)(*given)
     except FindoutError as error:
         if error.code != "already_running":
             raise

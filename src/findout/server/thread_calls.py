@@ -16,10 +16,12 @@ from findout.research.pending import Gate
 from findout.research.threads import is_running
 from findout.research.view import Thread
 from findout.research.worker import run_detached
-from findout.server import elicitation, replies, thread_replies
+from findout.server import elicitation, replies, runs_calls, thread_replies
 from findout.server.replies import off_loop
 from findout.store.errors import FindoutError
 from findout.store.workspace import Store
+from findout.survey.run.history import is_survey
+from findout.survey.run.operations import list_surveys
 
 Reply = CallToolResult | InputRequiredResult
 
@@ -53,6 +55,9 @@ async def answer(
     given: dict[str, Any],
     ask: str | None,
 ) -> Reply:
+    if is_survey(store, thread_id):
+        return await runs_calls.answer(context, store, wait, thread_id, given, ask)
+
     def begin() -> str:
         return _hand_over(
             store, operations.answer(store, thread_id, given, _leave_to_worker, ask_id=ask)
@@ -61,7 +66,18 @@ async def answer(
     return await _attend(context, store, wait, begin)
 
 
-async def status(context: Context, store: Store, wait: float, thread_id: str, retry: bool) -> Reply:
+async def status(
+    context: Context,
+    store: Store,
+    wait: float,
+    thread_id: str,
+    retry: bool,
+    ask: str | None,
+    offset: int,
+) -> Reply:
+    if is_survey(store, thread_id):
+        return await runs_calls.status(context, store, wait, thread_id, retry, ask, offset)
+
     def begin() -> str:
         thread = operations.status(store, thread_id)
         return (
@@ -73,11 +89,15 @@ async def status(context: Context, store: Store, wait: float, thread_id: str, re
 
 async def list_threads(store: Store, offset: int) -> CallToolResult:
     return await replies.answered(
-        lambda: thread_replies.list_reply(operations.list_threads(store), offset)
+        lambda: thread_replies.list_reply(
+            operations.list_threads(store), list_surveys(store), offset
+        )
     )
 
 
 async def report(store: Store, thread_id: str, offset: int) -> CallToolResult:
+    if is_survey(store, thread_id):
+        return await replies.answered(runs_calls.report, store, thread_id, offset)
     return await replies.answered(
         lambda: thread_replies.report_reply(*operations.report(store, thread_id), offset)
     )

@@ -6,6 +6,7 @@ from findout.research.text import pending_lines, thread_lines
 from findout.research.view import Thread, ThreadList
 from findout.server.replies import PAGE_BYTES, paged, reply
 from findout.store.text import one_line, shorten
+from findout.survey.run.view import Listed, SurveyList
 
 THREADS_A_PAGE = 40
 
@@ -20,19 +21,20 @@ def thread_reply(thread: Thread) -> CallToolResult:
     )
 
 
-def list_reply(found: ThreadList, offset: int) -> CallToolResult:
+def list_reply(found: ThreadList, surveys: SurveyList, offset: int) -> CallToolResult:
+    """The surveys come after the last thread."""
     end = offset + THREADS_A_PAGE
+    runs: list[Thread | Listed] = [*found.threads, *surveys.surveys]
     page = [
         {"id": each.id, "status": each.status, "question": shorten(one_line(each.question), 150)}
-        for each in found.threads[offset:end]
+        for each in runs[offset:end]
     ]
     unreadable = [each.to_json() for each in found.unreadable[:THREADS_A_PAGE]]
-    more = end if end < len(found.threads) else None
     lines = [f"{each['status']}: {each['id']} ({each['question']})" for each in page]
     lines += [f"unreadable: {each['id']} ({each['error']['message']})" for each in unreadable]
-    return paged(
-        "\n".join(lines) or "No threads.", {"threads": page, "unreadable": unreadable}, more
-    )
+    threads = len(found.threads[offset:end])
+    content = {"threads": page[:threads], "surveys": page[threads:], "unreadable": unreadable}
+    return paged("\n".join(lines) or "No threads.", content, end if end < len(runs) else None)
 
 
 def report_reply(thread: Thread, text: str, offset: int) -> CallToolResult:

@@ -11,7 +11,7 @@ from findout.server.parameters import WAIT_SECONDS, Offset, WaitSeconds
 from findout.store.workspace import Store
 
 Reply = CallToolResult | InputRequiredResult
-ThreadId = Annotated[str, Field(description="The thread's id.")]
+ThreadId = Annotated[str, Field(description="A thread's or survey's id.")]
 _WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False)
 
 
@@ -73,11 +73,12 @@ def register(server: MCPServer, store: Store) -> None:
     async def thread_status(
         context: Context,
         id: Annotated[
-            str | None, Field(description="The thread's id. Leave out to list threads.")
+            str | None, Field(description="A thread's or survey's id. Leave out to list.")
         ] = None,
         retry: Annotated[
             bool, Field(description="Go on with a thread that failed or was never started.")
         ] = False,
+        ask: Annotated[str | None, Field(description="Show this one of a `queue`.")] = None,
         wait_seconds: WaitSeconds = WAIT_SECONDS,
         offset: Offset = 0,
     ) -> Reply:
@@ -89,11 +90,11 @@ def register(server: MCPServer, store: Store) -> None:
 
         if id is None:
             return await calls.list_threads(store, offset)
-        return await calls.status(context, store, wait_seconds, id, retry)
+        return await calls.status(context, store, wait_seconds, id, retry, ask, offset)
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=True), structured_output=False)
     async def thread_report(id: ThreadId, offset: Offset = 0) -> CallToolResult:
-        """Read a finished thread's FINDING.md: each hypothesis, its trials, verdict and caveats."""
+        """Read a finished thread's FINDING.md (trials, verdicts, caveats) or a survey's report."""
         from findout.server import thread_calls as calls
 
         return await calls.report(store, id, offset)

@@ -1,9 +1,97 @@
-"""The `web` toolset."""
+"""The `web` toolset. Its names and parameters are Kiro Research's."""
+
+from functools import cache
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from mcp.server import MCPServer
+from mcp.types import CallToolResult, ToolAnnotations
+from pydantic import Field
 
+from findout.server.replies import answered
 from findout.store.workspace import Store
+
+if TYPE_CHECKING:
+    from findout.server.web_calls import WebCalls
+
+SessionId = Annotated[str, Field(description="The session's id.")]
+Offset = Annotated[int, Field(description="For the next page.")]
+Detail = Annotated[str | None, Field(description="If the page gives none.")]
+
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False)
 
 
 def register(server: MCPServer, store: Store) -> None:
-    pass
+    @cache
+    def calls() -> "WebCalls":
+        from findout.server.web_calls import WebCalls
+
+        return WebCalls(store)
+
+    @server.tool(annotations=_WRITES, structured_output=False)
+    async def web_search(
+        query: Annotated[str, Field(description="Start broad (2-4 words), then narrow.")],
+        maxResults: Annotated[int, Field(description="1 to 50.")] = 10,
+        sessionId: Annotated[str | None, Field(description="To track progress.")] = None,
+    ) -> CallToolResult:
+        """Search the web, papers and the library. Each result has a quality score."""
+        return await answered(calls().search, query, maxResults, sessionId)
+
+    @server.tool(annotations=_WRITES, structured_output=False)
+    async def add_source(
+        sessionId: SessionId,
+        url: Annotated[str, Field(description="Or a DOI or source id.")],
+        title: Detail = None,
+        author: Detail = None,
+        publishedDate: Detail = None,
+        siteName: Detail = None,
+    ) -> CallToolResult:
+        """Fetch and snapshot a page, and give it a citation number."""
+        details = title, author, publishedDate, siteName
+        return await answered(calls().add_source, sessionId, url, *details)
+
+    @server.tool(annotations=_WRITES, structured_output=False)
+    async def research_session(
+        action: Annotated[
+            Literal["create", "update", "status", "complete"], Field(description="What to do.")
+        ],
+        query: Annotated[str | None, Field(description="create: the question.")] = None,
+        effort: Annotated[
+            str | None, Field(description="create: simple, comparison or complex.")
+        ] = None,
+        sessionId: Annotated[str | None, Field(description="The session's id.")] = None,
+        findings: Annotated[
+            list[str | dict[str, Any]] | None,
+            Field(
+                description="{claim, sources: [{source: number, quote}], disconfirmation?}. "
+                "A string stays UNVERIFIED."
+            ),
+        ] = None,
+        gaps: Annotated[list[str] | None, Field(description="Open questions.")] = None,
+        resolvedGaps: Annotated[list[str] | None, Field(description="Gaps to close.")] = None,
+    ) -> CallToolResult:
+        """Research step by step: create gives targets, update adds findings and gaps."""
+        changes = findings or [], gaps or [], resolvedGaps or []
+        return await answered(calls().session, action, query, effort, sessionId, *changes)
+
+    @server.tool(annotations=_READS, structured_output=False)
+    async def get_citations(
+        sessionId: SessionId,
+        format: Annotated[
+            str, Field(description="markdown, inline, apa, mla, chicago, bibtex or csl-json.")
+        ] = "markdown",
+        offset: Offset = 0,
+    ) -> CallToolResult:
+        """The numbered references of a session or survey."""
+        return await answered(calls().citations, sessionId, format, offset)
+
+    @server.tool(annotations=_WRITES, structured_output=False)
+    async def generate_report(
+        sessionId: SessionId,
+        title: Annotated[str | None, Field(description="Default: the question.")] = None,
+        includeSources: Annotated[bool, Field(description="List sources.")] = True,
+        includeGaps: Annotated[bool, Field(description="List gaps.")] = True,
+        offset: Offset = 0,
+    ) -> CallToolResult:
+        """Write a session's report: graded findings, and sources by tier."""
+        return await answered(calls().report, sessionId, title, includeSources, includeGaps, offset)

@@ -52,7 +52,7 @@ class Searcher:
     def search(self, query: str, most: int = 10) -> Searched:
         """No results means that every provider answered, and none had any. Else this raises."""
         searched = self.attempt(query, most)
-        if searched.failed and not searched.results:
+        if not searched.was_answered:
             raise search_failed(searched.failed, searched.asked)
         return searched
 

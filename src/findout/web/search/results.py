@@ -51,3 +51,8 @@ class Searched(Record):
     cached: list[str] = []
     failed: list[Failure] = []
     notes: list[str] = []
+
+    @property
+    def was_answered(self) -> bool:
+        """With a failure, no results does not mean that there are none."""
+        return bool(self.results or not self.failed)
