@@ -27,7 +27,8 @@ def check_lines(result: ReportCheck, *, only_problems: bool = False) -> Iterator
 
 
 def _citation_lines(citation: Citation) -> Iterator[str]:
-    marker = "" if citation.marker in citation.origin else f" {citation.marker}"
+    is_label = citation.marker.endswith(("]", ")"))
+    marker = f" {citation.marker}" if is_label and citation.marker != citation.origin else ""
     yield f"{citation.state}: line {citation.line}{marker} {one_line(citation.origin)}"
     if citation.rating:
         about = f"{citation.source}, {citation.standing}; {citation.rating.summary}"
