@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test bench constraints
+.PHONY: demo test test-clis bench generated bundle constraints
 
 demo: .venv/.installed
 	@$(BIN)/findout demo
@@ -13,6 +13,19 @@ test: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n auto
+
+# Needs Node 20, npm and bubblewrap.
+test-clis: .venv/.installed-dev
+	.ci/install-clis
+	.ci/fetch-wheels
+	.ci/test-clis
+
+# The table of settings and the plugin's skills.
+generated: .venv/.installed
+	$(BIN)/python tools/generate.py
+
+bundle: .venv/.installed-dev
+	$(BIN)/python tools/bundle/build.py dist
 
 bench: .venv/.installed-dev
 	$(BIN)/python benchmarks/verdicts.py

@@ -21,6 +21,11 @@ _AMBIENT = (
     "BRAVE_",
     "SEARXNG_",
     "OPENALEX_",
+    "CLAUDE_",
+    "CODEX_",
+    "GEMINI_",
+    "OPENCODE_",
+    "FINDOUT_IN_AGENT",
 )
 
 
@@ -32,6 +37,7 @@ def no_ambient_services(monkeypatch, tmp_path):
             monkeypatch.delenv(name)
     monkeypatch.setenv("FINDOUT_HOME", str(tmp_path / "per-user"))
     monkeypatch.setenv("FINDOUT_SEARCH", "library")  # some providers need no key
+    monkeypatch.setenv("FINDOUT_AGENT_PATH", str(tmp_path / "agents"))
 
 
 @pytest.fixture

@@ -81,15 +81,18 @@ class Workspace:
         backend: str | None = None,
         max_iterations: int | None = None,
         gates: bool = True,
+        budget: str | None = None,
     ) -> Thread:
         """Start a thread, and run it until it ends or pauses."""
-        request = Request(question, plan, data, backend, max_iterations, gates)
+        request = Request(question, plan, data, backend, max_iterations, gates, budget=budget)
         return operations.start(self._store, request, _UNATTENDED)
 
     @plain_os_errors()
-    def resume(self, thread_id: str) -> Thread:
+    def resume(self, thread_id: str, *, budget: str | None = None) -> Thread:
         """Approve the gate that waits, if one does, and go on."""
-        return operations.resume(self._store, thread_id, _UNATTENDED, how="unattended")
+        return operations.resume(
+            self._store, thread_id, _UNATTENDED, how="unattended", budget=budget
+        )
 
     @plain_os_errors()
     def answer(

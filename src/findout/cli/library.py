@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from findout.cli.options import AsJson, Backend, Folder, default_command, invocation
+from findout.cli.options import AsJson, Backend, Budget, Folder, default_command, invocation
 
 source_app = typer.Typer(
-    cls=default_command("read", "list"), help="Read a source; also list and remove."
+    cls=default_command("read", "list"), help="Read a source; also list, remove and attest."
 )
 
 SourceId = Annotated[str, typer.Argument(metavar="ID", help="A source's id.")]
@@ -73,7 +73,7 @@ def quote(
 
 
 @source_app.command(
-    epilog="The word `read` may be left out. See also: findout source list and remove."
+    epilog="The word `read` may be left out. See also: findout source list, remove and attest."
 )
 def read(
     context: typer.Context, source_id: SourceId, folder: Folder = None, as_json: AsJson = False
@@ -122,6 +122,27 @@ def remove(
     present.result(result, [f"Removed {', '.join(result.removed)}."], given)
 
 
+@source_app.command()
+def attest(
+    context: typer.Context,
+    source_id: SourceId,
+    by: Annotated[str, typer.Option(metavar="NAME", help="Who compared the two.")],
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Vouch that a supplied source is a true copy of its origin, so that it counts as verified."""
+    import sys
+
+    from findout.cli import present
+    from findout.library import attestations
+
+    given = invocation(context, folder, as_json)
+    done = attestations.attest(given.store(), source_id, by, at_terminal=sys.stdin.isatty())
+    present.result(
+        done, [f"{done.by} attests that {done.source} is a copy of {done.origin}."], given
+    )
+
+
 def graph(
     context: typer.Context,
     node: Annotated[
@@ -164,6 +185,7 @@ def synthesize(
     context: typer.Context,
     topic: Annotated[list[str], typer.Argument(metavar="TOPIC")],
     backend: Backend = None,
+    budget: Budget = None,
     seed: Annotated[
         bool, typer.Option("--seed", help="Make threads of the best hypotheses.")
     ] = False,
@@ -177,7 +199,7 @@ def synthesize(
     given = invocation(context, folder, as_json)
     with terminal.Terminal() as attendant:
         result = run.synthesize(
-            given.store(), " ".join(topic), attendant, backend=backend, seed=seed
+            given.store(), " ".join(topic), attendant, backend=backend, budget=budget, seed=seed
         )
     present.synthesis(result, given)
 

@@ -9,7 +9,17 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from findout.cli import answer, citations, decide, library, research, setup, survey
+from findout.cli import (
+    answer,
+    candidates,
+    citations,
+    decide,
+    findings,
+    library,
+    research,
+    setup,
+    survey,
+)
 from findout.cli.options import AsJson, Folder, Invocation, invocation
 from findout.store.errors import FindoutError, plain_os_errors
 
@@ -24,7 +34,15 @@ for takes_any_text in (library.retrieve, library.quote):  # such as one that sta
     )
 for command in (library.graph, library.synthesize, library.scan):
     app.command()(command)
-for commands in (survey, citations, decide, setup):
+for name, group in (
+    ("decision", decide.decision),
+    ("finding", findings.app),
+    ("candidate", candidates.app),
+    ("criteria", decide.criteria),
+    ("review", decide.review),
+):
+    app.add_typer(group, name=name)
+for commands in (survey, citations, setup):
     commands.register(app)
 
 
@@ -87,9 +105,9 @@ def mcp(
     folder: Folder = None,
 ) -> None:
     """Serve findout's tools to a coding agent, over standard input and output."""
-    from findout.server.app import serve
+    from findout.server.app import build
 
-    serve(invocation(context, folder, False).folder, toolsets)
+    build(invocation(context, folder, False).folder, toolsets).run()
 
 
 def main() -> NoReturn:

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
 import typer
 
@@ -18,12 +18,15 @@ if TYPE_CHECKING:
     from findout.research.dry_run import DryRun
     from findout.research.synthesis.run import Synthesis
     from findout.research.view import Thread, ThreadList
-    from findout.store.records import Record
 
 DONE, FAILED, USAGE, PAUSED = 0, 1, 2, 3
 
 _COLOURS = {"supported": "green", "refuted": "red", "failed": "red", "inconclusive": "yellow"}
 _STATUS_AT_LINE_START = re.compile(rf"^(h\d+ )?({'|'.join(_COLOURS)})(?=:)")
+
+
+class Shown(Protocol):
+    def to_json(self) -> dict[str, Any]: ...
 
 
 def error(problem: FindoutError, given: Invocation) -> int:
@@ -34,9 +37,7 @@ def error(problem: FindoutError, given: Invocation) -> int:
     return USAGE if problem.code == "usage" else FAILED
 
 
-def result(
-    record: "Record", lines: Iterable[str], given: Invocation, *, ok: bool = True
-) -> NoReturn:
+def result(record: Shown, lines: Iterable[str], given: Invocation, *, ok: bool = True) -> NoReturn:
     if given.as_json:
         _json(record.to_json())
     else:

@@ -111,7 +111,7 @@ class Citing:
             from findout.library.operations import Library
 
             stored = Library(self.store).keep(draft)
-            return _pointing(entry, snapshots.read_snapshot(self.store, stored.id))
+            return pointing(entry, snapshots.read_snapshot(self.store, stored.id))
 
         return Citation(self._located(self.store, entry, snapshot), keep)
 
@@ -126,7 +126,7 @@ class Citing:
             for path_of in (snapshots.path_of, attestations.path_of) if home != self.store else ():
                 if path_of(home, name).exists():
                     write_atomic(path_of(self.store, name), path_of(home, name).read_bytes())
-            return _pointing(entry, snapshot)
+            return pointing(entry, snapshot)
 
         return Citation(self._located(home, entry, snapshot), keep)
 
@@ -140,7 +140,7 @@ class Citing:
                 + (f'The nearest passage is: "{nearest}"' if nearest else "Nothing in it is near."),
                 "Make the same call with the source's exact words, leaving nothing out.",
             )
-        return weigh_snapshot(home, _pointing(entry, snapshot), snapshot)
+        return weigh_snapshot(home, pointing(entry, snapshot), snapshot)
 
     def _thread(self, entry: Entry, status: str) -> Citation:
         if home := self.home_of_thread(entry["thread"]):
@@ -155,7 +155,7 @@ def _is_to_fetch(entry: Entry) -> bool:
     )
 
 
-def _pointing(entry: Entry, snapshot: Snapshot) -> Entry:
+def pointing(entry: Entry, snapshot: Snapshot) -> Entry:
     """The hash in `text` is findout's own, and is what research.md's gates look for."""
     text = HASH.sub("", entry["text"]).strip()
     if text in ("", entry.get("url"), entry.get("source")):

@@ -130,16 +130,23 @@ class Findings:
                 file, advice = self._graded(file, weighed, file.id, at_most)
             return self._write(file, citations, advice)
 
+    def add_disconfirmation(self, finding_id: str, text: str) -> Recorded:
+        """After what is there. It can only raise what a finding earns, so no gate applies."""
+        with folder_locked(self.store.root):
+            file = self.file(finding_id)
+            page = with_disconfirmation(file.page, f"{file.disconfirmation}\n\n{text}".strip())
+            return self._write(replace(file, page=page), None, None)
+
     def get(self, finding_id: str) -> Finding:
         return self.read([self.row(finding_id)])[0]
 
     def read(self, rows: Sequence[Row]) -> list[Finding]:
         scales, policy = Scales(self.store), policy_of(self.store.root)
-        files = map(self._file_of, rows)
+        files = map(self.file_of, rows)
         return [file.view(file.weighed(scales), policy) for file in files]
 
     def file(self, finding_id: str) -> FindingFile:
-        return self._file_of(self.row(finding_id))
+        return self.file_of(self.row(finding_id))
 
     def row(self, finding_id: str) -> Row:
         wanted, rows = padded(finding_id), self.rows()
@@ -161,7 +168,7 @@ class Findings:
             f"{self.spell('finding_list')} shows the ids.",
         )
 
-    def _file_of(self, row: Row) -> FindingFile:
+    def file_of(self, row: Row) -> FindingFile:
         path = self._folder / row.name
         return FindingFile.parse(read_text(path), path)
 

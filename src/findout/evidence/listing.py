@@ -42,6 +42,7 @@ class Row(NamedTuple):
     title: str = ""
     problem: str | None = None
     line: str = ""
+    words: str = ""
     digest: str = ""
     damage: str | None = None
     read: tuple[str, ...] = ()
@@ -112,6 +113,7 @@ class Listing:
             *(found.id, found.status, found.evidence, found.grade, found.asserted, found.title),
             problem=found.problem,
             line=" | ".join(map(one_line, (found.id, found.status, label, found.title))),
+            words=f"{found.title} {found.claim}".casefold(),
             digest=file.digest,
             read=tuple({str(path) for each in sources for path in each.read}),
             content=content,

@@ -5,14 +5,14 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
-from mcp.server import MCPServer
-
+from findout.agents.choose import refuse_inside_agent
 from findout.server import decide, library, prompts, runs, threads, web
+from findout.server.tools import Server
 from findout.store.errors import FindoutError
 from findout.store.records import did_you_mean
 from findout.store.workspace import Store, per_user_folder
 
-TOOLSETS: dict[str, Callable[[MCPServer, Store], None]] = {
+TOOLSETS: dict[str, Callable[[Server, Store], None]] = {
     "decide": decide.register,
     "web": web.register,
     "runs": runs.register,
@@ -20,15 +20,21 @@ TOOLSETS: dict[str, Callable[[MCPServer, Store], None]] = {
     "library": library.register,
 }
 
-_INSTRUCTIONS = """\
-findout settles a question by experiment: you propose, and its code runs the trials and gives the \
-verdict. Call thread_start, then follow each reply's `next` until the status is supported, refuted \
-or exhausted. Report findout's verdict and caveats as they are; refuted and inconclusive are \
-results, not errors to work around. Only a person can approve a gate. To rely on a document, \
-ingest it, retrieve its passages, and confirm each quote with quote_check before you cite it."""
+_INSTRUCTIONS = {
+    "threads": "findout settles a question by experiment: you propose, and its code runs the "
+    "trials and gives the verdict. Call thread_start, then follow each reply's `next` until the "
+    "status is supported, refuted or exhausted. Report findout's verdict and caveats as they are; "
+    "refuted and inconclusive are results, not errors to work around. Only a person can approve a "
+    "gate.",
+    "library": "To rely on a document, ingest it, retrieve its passages, and confirm each quote "
+    "with quote_check before you cite it.",
+    "decide": "To choose among options on evidence, call project_init or project_set, which gives "
+    "the research_id, and then do what `status` says comes next. Cite sources as {url, quote}, so "
+    "that they are checked. A refusal names its gate and the call that gets past it honestly.",
+}
 
 
-def serve(folder: Path | None, toolsets: str | None) -> None:
+def build(folder: Path | None, toolsets: str | None) -> Server:
     names = [name.strip() for name in (toolsets or "all").split(",")]
     for name in names:
         if name not in (*TOOLSETS, "all"):
@@ -37,13 +43,27 @@ def serve(folder: Path | None, toolsets: str | None) -> None:
                 f"There is no toolset {name!r}{did_you_mean(name, TOOLSETS)}.",
                 f"Choose from: {', '.join(TOOLSETS)}, all.",
             )
+    names = [name for name in TOOLSETS if name in names or "all" in names]
+    server, store = _server("findout", names), _workspace(folder)
+    for name in names:
+        TOOLSETS[name](server, store)
+    prompts.register(server, store, names)
+    return server
+
+
+def research_md() -> Server:
+    """In place of research.md: its name and its tools, and new projects keep its policy."""
+    server = _server("research-md", ["decide"])
+    decide.register(server, _workspace(None), "compatible")
+    return server
+
+
+def _server(name: str, toolsets: list[str]) -> Server:
+    refuse_inside_agent()
+    instructions = " ".join(text for each, text in _INSTRUCTIONS.items() if each in toolsets)
+    return Server(name, instructions=instructions, version=version("findout"), log_level="WARNING")
+
+
+def _workspace(folder: Path | None) -> Store:
     # The person's shell is not where the client started us, so commands must name the workspace.
-    store = replace(Store.open(folder, or_else=per_user_folder()), named=True)
-    server = MCPServer(
-        "findout", instructions=_INSTRUCTIONS, version=version("findout"), log_level="WARNING"
-    )
-    for name, register in TOOLSETS.items():
-        if name in names or "all" in names:
-            register(server, store)
-    prompts.register(server, store)
-    server.run()
+    return replace(Store.open(folder, or_else=per_user_folder()), named=True)

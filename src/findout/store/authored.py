@@ -60,7 +60,9 @@ def markdown_names(folder: Path) -> list[str]:
     ]
 
 
-def write_all(root: Path, texts: Mapping[Path, str]) -> None:
+def write_all(
+    root: Path, texts: Mapping[Path, str], limit: int | None = MAX_AUTHORED_BYTES
+) -> None:
     """In order, and only once each is known to be one that can be written and read again."""
     for path, text in texts.items():
         if path.is_symlink() and not path.resolve().is_relative_to(root):
@@ -69,10 +71,10 @@ def write_all(root: Path, texts: Mapping[Path, str]) -> None:
                 f"{path} is a link that leads out of the project.",
                 "Replace the link with the file.",
             )
-        if len(text.encode("utf-8", "replace")) > MAX_AUTHORED_BYTES:
+        if limit and len(text.encode("utf-8", "replace")) > limit:
             raise FindoutError(
                 "too_large",
-                f"{path.name} would be over the limit of {MAX_AUTHORED_BYTES // 10**6} MB.",
+                f"{path.name} would be over the limit of {limit // 10**6} MB.",
                 "Shorten the text, or move some of the file's content elsewhere.",
             )
     for path, text in texts.items():

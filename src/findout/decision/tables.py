@@ -1,0 +1,51 @@
+"""Markdown tables, as people type them and as findout writes them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+_PIPE = re.compile(r"(?<!\\)\|")
+_RULE = re.compile(r":?[-\u2013\u2014]+:?")
+# An example or a table that was commented out is not the table.
+_SET_ASIDE = re.compile(r"(?ms)^(```|~~~).*?^\1|^[ \t]*<!--.*?-->")
+
+
+@dataclass(frozen=True)
+class Table:
+    start: int
+    end: int
+    rows: list[list[str]]
+
+
+def tables_in(text: str) -> Iterator[Table]:
+    text = _SET_ASIDE.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)
+    for match in re.finditer(r"(?m)(?:^[^\n|]*\|.*\n?)+", text):
+        rows = (_cells(line) for line in match[0].rstrip("\n").split("\n"))
+        filled = [row for row in rows if not all(_RULE.fullmatch(c) for c in row if c)]
+        yield Table(match.start(), match.end(), filled)
+
+
+def table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    names = list(header)
+    return "\n".join((_line(names), "|" + "---|" * len(names), *map(_line, rows)))
+
+
+def plain(cell: str) -> str:
+    """Without emphasis around the whole of it."""
+    match = re.fullmatch(r"(\*\*|\*|`)([^*`]+)\1", cell)
+    return match[2].strip() if match else cell
+
+
+def number(value: float | Decimal) -> str:
+    """With no exponent and no trailing zeros: 8, 7.5."""
+    return f"{Decimal(str(value)).normalize() + 0:f}"
+
+
+def _line(cells: Iterable[str]) -> str:
+    return "| " + " | ".join(" ".join(cell.split()).replace("|", "\\|") for cell in cells) + " |"
+
+
+def _cells(line: str) -> list[str]:
+    line = re.sub(r"(?<!\\)\|$", "", line.strip().removeprefix("|"))
+    return [" ".join(cell.replace("\\|", "|").split()) for cell in _PIPE.split(line)]
