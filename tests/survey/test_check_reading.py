@@ -142,6 +142,11 @@ def test_superscripts_that_an_export_flattened():
     assert cited(report)[2:] == [("Ports closed, boats sank, down from 2.", [B, A])]
 
 
+def test_an_entry_cites_its_labelled_doi_and_not_one_that_it_mentions():
+    entry = f"[1] [One]({A}). DOI: 10.1000/one. There is no record of 10.1000/two."
+    assert cited(entry) == [("", [A, "10.1000/one"])]
+
+
 def test_an_entry_that_nothing_cites_is_still_checked():
     assert cited(f"Seas rose 3 mm [1].{LIST}") == [(SEAS, [A]), ("", [B])]
 
@@ -196,7 +201,10 @@ def test_a_callout_and_a_string_in_code_are_not_quotes():
 
 
 def test_names_and_pointers_are_not_figures():
-    claim = "GPT-4 and H100 (Table 2, p. 7) gave two gains: (1) 12.5% and forty-two at $3bn."
+    claim = (
+        "GPT-4 and H100 (Table 2, p. 7, finding 0004) gave two gains: (1) 12.5% and forty-two at "
+        "$3bn."
+    )
     assert [each.written for each in figures_claimed(claim)] == ["12.5%", "forty-two", "3bn"]
 
 

@@ -39,8 +39,12 @@ def addresses_in(block: Block, *, is_entry: bool = False) -> list[Link]:
             add(start, trimmed(re.split(r"\[\^?\d|[\u2014\u201d]", written)[0]))
     for match in _WITHOUT_SCHEME.finditer(text):
         add(match.start(), trimmed(match[0]), f"https://{trimmed(match[0])}")
+    has_address = is_entry and (bool(found) or "local: " in text)
     for start, written in spelled:
-        add(start, written)
+        # After an entry's own address, a DOI with no label is only mentioned.
+        is_labelled = "doi" in text[max(0, start - 6) : start].lower() or written[0] != "1"
+        if is_labelled or not has_address:
+            add(start, written)
     for match in _LOOSE_ARXIV.finditer(text):
         add(match.start(), match[0], f"arXiv:{match[1]}")
     for match in _SOURCE_ID.finditer(text) if not (is_entry and found) else ():

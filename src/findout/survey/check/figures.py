@@ -115,7 +115,8 @@ def figures_claimed(text: str) -> list[Figure]:
     for each in sorted((*_ranged(_in_digits(text), text), *spelled), key=lambda each: each.start):
         before = text[max(0, each.start - 20) : each.start]
         is_list_number = before[-1:] == "(" and re.match(r"\d\) \w", text[each.start :][:4])
-        if not _NOT_A_FIGURE.search(before) and not is_list_number:
+        is_id = re.fullmatch(r"0\d{2,}", each.written)
+        if not (_NOT_A_FIGURE.search(before) or is_list_number or is_id):
             found[each.written] = replace(each, is_rough=bool(_HEDGE.search(before)))
     return list(found.values())
 
