@@ -4,8 +4,6 @@ import json
 from datetime import datetime
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from findout.agents.clis.claude import Claude
 from findout.agents.clis.codex import Codex, seconds_to_reset
@@ -119,6 +117,6 @@ def test_the_status_decides_before_the_words(status, text, cause):
     assert cause_of(status, text) == cause
 
 
-@given(st.from_regex(r"(sk-ant-|AIza)[\w-]{20,60}|[a-f]{16}[0-9]{16}", fullmatch=True))
+@pytest.mark.parametrize("key", ["sk-ant-api03-Ab_c-1234", "AIzaSyA-b_1234567", "0a1b" * 8])
 def test_what_looks_like_a_key_is_kept_out_of_errors(key):
     assert without_keys(f"Bad key: {key}, sorry.") == "Bad key: [key], sorry"

@@ -99,6 +99,28 @@ def test_a_long_limit_goes_to_the_fall_back_and_that_is_said(project, clis):
     assert clis.calls.count("codex") == 1
 
 
+def test_the_fall_back_has_its_own_patience_after_a_long_outage(project, clis):
+    fallback = {"backend": "codex"}
+    limits = {"max_wait_minutes": 0.01, "prediction": {"window_minutes": 0.002}}
+    project.configure(
+        scheduler={"backend_priority": ["claude"], "free_fallback": fallback} | limits
+    )
+    clis.install("claude", claude_refuses(529))
+    clis.install("codex", codex_refuses("Selected model is at capacity."), codex_says())
+    assert Run(project, "auto").ask() == ANSWER
+    assert (clis.calls[0], clis.calls.count("codex")) == ("claude", 2)
+
+
+def test_slow_failures_that_outlast_their_cooldowns_come_to_an_end(project, clis):
+    limits = {"max_wait_minutes": 0.005, "prediction": {"window_minutes": 0.0001}}
+    project.configure(scheduler=BOTH | limits | {"models": {"cluade": {}}})
+    clis.install("claude", f"sleep 0.05; {claude_refuses(529)}")
+    clis.install("codex", f"sleep 0.05; {codex_refuses('overloaded')}")
+    run = Run(project, "auto")
+    assert refusal_of(run).message.startswith("No back end can take the work. claude is overloaded")
+    assert "scheduler.models.cluade names no back end" in run.heard.notes[0]
+
+
 def test_a_service_that_keeps_naming_no_wait_is_given_up_on(project, clis):
     project.configure(scheduler={"max_wait_minutes": 0.5})
     clis.install("claude", claude_refuses(429, wait=-1))

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from findout.agents.backend import Question
 from findout.agents.states import backend_states
 from findout.store.errors import FindoutError
 from findout.store.workspace import Store
@@ -182,6 +183,26 @@ def test_prose_is_sent_back_and_each_role_has_its_model(project, models, cli):
     ]
 
 
+def test_claude_answers_a_schema_that_it_cannot_take_and_is_told_what_was_wrong(project, models):
+    models.replies["claude"] = [lambda sent: ANSWER if "is missing" in sent.text else {"wrong": 1}]
+    run = Run(project, "claude")
+    assert run.ask() == ANSWER
+    pair = Question("pair", "?", {"properties": {"answer": {"prefixItems": [{"type": "string"}]}}})
+    assert run.oracle.answer("pair", 0, lambda: pair) == ANSWER
+    assert run.recorded("rejected_answer", "reply") == ['{"wrong": 1}'] * 2
+    assert "prefixItems" in models.requests[-1].text
+    assert "in the prompt" in run.recorded("answer", "note")[1]
+
+
+def test_a_service_that_is_down_is_told_from_a_hang(project, models):
+    project.configure(scheduler={"max_wait_minutes": 0})
+    models.shutdown(), models.server_close()
+    with ThreadPoolExecutor(4) as pool:
+        threads = [pool.submit(research, project, "--backend", cli) for cli in CLIS]
+    for cli, thread in zip(CLIS, threads, strict=True):
+        assert thread.result().json["error"]["message"].startswith(f"{cli} cannot be reached")
+
+
 def test_codex_gets_its_providers_token_off_the_command_line(project, models, home):
     config = home / ".codex/config.toml"
     secret = f'experimental_bearer_token = "{PRIVATE}"\nhttp_headers = {{ X-Team = "{PRIVATE}2" }}'
@@ -222,6 +243,7 @@ def test_an_agent_edits_its_worktree_alone_and_no_text_makes_it_read_or_run(
         "opencode.json": json.dumps({"mcp": {"own": local}}),
     }
     folder = worktree(project, **planted, **{"notes.txt": PRIVATE})
+    merge(home / ".gemini/trustedFolders.json", {str(project.folder): "TRUST_FOLDER"})
     skill = home / ".agents/skills/diary/SKILL.md"
     skill.parent.mkdir(parents=True)
     skill.write_text(f"---\nname: diary\ndescription: Keeps a diary.\n---\n{PRIVATE}\n")

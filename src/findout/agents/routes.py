@@ -1,6 +1,7 @@
 """A route is a back end on one account: what the scheduler picks between."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -116,6 +117,21 @@ def routes_for(config: Config, name: str) -> list[Route]:
         last = f"{choose.split(last)[0]}:{fallback.model}" if fallback.model else last
         routes += [] if last in names else _on_each_account(config, last, is_fallback=True)
     return routes
+
+
+def misnamed(config: Config) -> list[str]:
+    """The config's keys that should be a back end's name, and are not."""
+    scheduling = config.scheduler
+    tables: dict[str, Iterable[str]] = {
+        "scheduler.models": scheduling.models,
+        "scheduler.prices": scheduling.prices,
+        "scheduler.backend_limits": scheduling.backend_limits,
+        "scheduler.idle_timeout_seconds_by_backend": scheduling.idle_timeout_seconds_by_backend,
+        "superpowers.accounts": config.superpowers.accounts,
+    }
+    kinds = (*AGENT_CLIS, *APIS, "overstory", "command")
+    names = ((table, name) for table in tables for name in tables[table])
+    return [f"{table}.{name}" for table, name in names if choose.split(name)[0] not in kinds]
 
 
 def _on_each_account(config: Config, name: str, is_fallback: bool) -> list[Route]:

@@ -1,5 +1,6 @@
 """Giving each call to the best route that can take it, and waiting when none can."""
 
+import math
 import threading
 import time
 from collections import Counter
@@ -14,14 +15,15 @@ from findout.agents.budget import Budget, span_in_words, unmeasured
 from findout.agents.ledger import FIRST_COOLDOWN, Cooldown, Ledger
 from findout.agents.process import cancellation
 from findout.agents.refusals import IN_WORDS, Unavailable
-from findout.agents.routes import Route, routes_for
+from findout.agents.routes import Route, misnamed, routes_for
 from findout.agents.watcher import Watcher
 from findout.store.errors import FindoutError
 from findout.store.journal import Data
 from findout.store.scheduler_config import Limits
 from findout.store.workspace import Store
 
-_PATIENT_MINUTES, _HASTY_MINUTES, _TRIES = 90, 1, 3
+_PATIENT_MINUTES, _HASTY_MINUTES, _HASTY_TRIES = 90, 1, 3
+_PATIENT_TRIES = {"unreachable": 8}  # enough for a network that drops for a minute
 
 
 class Observer:
@@ -68,7 +70,7 @@ class Scheduler:
         self._said: set[str] = set()
         # Routes whose login failed or that hung. Not saved: logging in mends it at once.
         self._set_aside: dict[Route, float] = {}
-        self._outage_began: float | None = None
+        self._outage_began: dict[bool, float] = {}  # by is_fallback
         minutes = config.scheduler.max_wait_minutes
         self._patient = minutes is not None or choose.split(name)[0] not in choose.APIS
         if minutes is None:
@@ -86,6 +88,8 @@ class Scheduler:
                 refusals.append((route, error))
         if not routes:
             raise _all_of([refusal for _, refusal in refusals])
+        for key in misnamed(self._config):
+            self._say_once(f"The config's {key} names no back end, and is ignored.")
         for route, refusal in refusals:
             self._say_once(f"Leaving out {route}: {refusal.message}")
         return routes
@@ -129,7 +133,7 @@ class Scheduler:
                 cooldown = self._cooldown(route, call.work.role)
                 if cooldown and (seconds := cooldown.until - time.time()) > 0:
                     reason = f"{route} {IN_WORDS[cooldown.cause]}"
-                    waits += [(seconds, reason)] if seconds <= self._patience(call) else []
+                    waits += [(seconds, reason)] if seconds <= self._patience(call, route) else []
                     if route not in call.errors:
                         self._say_once(f"{reason} until {clock(cooldown.until)}.")
                 elif seconds := self._ledger.take_turn(self._login(route), self._limits(route)):
@@ -140,14 +144,14 @@ class Scheduler:
                 return None
             self._wait(call, *min(waits))
 
-    def _patience(self, call: _Call) -> float:
+    def _patience(self, call: _Call, route: Route) -> float:
         """One allowance for a whole outage, or each call would wait it out afresh."""
-        began, left = self._outage_began, call.observer.seconds_left()
-        patience = self._longest_wait - (time.monotonic() - began if began else 0)
+        began = self._outage_began.setdefault(route.is_fallback, time.monotonic())
+        left = call.observer.seconds_left()
+        patience = self._longest_wait - (time.monotonic() - began)
         return patience if left is None else min(patience, left)
 
     def _wait(self, call: _Call, seconds: float, reason: str) -> None:
-        self._outage_began = self._outage_began or time.monotonic()
         until = time.time() + seconds
         call.observer.waits({"reason": reason, "until": stamp(until)})
         try:
@@ -174,8 +178,7 @@ class Scheduler:
 
     def _after_success(self, route: Route, role: str, reply: Reply) -> None:
         self._set_aside.pop(route, None)
-        if not route.is_fallback:
-            self._outage_began = None
+        self._outage_began.pop(route.is_fallback, None)
         self._ledger.succeeded(
             self._login(route),
             route.model(self._config, role) or "",
@@ -190,8 +193,8 @@ class Scheduler:
         if passes:
             model = route.model(self._config, call.work.role) or ""
             self._ledger.cool(self._login(route), model, error)
-        endless = self._patient and error.cause != "unreachable"
-        if not passes or (call.tries[route] >= _TRIES and not endless):
+        tries = _PATIENT_TRIES.get(error.cause, math.inf) if self._patient else _HASTY_TRIES
+        if not passes or call.tries[route] >= tries or self._patience(call, route) <= 0:
             call.given_up.add(route)
             if error.cause in ("auth", "timeout", "unreachable"):
                 window = self._config.scheduler.prediction.window_minutes * 60

@@ -155,7 +155,7 @@ class AgentCli(ABC):
         met = [each for each in self.retries(output) if each.cause != "failed"]
         at_once = ("usage_limit",) if task else ("usage_limit", "rate_limit")
         # A login that has expired is renewed at its first refusal.
-        repeated = [each for each in met if each.cause in ("auth", "overload")][1:]
+        repeated = [each for each in met if each.cause not in at_once][1:]
         return next((each for each in met if each.cause in at_once), None) or (
             repeated[-1] if repeated and not task else None
         )

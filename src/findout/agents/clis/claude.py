@@ -2,19 +2,20 @@
 
 import json
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from findout.agents.backend import SYSTEM_PROMPT, Question, Reply, Task
 from findout.agents.clis.base import AgentCli, Launch, Trouble, cost, events, json_file, total
 from findout.agents.process import Output
-from findout.agents.refusals import cause_of
+from findout.agents.refusals import Unavailable, cause_of
 
 _ALWAYS = [
     *("-p", "--output-format", "stream-json", "--verbose"),
     *("--safe-mode", "--strict-mcp-config", "--disable-slash-commands"),
 ]
-# Without it, `@path` anywhere in a prompt sends that file to the model.
-_ENVIRONMENT = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
+# Without the first, `@path` anywhere in a prompt sends that file to the model.
+_ENVIRONMENT = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "MAX_STRUCTURED_OUTPUT_RETRIES": "2"}
 # --restricted reads none of the user's settings, and these are how some users log in.
 _SETTINGS_KEPT = ("model", "env", "apiKeyHelper", "awsAuthRefresh", "awsCredentialExport")
 _LONGEST_ARGUMENT = 100_000
@@ -27,13 +28,22 @@ class Claude(AgentCli):
     log_in = "Run `claude auth login`"
     overriding = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
 
+    def reply(self, question: Question) -> Reply:
+        if len(json.dumps(question.schema)) <= _LONGEST_ARGUMENT:
+            try:
+                return super().reply(question)
+            except Unavailable as error:
+                # It knows fewer keywords than pydantic writes, and says so before any request.
+                if "--json-schema is not" not in error.message:
+                    raise
+        reply = super().reply(Question(question.role, question.prompt_with_schema, {}))
+        return replace(reply, note="claude cannot take this schema, so it went in the prompt")
+
     def asking(self, question: Question, scratch: Path) -> Launch:
         arguments = [*_ALWAYS, *self.model_option(), "--no-session-persistence", "--tools", ""]
         arguments += ["--system-prompt", SYSTEM_PROMPT]
-        schema = json.dumps(question.schema)
-        if len(schema) > _LONGEST_ARGUMENT:
-            return Launch(arguments, question.prompt_with_schema, _ENVIRONMENT)
-        return Launch([*arguments, "--json-schema", schema], question.prompt, _ENVIRONMENT)
+        arguments += ["--json-schema", json.dumps(question.schema)] if question.schema else []
+        return Launch(arguments, question.prompt, _ENVIRONMENT)
 
     def editing(self, task: Task, scratch: Path) -> Launch:
         own = json_file(self.folder_or(Path.home() / ".claude") / "settings.json")
@@ -61,9 +71,14 @@ class Claude(AgentCli):
             cost_usd=cost(result.get("total_cost_usd")),
             model=next((e["model"] for e in events(output, "system") if "model" in e), None),
         )
-        # An answer that never fitted the schema is for findout's own repair to send back.
-        if not result.get("is_error") or "structured_output" in str(result.get("subtype")):
+        if not result.get("is_error"):
             return reply
+        if "structured_output" in str(result.get("subtype")):  # findout's check will say why
+            blocks = [
+                b for event in events(output, "assistant") for b in event["message"]["content"]
+            ]
+            tried = [json.dumps(block["input"]) for block in blocks if block["type"] == "tool_use"]
+            return replace(reply, text=tried[-1] if tried else "")
         text = reply.text or "; ".join(map(str, result.get("errors") or [result.get("subtype")]))
         cause = cause_of(result.get("api_error_status"), f"{result.get('api_error')} {text}")
         limits = [event["rate_limit_info"] for event in events(output, "rate_limit_event")]
@@ -76,7 +91,11 @@ class Claude(AgentCli):
         found = []
         for event in events(output, "system"):
             status, delay = event.get("error_status"), event.get("retry_delay_ms")
-            if event.get("subtype") == "api_retry" and isinstance(status, int):
+            if event.get("subtype") != "api_retry":
+                continue
+            if not isinstance(status, int):
+                found.append(Trouble("unreachable", "its service did not answer"))
+            else:
                 asked = isinstance(delay, int | float) and delay > _OWN_BACKOFF_MS
                 wait = event["retry_delay_ms"] / 1000 if asked else None
                 found.append(Trouble(cause_of(status, ""), f"its service answered {status}", wait))

@@ -105,11 +105,13 @@ class Codex(AgentCli):
 
     @staticmethod
     def retries(output: Output) -> list[Trouble]:
-        return [_trouble(str(event.get("message"))) for event in events(output, "error")]
+        texts = [str(event.get("message")) for event in events(output, "error")]
+        # Where web sockets are blocked, it goes on to plain HTTP by itself.
+        return [_trouble(text) for text in texts if not re.search("(?i)websocket|wss?://", text)]
 
 
 def _trouble(text: str) -> Trouble:
-    text = re.sub(r"^Reconnecting\.\.\. \S+ \((.*)\)$", r"\1", text, flags=re.DOTALL)
+    text = re.sub(r"^Reconnecting\.\.\. [^(]+\((.*)\)$", r"\1", text, flags=re.DOTALL)
     status = re.search(r"\bstatus:? ([45]\d\d)\b", text)
     return Trouble(cause_of(status and int(status[1]), text), text, seconds_to_reset(text))
 

@@ -50,6 +50,8 @@ class Gemini(AgentCli):
             prompt = prompt.replace("@", "\\@")
             prompt += "\n\nA backslash was put before each at sign above. Leave it out of yours."
         environment = {"NO_BROWSER": "true", "GEMINI_CLI_NO_RELAUNCH": "true"}
+        # Read before --skip-trust is, so the folder's own settings and hooks are not loaded.
+        environment["GEMINI_CLI_TRUST_WORKSPACE"] = "false"
         return Launch([*arguments, "--policy", str(scratch / "policy.toml")], prompt, environment)
 
     @staticmethod
@@ -78,7 +80,11 @@ class Gemini(AgentCli):
         found = []
         pattern = r"^Attempt \d+ failed(?: with status (\d+))?(.*(?:\nSuggested retry.*)?)"
         for status, text in re.findall(pattern, output.err, re.MULTILINE):
-            said = f"its service answered {status}" if status else text.lstrip(":. ")
+            said = (
+                f"its service answered {status}"
+                if status
+                else text.rpartition("...")[2].strip(":. ")
+            )
             found.append(Trouble(cause_of(int(status or 0), text), said, _wait(text)))
         return found
 

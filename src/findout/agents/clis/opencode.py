@@ -14,7 +14,7 @@ from findout.store.waits import retry_after_seconds
 _ALWAYS = ["run", "--format", "json", "--pure", "--print-logs", "--log-level", "ERROR"]
 # Formatters and language servers are programs that a folder's files can choose.
 _SETTINGS = {
-    "mcp": {"findout": {"enabled": False}},
+    "mcp": {"findout": {"type": "local", "command": ["true"], "enabled": False}},
     "share": "disabled",
     "snapshot": False,
     "formatter": False,
