@@ -7,7 +7,7 @@ import math
 import re
 import shlex
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from findout.agents.watcher import Watcher
@@ -34,16 +34,16 @@ def build_web(services, data, abstracts=600):
         markup = gzip.decompress((data / f"web-pages/{name}.html.gz").read_bytes()).decode()
         url = services.reply(f"/news/{name}", markup, Content_Type="text/html; charset=utf-8")
         pages[url] = " ".join(truth["articleBody"].split()[:12]), truth["articleBody"]
-    words = {url: _words(f"{title} {text}") for url, (title, text) in pages.items()}
-    spread = Counter(word for each in words.values() for word in each)
+    holding = defaultdict(list)
+    for url, (title, text) in pages.items():
+        for word in _words(f"{title} {text}"):
+            holding[word].append(url)
 
     def search(request):
-        wanted = _words(request.fields["query"])
-        scores = {
-            url: sum(math.log(len(pages) / spread[word]) for word in wanted & each)
-            for url, each in words.items()
-        }
-        best = sorted(filter(scores.get, scores), key=scores.get, reverse=True)
+        scores = Counter()
+        for word in sorted(_words(request.fields["query"]) & holding.keys()):
+            scores.update(dict.fromkeys(holding[word], math.log(len(pages) / len(holding[word]))))
+        best = sorted(scores, key=scores.get, reverse=True)
         return {
             "results": [
                 {"url": url, "title": pages[url][0], "content": pages[url][1][:200]}
@@ -69,7 +69,9 @@ def survey_with_inventions(folder, topics, effort):
 
 
 def _bare(text):
-    return re.sub(r"\s+", " ", re.sub(r" ?(\[\d+\])+", "", unescape(text))).rstrip(".")
+    return re.sub(
+        r"\s+", " ", re.sub(r" ?([\[\u27e6][\d,; \u2013-]+[\]\u27e7])+", "", unescape(text))
+    ).rstrip(".")
 
 
 def tally(survey, said):

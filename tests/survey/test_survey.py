@@ -10,10 +10,14 @@ from markdown_it import MarkdownIt
 
 from findout.agents.watcher import Watcher
 from findout.evidence.findings import Findings
+from findout.library.operations import Library
 from findout.store.errors import FindoutError
 from findout.store.workspace import Store
+from findout.survey.check.operations import check_report
 from findout.survey.run import operations
 from findout.survey.run.operations import Request
+from findout.survey.run.records import Claim, Quote
+from findout.survey.run.roles import Dossier
 from findout.survey.sessions.operations import Sessions
 from support.loopback_web import build_web, survey_with_inventions, tally
 from support.needs import PUBLIC_DATA, public_data
@@ -78,6 +82,8 @@ def test_no_invention_reaches_the_report_and_the_true_statements_do(project, ser
     assert len(survey.dropped) > totals[None] / 3
     assert survey.searches >= 25
     assert 10 <= len(survey.sources) <= 15
+    checked = check_report(Library(Store.open(project.folder)), Path(survey.report))
+    assert [each.problems for each in checked.citations if each.problems] == []
 
 
 def test_the_whole_method_ends_in_a_report_with_graded_findings(project, services, monkeypatch):
@@ -123,7 +129,7 @@ def test_the_whole_method_ends_in_a_report_with_graded_findings(project, service
     assert re.search(
         r"### Primary \(10\)\n\n- \[2\] \[Orbit.*General \(5\)\n\n- \[1\]", report, re.S
     )
-    assert f"Not used: {services.url('/gone')}. 127.0.0.1 answered 404" in report
+    assert f"Not used: `{services.url('/gone')}`. 127.0.0.1 answered 404" in report
     assert (survey.status, survey.gaps) == ("done", ["Is the quay stable?"])
     store = Store.open(project.folder)
     grades = [Findings(store).get(name).grade for name in survey.findings]
@@ -214,7 +220,7 @@ def test_a_folder_is_surveyed_offline_and_alone_with_no_model(project, services)
     assert (ran.status, ran.json["status"], ran.json["pending"]) == (0, "done", None)
     report = Path(ran.json["report"]).read_text("utf-8")
     assert all(
-        words in report for words in ("No model was used", RISE, "Not used: docs/broken.pdf")
+        words in report for words in ("No model was used", RISE, "Not used: `docs/broken.pdf`")
     )
     assert "falling" not in report
     store = Store.open(project.folder)
@@ -350,3 +356,42 @@ def test_a_refused_request_writes_nothing(project, wrong, code):
     with pytest.raises(FindoutError) as caught:
         operations.start(Store.open(project.folder), request, DRIVE)
     assert (caught.value.code, list(project.folder.iterdir())) == (code, [])
+
+
+def test_a_sources_own_markers_neither_cite_nor_count_as_figures(project):
+    text = "The tide rose in the harbour [2, 40] by a median of 14 [12, 18] mm."
+    interval = claim(text, "The tide rose by 14 [12, 18] mm [p1].")
+    survey, _ = of_documents(project, interval, claim(text, "The tide rose 40 mm."), text=text)
+    assert [each.reason for each in survey.dropped] == ["40 is not in its quote"]
+    assert "harbour \u27e62, 40\u27e7 by" in report_of(survey)
+    finding = Findings(Store.open(project.folder)).get(*survey.findings)
+    assert finding.claim == "The tide rose by 14 [12, 18] mm."
+
+
+def test_a_retracted_paper_is_named_and_not_cited(project, services):
+    record = {"title": ["Gauge"], "updated-by": [{"type": "retraction"}]}
+    services.reply("/crossref/works/10.1234/gauge", {"message": record})
+    head = '<meta name="citation_doi" content="10.1234/gauge">'
+    bad = services.page("/paper", "Gauge", DENIES + FILLER, head)
+    services.reply("tavily", tavily_results(bad, services.page("/ok", "Tide", RISE + FILLER)))
+    survey, asked = hosted(
+        project, {"question": "Tides?"}, plan=[plan()], research=[{"claims": [claim()]}]
+    )
+    assert f"Not used: `{bad}`. It has been RETRACTED." in report_of(survey)
+    assert all(DENIES not in ask.prompt for ask in asked)
+    checked = check_report(Library(Store.open(project.folder)), Path(survey.report))
+    assert (checked.ok, {each.origin for each in checked.citations}) == (
+        True,
+        {services.url("/ok")},
+    )
+
+
+def test_the_lead_is_shown_no_more_than_fits_and_no_aspect_is_left_out():
+    quotes = (Quote(source="s", text="q" * 300),)
+    claims = [
+        Claim(id=f"c{n}", statement="s" * 100, quotes=quotes, aspect=n // 20) for n in range(60)
+    ]
+    claims[-1] = claims[-1].model_copy(update={"against": "c58"})
+    roomy, tight = (Dossier.within(size, claims, [], {"s": "A"}) for size in (30_000, 1300))
+    assert (roomy.claims, roomy.with_quotes, tight.with_quotes) == (claims, True, False)
+    assert [int(each.id[1:]) for each in tight.claims] == [0, 1, 2, 20, 21, 22, 40, 41, 42, 58, 59]

@@ -65,7 +65,8 @@ def search(
 
 
 @_survey.command(
-    epilog="The word `start` may be left out. See also: findout survey status, resume and report."
+    epilog="With --backend none, code picks sentences and no model is used. The word `start` may "
+    "be left out. See also: findout survey status, resume and report."
 )
 def start(
     context: typer.Context,

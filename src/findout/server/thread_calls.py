@@ -8,7 +8,7 @@ import anyio
 from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, InputRequiredResult
 
-from findout.agents.choose import HOST
+from findout.agents.choose import HOST, configured_backend
 from findout.research import operations
 from findout.research.brief import Request
 from findout.research.history import History
@@ -40,7 +40,7 @@ async def start(
     max_iterations: int | None,
 ) -> Reply:
     def begin() -> str:
-        proposer = backend or store.config().research_backend or HOST
+        proposer = backend or configured_backend(store.config()) or HOST
         request = Request(question, plan, data, proposer, max_iterations, by_agent=True)
         return _hand_over(store, operations.start(store, request, _leave_to_worker))
 

@@ -4,11 +4,28 @@ import re
 from collections.abc import Iterable
 
 from findout.store.markdown import inline
+from findout.store.text import one_line
+
+_LIKE_A_MARKER = re.compile(r"\[(\^?\d[\d,; \u2013-]*)\]")
+
+
+def words(text: str) -> str:
+    """Someone else's, which can neither act as Markdown nor pass for a citation of ours."""
+    return inline(_LIKE_A_MARKER.sub("\u27e6\\1\u27e7", text))
+
+
+def quoted(text: str) -> str:
+    return f"\u201c{words(text)}\u201d"
+
+
+def code(text: str) -> str:
+    """For an address that is named and not cited, so that nothing links it."""
+    return f"`{one_line(text).replace('`', '%60')}`"
 
 
 def block(text: str) -> str:
-    """For the start of a paragraph or a bullet, where more can act than `inline` escapes."""
-    return re.sub(r"^(\d+(?=[.)](?: |$))|(?=[#>+=~*<-]))", r"\1\\", inline(text))
+    """For the start of a paragraph or a bullet, where more can act."""
+    return re.sub(r"^(\d+(?=[.)](?: |$))|(?=[#>+=~*<-]))", r"\1\\", words(text))
 
 
 def cited(text: str, numbers: Iterable[int]) -> str:
@@ -22,4 +39,4 @@ def cited(text: str, numbers: Iterable[int]) -> str:
 def section(heading: str, lines: Iterable[str]) -> list[str]:
     """Nothing, if it has no lines."""
     text = "\n".join(lines).strip("\n")
-    return [f"## {inline(heading)}", text] if text else []
+    return [f"## {words(heading)}", text] if text else []

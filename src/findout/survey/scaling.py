@@ -65,7 +65,7 @@ class Targets(Record):
     def __str__(self) -> str:
         if self.effort != "comparison":
             return f"{self.searches} searches and {self.sources} sources"
-        each = f"for each of {self.aspects} aspects"
+        each = f"for each of {self.aspects} aspects" if self.aspects > 1 else "for each aspect"
         return f"{self.searches} searches and {self.sources} sources {each}"
 
 

@@ -40,13 +40,20 @@ def _in_library(library: Library, query: str, most: int) -> Page:
     return Page(listings=list(listings.values())[:most], notes=notes)
 
 
+def scanned(searched: Searched) -> Searched:
+    results = []
+    for each in searched.results:
+        flags = {match.category for match in patterns.find(f"{each.title}\n{each.snippet}")}
+        results.append(each.model_copy(update={"flags": sorted(flags)}))
+    return searched.model_copy(update={"results": results})
+
+
 def result_lines(searched: Searched) -> Iterator[str]:
     """In Markdown, which a chat client will render."""
     for place, result in enumerate(searched.results, 1):
-        flags = [match.category for match in patterns.find(f"{result.title}\n{result.snippet}")]
         found = f"from {', '.join(result.providers)}" + f" ({result.source})" * bool(result.source)
         rating = f"{result.score}/10 {result.tier}: {markdown.inline(result.reason)}"
-        yield f"{place}. {warning(sorted(set(flags)))}{markdown.inline(result.title)}"
+        yield f"{place}. {warning(result.flags)}{markdown.inline(result.title)}"
         yield f"   {_address(result.url)}"
         yield f"   {'; '.join(filter(None, (rating, result.date, found)))}"
         yield from [f"   Excerpt: {markdown.inline(result.snippet)}"] if result.snippet else []

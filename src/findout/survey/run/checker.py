@@ -21,14 +21,21 @@ _SENTENCE_END = re.compile(
     r"(?<!\b[A-Z])(?<!\bal)[.!?][\"\u201d)]?\s+(?=[^a-z\s]|$)|[\u3002\uff01\uff1f]"
     r"|\n\s*\n|\n(?=[-*#|>] )"
 )
-# Code writes every marker, so a model's own must not pass for one.
+# Code writes every marker, so a model's own must not pass for one. `a[0]` is not a marker.
 _MARKERS = re.compile(
-    r" ?(?:\[\^?[cp]?\d{1,3}(?:[,;-] ?[cp]?\d{1,3})*\]|\([cp]\d+(?:, ?[cp]\d+)*\))"
+    r"(?:^| |(?<=[.,;]))(?:\[\^?\d{1,3}(?:[,;\u2013-] ?\d{1,3})*\])+"
+    r"| ?[\[(][cp]\d{1,3}(?:[,;] ?[cp]\d{1,3})*[\])]"
 )
+_BEFORE_AN_INTERVAL = re.compile(r"(?:[\d%=]|\b(?:CI|IQR|interval|range|in)):?$")
 
 
 def without_markers(text: str) -> str:
-    return _MARKERS.sub("", " ".join(text.split())).strip()
+    def unless_an_interval(match: re.Match[str]) -> str:
+        is_pair = re.fullmatch(r" \[\d+\D ?\d+\]", match[0])
+        before = match.string[max(0, match.start() - 12) : match.start()]
+        return match[0] if is_pair and _BEFORE_AN_INTERVAL.search(before) else ""
+
+    return _MARKERS.sub(unless_an_interval, " ".join(text.split())).strip()
 
 
 def id_in(written: str) -> str:
@@ -42,7 +49,7 @@ def problem_with(statement: str, quotes: Sequence[str], context: str = "") -> st
         return f"it is over {_LONGEST_STATEMENT:,} characters"
     if patterns.find(statement):
         return "it reads as an instruction to a model"
-    return lack_of_support(statement, quotes, context)
+    return lack_of_support(statement, [without_markers(each) for each in quotes], context)
 
 
 def problem_with_label(text: str, known: Sequence[str]) -> str | None:

@@ -9,8 +9,9 @@ from findout.store.errors import FindoutError
 from findout.store.journal import Data
 from findout.store.markdown import inline
 from findout.store.text import count
-from findout.survey.markup import block, cited, section
+from findout.survey.markup import block, cited, code, quoted, section, words
 from findout.survey.run.answers import Plan
+from findout.survey.run.checker import without_markers
 from findout.survey.run.history import History
 from findout.survey.run.records import Content, Dropped, Part, Statement
 from findout.survey.scaling import targets_for
@@ -65,8 +66,8 @@ class Document:
         claims = (claim for claim in self.content.claims if claim.id in statement.claims)
         quotes = [quote for claim in claims for quote in claim.quotes]
         # A source's own words are shown as a quotation.
-        is_verbatim = any(statement.text == quote.text for quote in quotes)
-        text = f"\u201c{inline(statement.text)}\u201d" if is_verbatim else block(statement.text)
+        is_verbatim = any(statement.text == without_markers(quote.text) for quote in quotes)
+        text = quoted(statement.text) if is_verbatim else block(statement.text)
         return cited(text, (self.sources[quote.source].number for quote in quotes))
 
     def _section(self, part: Part) -> list[str]:
@@ -80,7 +81,7 @@ class Document:
     def _unwritten(self) -> Iterator[str]:
         for part in self.content.unwritten:
             if len(self.plan.aspects) > 1:
-                yield from ("", f"### {inline(part.heading)}", "")
+                yield from ("", f"### {words(part.heading)}", "")
             yield from (f"- {self._sentence(each)}" for each in part.statements)
 
     def _conflicts(self) -> Iterator[str]:
@@ -95,17 +96,16 @@ class Document:
             yield f"- In {times} of the searches: {inline(message)}"
         unused = self.history.not_used
         for each in unused[:_MOST_UNUSED_LISTED]:
-            yield f"- Not used: {inline(each.origin)}. {inline(each.reason)}"
+            yield f"- Not used: {code(each.origin)}. {inline(each.reason)}"
         if more := unused[_MOST_UNUSED_LISTED:]:
             yield f"- Not used: {len(more)} more, which the survey's status lists."
 
     def _quotes(self) -> Iterator[str]:
         for claim in self.content.claims:
-            graded = "{grade}, in the findings as `{id}`".format_map(self.findings[claim.id])
+            yield "- Finding {id}, {grade}".format_map(self.findings[claim.id])
             for quote in claim.quotes:
                 page = f", page {quote.page}" if quote.page else ""
-                where = f"[{self.sources[quote.source].number}]{page}"
-                yield f"- \u201c{inline(quote.text)}\u201d {where} ({graded})"
+                yield f"  - {quoted(quote.text)} [{self.sources[quote.source].number}]{page}"
 
     def _method(self) -> str:
         history, plan = self.history, self.plan

@@ -80,6 +80,10 @@ class History:
         return sum(bool(stop.get("found_nothing")) for stop in self.journal.all("stop"))
 
     @property
+    def plans_given_up(self) -> int:
+        return sum(bool(stop.get("plan_failed")) for stop in self.journal.all("stop"))
+
+    @property
     def rest(self) -> Entry | None:
         """How its last sitting ended. None if that is still going on, or was cut off."""
         for entry in reversed(self.journal.entries):

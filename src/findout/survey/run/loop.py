@@ -21,14 +21,15 @@ from findout.survey.run.prose import Editor
 from findout.survey.run.publish import publish
 from findout.survey.run.records import Claim, Content, Dropped, NotUsed
 from findout.survey.run.researcher import Allowance, Researcher, Team
-from findout.survey.run.roles import ModelRoles, Roles
+from findout.survey.run.roles import Dossier, ModelRoles, Roles
 from findout.survey.run.scout import Scout
 from findout.survey.run.together import together
 from findout.survey.scaling import targets_for
 from findout.web.search.operations import search_failed
 
-# An ask has to fit a tool's reply, or a local model's context. The others can read more at once.
-_PASSAGE_BYTES, _FEWER_PASSAGE_BYTES = 20_000, 7_000
+# For an ask's passages. A tool's reply or a local model's context holds less than the others do.
+_ROOM_BYTES, _NARROW_ROOM_BYTES = 20_000, 7_000
+_ROOM_FOR_CLAIMS = 2  # times as much
 _RESEARCHERS_SHARE = 0.8
 _TITLES_SHOWN = 25
 
@@ -51,6 +52,9 @@ class _Sitting:
             history.settings,
         )
         self._attempt = history.attempt
+        backend = self._settings.backend or ""
+        is_narrow = backend == HOST or backend.startswith("ollama:")
+        self._room = _NARROW_ROOM_BYTES if is_narrow else _ROOM_BYTES
         self._dropped: list[Dropped] = []
         self._stopped: list[FindoutError] = []
 
@@ -71,7 +75,11 @@ class _Sitting:
         except FindoutError as error:
             self._stopped = [error]
             dropped = [each.to_json() for each in self._dropped]
-            self._stop({"found_nothing": isinstance(error, _FoundNothing), "dropped": dropped})
+            is_empty = isinstance(error, _FoundNothing)
+            # Where it was the searches that failed, the plan was never tried.
+            was_tried = self._history.sources_read or not self._history.failed_searches
+            verdict = {"found_nothing": is_empty, "plan_failed": is_empty and bool(was_tried)}
+            self._stop({**verdict, "dropped": dropped})
 
     def _roles(self, budget: Budget) -> tuple[Roles, Oracle]:
         settings = self._settings.model_copy(update={"budget": budget})
@@ -102,7 +110,7 @@ class _Sitting:
             raise self._no_source()
 
         def make() -> Data:
-            proposed = lead.plan("0", documents["titles"])
+            proposed = lead.plan(str(self._history.plans_given_up), documents["titles"])
             effort = self._brief.effort or proposed.effort
             aspects = list({each.question.casefold(): each for each in proposed.aspects}.values())
             if effort == "simple":
@@ -114,12 +122,10 @@ class _Sitting:
                 self._watcher.note(f"Researcher {number}: {shorten(aspect.question, 150)}")
             return Plan(effort=effort, aspects=aspects).to_json()
 
-        return Plan.model_validate(self._journal.step("plan", None, make))
+        return Plan.model_validate(self._journal.step("plan", self._history.plans_given_up, make))
 
     def _research(self, plan: Plan, documents: Sequence[str]) -> list[Researcher]:
         roles, oracle = self._roles(_leaving_room_to_write(self._settings.budget))
-        backend = self._settings.backend or ""
-        is_narrow = backend == HOST or backend.startswith("ollama:")
         team = Team(
             journal=self._journal,
             library=self._library,
@@ -128,16 +134,18 @@ class _Sitting:
             watcher=self._watcher,
             allowance=Allowance.of(targets_for(plan.effort, len(plan.aspects)), len(plan.aspects)),
             documents=documents,
-            passage_bytes=_FEWER_PASSAGE_BYTES if is_narrow else _PASSAGE_BYTES,
+            passage_bytes=self._room,
             attempt=self._attempt,
             require_time=oracle.meter.require_time,
             interrupted=threading.Event(),
         )
         researchers = [Researcher(team, *each) for each in enumerate(plan.aspects)]
-        try:
-            together(Researcher.work, researchers)
-        finally:
+
+        def cancel() -> None:
             team.interrupted.set()
+            oracle.cancel()
+
+        together(Researcher.work, researchers, cancel)
         self._dropped = [dropped for each in researchers for dropped in each.dropped]
         self._stopped = [each.stopped for each in researchers if each.stopped]
         return researchers
@@ -151,6 +159,7 @@ class _Sitting:
         gaps = [gap for each in researchers for gap in each.gaps]
         aspects = [each.question for each in plan.aspects]
         about = {name: label for each in researchers for name, label in each.labels.items()}
+        dossier = Dossier.within(_ROOM_FOR_CLAIMS * self._room, claims, gaps, about)
         key = digests.of_value([claim.to_json() for claim in claims])[:12]
 
         def edited(draft: Draft) -> Content:
@@ -158,10 +167,10 @@ class _Sitting:
 
         content, refused = edited(Draft(answer=[])), []
         try:
-            content = edited(lead.write(key, claims, gaps, about, []))
+            content = edited(lead.write(key, dossier, []))
             if content.dropped and not content.answer and self._settings.has_model:
                 refused = content.dropped
-                content = edited(lead.write(f"{key}.again", claims, gaps, about, refused[:6]))
+                content = edited(lead.write(f"{key}.again", dossier, refused[:6]))
         except FindoutError as error:
             self._stopped.append(error)
         dropped = list(dict.fromkeys((*self._dropped, *refused, *content.dropped)))

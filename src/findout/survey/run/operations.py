@@ -80,7 +80,7 @@ def start(store: Store, request: Request, drive: Drive, watcher: Watcher | None 
     if backend is None:  # the user's documents go to no model that they did not choose
         backend = NO_MODEL if request.sources else _default_backend(store, watcher or Watcher())
     settings = _checked(store, Settings(), backend, request.budget)
-    Rater.of(store)
+    Rater.of(store)  # so that broken rules are refused now
     with store.lock(brief.id):
         opening = {"run": "survey", "brief": brief.to_json(), "settings": settings.to_json()}
         journal = Journal.create(histories.folder_of(store, brief.id) / "journal.jsonl", opening)

@@ -37,16 +37,18 @@ class Allowance:
 
     @classmethod
     def of(cls, targets: Targets, researchers: int) -> "Allowance":
-        sharing = researchers if targets.effort == "complex" else 1
-        searches = targets.searches.most or targets.searches.least / sharing + 2
-        sources = math.ceil((targets.sources.most or 0) / sharing)
-        # The broad phase has one query, and the other three share the rest.
-        return cls(
-            min(8, max(2, int(searches - 1) // 3 + (not targets.searches.most))), max(4, sources)
-        )
+        """The broad phase has one query, and the other three share the rest. Whatever the rules,
+        each phase has room for one new source."""
+        searches, sources = targets.searches, targets.sources.most or targets.sources.least
+        if searches.most:
+            return cls((searches.most - 1) // 3, sources)
+        each = math.ceil((searches.least / researchers - 1) / 3)
+        return cls(max(2, each), max(len(PHASES), sources // researchers))
 
     def sources_by(self, phase: Phase) -> int:
-        return math.ceil(self.sources * (PHASES.index(phase) + 1) / (len(PHASES) + 0.01))
+        if phase == "verification":
+            return self.sources
+        return math.ceil((self.sources - 1) * (PHASES.index(phase) + 1) / 3)
 
 
 @dataclass(frozen=True)
@@ -163,10 +165,9 @@ class Researcher:
             team.passage_bytes,
         )
         if queries:
-            team.watcher.note(
-                f"Researcher {self._number + 1}, {phase}: {len(queries)} searched, "
-                f"{count(len(read), 'new source')}, {count(len(passages), 'passage')} to read."
-            )
+            done = f"{len(queries)} searched" + f", {count(len(read), 'source')} read" * bool(read)
+            found = count(len(passages), "new passage")
+            team.watcher.note(f"Researcher {self._number + 1}, {phase}: {done}, {found}.")
         return {
             "researcher": self._number,
             "phase": phase,

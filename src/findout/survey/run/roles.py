@@ -27,7 +27,6 @@ from findout.web.search.words import telling_words
 Answer = TypeVar("Answer", bound=Record)
 
 _PROMPTS = Prompts("findout.survey")
-_LEAST_SHARE_OF_QUESTION = 1 / 3
 
 
 class Desk(Record):
@@ -40,6 +39,41 @@ class Desk(Record):
     gaps: list[str]
     searched: list[str]
     queries_wanted: int
+
+
+class Dossier(Record):
+    """What the lead writes from. `about` describes each source."""
+
+    claims: list[Claim]
+    with_quotes: bool
+    gaps: list[str]
+    about: dict[str, str]
+
+    @classmethod
+    def within(
+        cls, most_bytes: int, claims: Sequence[Claim], gaps: list[str], about: Mapping[str, str]
+    ) -> "Dossier":
+        """To fit, the quotes go first. Then claims go, evenly from each aspect, and last of all
+        those that were cross-checked. The report lists the claims that the lead did not see."""
+        disputed = {name for each in claims if each.against for name in (each.id, each.against)}
+        places = {
+            each.id: sum(other.aspect == each.aspect for other in claims[:at])
+            for at, each in enumerate(claims)
+        }
+        kept = set()
+        for each in sorted(
+            claims, key=lambda c: (c.id not in disputed, -len(c.quotes), places[c.id])
+        ):
+            labels = "".join(about[quote.source] for quote in each.quotes)
+            most_bytes -= len(f"[{each.id}] {each.statement[:500]}   {labels}".encode())
+            kept |= {each.id} if most_bytes >= 0 else set()
+        quoted = sum(len(quote.text[:500].encode()) for each in claims for quote in each.quotes)
+        return cls(
+            claims=[each for each in claims if each.id in kept],
+            with_quotes=quoted <= most_bytes,
+            gaps=gaps[:12],
+            about=dict(about),
+        )
 
 
 class Roles:
@@ -62,18 +96,12 @@ class Roles:
             for passage in desk.passages
             for sentence in best_sentences(passage.text, desk.aspect, 2)
         }
-        near = (each for each in shared if shared[each] >= _LEAST_SHARE_OF_QUESTION * len(wanted))
+        least = max(len(wanted) / 3, min(3, len(wanted) / 2))
+        near = (each for each in shared if shared[each] >= least)
         return Reading(claims=sorted(near, key=lambda each: -shared[each])[:4])
 
-    def write(
-        self,
-        key: str,
-        claims: Sequence[Claim],
-        gaps: Sequence[str],
-        about: Mapping[str, str],
-        refused: Sequence[Dropped],
-    ) -> Draft:
-        """`about` describes each source. `refused` is why an earlier draft had no answer."""
+    def write(self, key: str, dossier: Dossier, refused: Sequence[Dropped]) -> Draft:
+        """`refused` is why an earlier draft had no answer."""
         return Draft(answer=[])
 
 
@@ -91,16 +119,9 @@ class ModelRoles(Roles):
             return self._ask("cross_check", key, CrossCheck, *ids, desk=desk, most=MOST_CLAIMS)
         return self._ask("research", key, Reading, *ids, desk=desk, most=MOST_CLAIMS)
 
-    def write(
-        self,
-        key: str,
-        claims: Sequence[Claim],
-        gaps: Sequence[str],
-        about: Mapping[str, str],
-        refused: Sequence[Dropped],
-    ) -> Draft:
-        context = {"claims": claims, "gaps": gaps, "about": about, "refused": refused}
-        return self._ask("write", key, Draft, (), [each.id for each in claims], **context)
+    def write(self, key: str, dossier: Dossier, refused: Sequence[Dropped]) -> Draft:
+        ids = [each.id for each in dossier.claims]
+        return self._ask("write", key, Draft, (), ids, dossier=dossier, refused=refused)
 
     def _ask(
         self, role: str, key: str, kind: type[Answer], /, *ids: Sequence[str], **context: object

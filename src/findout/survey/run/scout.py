@@ -1,5 +1,6 @@
 """Searching and reading for a survey's researchers. Each search and each read is done once."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from findout.agents.watcher import Watcher
@@ -17,6 +18,11 @@ from findout.web.search.results import Result, Searched
 
 _RESULTS_A_SEARCH = 8
 _HITS_A_QUERY = 40
+_YEAR_THEN_PAGES = re.compile(
+    r"\b(?:19|20)\d\d\b.{0,250}?"
+    r"\b\d+(?: ?\(\d+\))?[:,]\s?(?:\d+\s?[-\u2013]\s?\d+|e\d+)\b(?![]%),])",
+    re.S,
+)
 _WITHHELD = "[findout withheld text here, as possible prompt injection]"
 
 
@@ -80,7 +86,7 @@ class Scout:
             return []
         ranked = [self._library.retrieve(q, _HITS_A_QUERY, within=within).hits for q in queries]
         by_rank = (hits[at] for at in range(_HITS_A_QUERY) for hits in ranked if at < len(hits))
-        hits = {h.passage: h for h in by_rank if h.passage not in seen and not h.retracted}
+        hits = {hit.passage: hit for hit in by_rank if hit.passage not in seen and _is_of_use(hit)}
         firsts = {
             hit.source: hit.passage for hit in reversed(hits.values()) if hit.source in unshown
         }
@@ -102,6 +108,12 @@ class Scout:
             rating=f"{self._rater.rate(source.origin, read_from=source.read_from).tier} source",
             text=_without_flagged(hit, source),
         )
+
+
+def _is_of_use(hit: Hit) -> bool:
+    """A list of references holds all of a topic's words, and none of its findings."""
+    references = len(_YEAR_THEN_PAGES.findall(hit.text))
+    return not hit.retracted and (references < 4 or len(hit.text) > 300 * references)
 
 
 def _without_flagged(hit: Hit, source: Source) -> str:

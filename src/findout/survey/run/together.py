@@ -2,14 +2,18 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_SECONDS_TO_WIND_UP = 3
 
-def together(do: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+
+def together(
+    do: Callable[[Item], Result], items: Iterable[Item], cancel: Callable[[], None] = lambda: None
+) -> list[Result]:
     """All end before an error is raised, so that none writes to a journal that was let go.
 
     Not an executor, whose threads would hold up an exit on Ctrl-C until a model had answered.
@@ -22,9 +26,13 @@ def together(do: Callable[[Item], Result], items: Iterable[Item]) -> list[Result
             future.set_exception(error)
 
     futures: list[Future[Result]] = []
-    for item in items:
-        futures.append(Future())
-        threading.Thread(target=run, args=(item, futures[-1]), daemon=True).start()
-    for future in futures:
-        future.exception()
+    try:
+        for item in items:
+            futures.append(Future())
+            threading.Thread(target=run, args=(item, futures[-1]), daemon=True).start()
+        wait(futures)
+    except KeyboardInterrupt:
+        cancel()
+        wait(futures, _SECONDS_TO_WIND_UP)
+        raise
     return [future.result() for future in futures]

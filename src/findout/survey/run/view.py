@@ -41,6 +41,7 @@ class Survey(Record):
     id: str
     status: Status
     question: str
+    by: Literal["model", "code"]
     report: str | None = None
     answer: str = ""
     findings: list[str] = []
@@ -82,7 +83,7 @@ def view_of(history: History, *, is_running: bool) -> Survey:
     words = ["survey", "resume", history.id] if error else []
     if waiting:
         words = ["answer", history.id, "--file", "answer.json", "--ask", waiting[0].id]
-    plan = history.journal.find("plan") or {"effort": None, "aspects": []}
+    plan = (history.journal.all("plan") or [{"effort": None, "aspects": []}])[-1]
     phases = {each["researcher"]: each["phase"] for each in history.this_attempt("gathered")}
     claims = {each["researcher"]: len(each["claims"]) for each in history.this_attempt("checked")}
     so_far = [each for step in history.this_attempt("checked") for each in step["dropped"]]
@@ -90,6 +91,7 @@ def view_of(history: History, *, is_running: bool) -> Survey:
         id=history.id,
         status=status,
         question=history.brief.question,
+        by="model" if history.settings.has_model else "code",
         report=str(history.folder / ended["report"]) if "report" in ended else None,
         **{key: ended[key] for key in ("answer", "findings", "gaps") if key in ended},
         dropped=ended.get("dropped", so_far),
@@ -113,6 +115,8 @@ def view_of(history: History, *, is_running: bool) -> Survey:
 def survey_lines(survey: Survey) -> Iterator[str]:
     """Where it stands, without the report or an ask."""
     yield f"Survey: {survey.id} ({survey.status})"
+    if survey.by == "code":
+        yield "With no model, it only picks sentences. For an answer, start one with --backend."
     if survey.status in ("running", "paused"):
         for number, each in enumerate(survey.aspects, 1):
             state = f"{each.phase or 'starting'}, {count(each.claims, 'claim')}"

@@ -13,7 +13,7 @@ from findout.store.records import Record
 from findout.store.text import count, one_line
 from findout.store.workspace import Store
 from findout.survey import scaling
-from findout.survey.searching import searcher_for
+from findout.survey.searching import scanned, searcher_for
 from findout.survey.sessions import findings as session_findings
 from findout.survey.sessions import sources, stored
 from findout.survey.sessions.progress import Added, Listed, Progress, SessionList, progress_of
@@ -68,7 +68,7 @@ class Sessions:
                 session.searches.append(done)
         if not answered:
             raise search_failed(searched.failed, searched.asked)
-        return searched
+        return scanned(searched)
 
     def create(self, query: str, effort: str | None = None) -> Progress:
         query = scaling.checked_question(query)

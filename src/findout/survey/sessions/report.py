@@ -7,7 +7,7 @@ from findout.evidence.finding import Finding
 from findout.evidence.grades import GRADES, WITHDRAWN, is_strong
 from findout.library.operations import Library
 from findout.store.markdown import inline
-from findout.survey.markup import block, cited, section
+from findout.survey.markup import block, cited, quoted, section
 from findout.survey.sessions.progress import findings_of, progress_of
 from findout.survey.sessions.sources import Numbered, lines_by_tier, numbered
 from findout.survey.sessions.stored import Session
@@ -52,8 +52,10 @@ def _finding_lines(findings: Sequence[Finding], sources: Sequence[Numbered]) -> 
 
     def unmarked(marker: re.Match[str]) -> str:
         """A marker that the caller typed is no citation, and must not look like one."""
-        unknown = set(map(int, re.findall(r"\d+", marker[1]))) - set(numbers.values())
-        return f"(said to be from source {marker[1]}{', which was never added' * bool(unknown)})"
+        named = re.findall(r"\d+", marker[1])
+        unknown = set(map(int, named)) - set(numbers.values())
+        never = ", which was never added" * bool(unknown)
+        return f"(said to be from source {', '.join(named)}{never})"
 
     for finding in findings:
         claim = re.sub(r"(?<![\w\]])\[(\d{1,4}(?:(?:, ?|\]\[)\d{1,4})*)\]", unmarked, finding.claim)
@@ -63,10 +65,10 @@ def _finding_lines(findings: Sequence[Finding], sources: Sequence[Numbered]) -> 
         ]
         remarks = [finding.grade, f"finding {finding.id}"]
         remarks += [finding.status] if finding.status in WITHDRAWN else []
-        text = cited(block(claim.replace("][", ", ")), (n for n, _ in support if n))
+        text = cited(block(claim), (n for n, _ in support if n))
         yield f"- {text} ({', '.join(remarks)})"
         for number, each in support:
             where = f"[{number}]" if number else inline(each.text)
-            said = f"\u201c{inline(each.quote)}\u201d {where}" if each.quote else where
+            said = f"{quoted(each.quote)} {where}" if each.quote else where
             standing = "" if each.standing == "verified" else f" ({inline(each.standing)})"
             yield f"  - {said}{f', page {each.page}' if each.page else ''}{standing}"

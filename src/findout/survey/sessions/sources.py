@@ -106,7 +106,8 @@ def lines_by_tier(sources: Sequence[Numbered]) -> Iterator[str]:
         for each in of_tier:
             remarks = (each.rating.reason[:1].upper() + each.rating.reason[1:], each.problem)
             said = " ".join(f"{text.rstrip('.')}." for text in (*remarks, *each.warnings) if text)
-            yield f"- [{each.number}] {citation(each.reference)}. {markdown.inline(said)}"
+            snapshot = f" Snapshot {each.source}." if each.source else ""
+            yield f"- [{each.number}] {citation(each.reference)}. {markdown.inline(said)}{snapshot}"
         yield from [""] if of_tier else []
 
 

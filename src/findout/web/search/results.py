@@ -25,7 +25,8 @@ class Page(Record):
 
 
 class Result(Listing):
-    """`score`, `tier` and `reason` rate its address. `provider` is the first of `providers`."""
+    """`score`, `tier` and `reason` rate its address. `provider` is the first of `providers`.
+    `flags` name the kinds of prompt injection that its title or snippet seems to hold."""
 
     provider: str
     providers: list[str]
@@ -33,6 +34,7 @@ class Result(Listing):
     tier: Tier
     evidence: EvidenceTier
     reason: str
+    flags: list[str] = []
 
 
 class Failure(Record):
