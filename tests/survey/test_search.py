@@ -209,6 +209,12 @@ def test_one_failure_is_reported_beside_the_others_results(project, services, mo
     assert len(services.asked("tavily")) == 1
 
 
+def test_an_engines_empty_answer_stands_though_a_catalogue_fails(search, services):
+    services.reply("tavily", {"query": "tide gauges", "request_id": "1"})
+    searched = search("tavily,wikipedia")
+    assert (searched.results, [each.provider for each in searched.failed]) == ([], ["wikipedia"])
+
+
 def test_a_key_that_cannot_be_a_header_is_refused_unseen(search, services, monkeypatch):
     monkeypatch.setenv("TAVILY_API_KEY", f"{KEY}\nX-More: 1")
     error = failure(search, "tavily")

@@ -1,14 +1,17 @@
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
 
 from findout.evidence.findings import Findings
+from findout.library.operations import Library
 from findout.store.errors import FindoutError
 from findout.store.workspace import Store
 from findout.survey import scaling
+from findout.survey.check.operations import check_report
 from findout.survey.searching import result_lines
 from findout.survey.sessions.operations import Sessions
 from support.services import tavily_results
@@ -134,6 +137,10 @@ def test_findings_are_those_of_decisions_and_are_graded_by_code(
     assert all(words not in checked for words in ("32 mm", "flood", "is rising"))
     assert "source 9, which was never added" in unchecked
     assert "flood soon" not in unchecked
+    citations = check_report(
+        Library(Store.open(project.folder)), Path(sessions.report(session).report)
+    ).citations
+    assert [each.problems for each in citations if "3.2 mm" in each.claim] == [[], [], []]
     backed = {"claim": "The tide is rising [1] [9].", "sources": [{"source": "[2]", "quote": RISE}]}
     again = sessions.update(session, [backed, "It will flood."])
     assert [each.id for each in again.added] == ["0001", "0004"]

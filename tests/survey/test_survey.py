@@ -145,6 +145,7 @@ def test_the_whole_method_ends_in_a_report_with_graded_findings(project, service
         (claim("tide gauge"), "too short"),
         (claim(""), "too short"),
         (claim(statement="The tide has risen 5 mm a year."), "5 is not in"),
+        (claim(statement="The tide has risen 3.2% a year."), "3.2% is not in"),
         (claim(statement="Seven gauges show that the tide rose."), "7 is not in"),
         (claim(statement="The tide rose, says tides.example.org/study."), "tides.example.org"),
         (claim(statement="The gauge shows 'a truly alarming rise'."), "alarming"),
@@ -395,3 +396,22 @@ def test_the_lead_is_shown_no_more_than_fits_and_no_aspect_is_left_out():
     roomy, tight = (Dossier.within(size, claims, [], {"s": "A"}) for size in (30_000, 1300))
     assert (roomy.claims, roomy.with_quotes, tight.with_quotes) == (claims, True, False)
     assert [int(each.id[1:]) for each in tight.claims] == [0, 1, 2, 20, 21, 22, 40, 41, 42, 58, 59]
+
+
+def test_a_quote_is_cited_to_the_source_that_holds_it(project):
+    project.write("docs/quay.md", DENIES)
+    both = (claim(), claim(DENIES, "The quay is sinking."))
+    survey, _ = of_documents(project, *both)
+    findings = map(Findings(Store.open(project.folder)).get, survey.findings)
+    assert [each.sources[0].origin for each in findings] == ["docs/tides.md", "docs/quay.md"]
+
+
+@public_data
+def test_a_papers_list_of_references_is_not_shown(project):
+    request = {
+        "question": "Ancient DNA of lions?",
+        "sources": [PUBLIC_DATA / "pdfs/bmc-evol-biol-14-70.pdf"],
+    }
+    _, asked = hosted(project, request, plan=[plan("Barnett Yamaguchi lions Mol Ecol")])
+    shown = " ".join(ask.prompt for ask in asked)
+    assert ("[p2]" in shown, "Yamaguchi N," in shown) == (True, False)

@@ -50,6 +50,8 @@ def scanned(searched: Searched) -> Searched:
 
 def result_lines(searched: Searched) -> Iterator[str]:
     """In Markdown, which a chat client will render."""
+    for failure in searched.failed:
+        yield from (f"Failed: {markdown.inline(failure.message)} {failure.next}", "")
     for place, result in enumerate(searched.results, 1):
         found = f"from {', '.join(result.providers)}" + f" ({result.source})" * bool(result.source)
         rating = f"{result.score}/10 {result.tier}: {markdown.inline(result.reason)}"
@@ -58,11 +60,9 @@ def result_lines(searched: Searched) -> Iterator[str]:
         yield f"   {'; '.join(filter(None, (rating, result.date, found)))}"
         yield from [f"   Excerpt: {markdown.inline(result.snippet)}"] if result.snippet else []
     asked = ", ".join(name + " (cached)" * (name in searched.cached) for name in searched.asked)
-    found = count(len(searched.results), "result") if searched.results else "Nothing was found"
-    yield f"{found}. Searched: {asked}."
+    others = "; the others failed" if searched.failed else ""
+    yield f"{count(len(searched.results), 'result')} from {asked}{others}."
     yield from (f"Note: {markdown.inline(note)}" for note in searched.notes)
-    for failure in searched.failed:
-        yield f"Failed: {markdown.inline(failure.message)} {failure.next}"
 
 
 def _address(url: str) -> str:

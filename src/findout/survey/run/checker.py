@@ -6,6 +6,7 @@ from functools import cache
 
 from findout.library.operations import Library
 from findout.library.quotes.check import QuoteCheck, check_quote
+from findout.library.quotes.locate import locate
 from findout.library.scan import patterns
 from findout.library.terms import terms_of
 from findout.store.errors import FindoutError
@@ -86,7 +87,12 @@ class Locator:
         if len(proposal.quote) > _LONGEST_QUOTE:
             return f"its quote is over {_LONGEST_QUOTE:,} characters"
         # The citation goes to the source that holds the words, whichever the model named.
-        for source in dict.fromkeys((cited.source, *(p.source for p in self._shown.values()))):
+        holders = (
+            each.source
+            for each in self._shown.values()
+            if locate(proposal.quote, each.text, (), is_markdown=True)
+        )
+        for source in dict.fromkeys((cited.source, *holders)):
             try:
                 check = check_quote(self._snapshot(source), proposal.quote)
             except FindoutError as error:

@@ -113,7 +113,7 @@ class Scout:
 def _is_of_use(hit: Hit) -> bool:
     """A list of references holds all of a topic's words, and none of its findings."""
     references = len(_YEAR_THEN_PAGES.findall(hit.text))
-    return not hit.retracted and (references < 4 or len(hit.text) > 300 * references)
+    return not hit.retracted and (references < 4 or len(hit.text) > 450 * references)
 
 
 def _without_flagged(hit: Hit, source: Source) -> str:

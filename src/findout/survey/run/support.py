@@ -25,6 +25,7 @@ _QUOTED = re.compile(
     r"|\u201e([^\u201c]+)\u201c|(?<!\w)['\u2018](\w.*?\S)['\u2019](?!\w)"
 )
 _NAME_WITH_DIGITS = re.compile(r"(?<![\w/.:=-])[A-Z][A-Za-z-]*\d+[A-Za-z\d]*\b(?![.,]\d)")
+_PERCENT = re.compile(r"[%\uff05\u066a]|per ?cent|pct|prozent|por ciento|pour cent|百分", re.I)
 _FEWEST_WORDS_OF_A_QUOTATION = 3
 _ENGLISH = re.compile(r"\b(?:the|of|and|is|are|were|that|with|has|have|from|by|to)\b")
 _NEGATIONS = {"not", "no", "never", "cannot"}
@@ -38,14 +39,20 @@ def invention_in(text: str, quotes: Sequence[str], context: str = "") -> str | N
     stated = _NAME_WITH_DIGITS.sub(lambda name: "" if _uses(context, name[0]) else name[0], text)
     # "One" and "two" mostly count the statement's own terms, as in "one of the two".
     figures = unsupported_figures(_with_digits(stated, 3), [quoted, _with_digits(quoted, 0)])
-    addresses = [each for each in _BARE_ADDRESS.findall(text) if each.lower() not in quoted.lower()]
+    addresses = [
+        each
+        for each in _BARE_ADDRESS.findall(text)
+        # With a capital it may be a name, such as ASP.NET.
+        if each.lower() not in quoted.lower() and not (each[0].isupper() and _uses(context, each))
+    ]
+    shares = [] if _PERCENT.search(quoted) else re.findall(r"[\d.,]*\d ?%", text)
     quotations = [
         f"\u201c{words}\u201d"
         for words in map("".join, _QUOTED.findall(text))
         if len(terms_of(words)) >= _FEWEST_WORDS_OF_A_QUOTATION
         and not any(locate(words, quote, (), is_markdown=False) for quote in quotes)
     ]
-    return next(iter([*figures, *addresses, *quotations]), None)
+    return next(iter([*figures, *shares, *addresses, *quotations]), None)
 
 
 def lack_of_support(statement: str, quotes: Sequence[str], context: str = "") -> str | None:

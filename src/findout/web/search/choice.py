@@ -10,9 +10,9 @@ from findout.store.search_config import ProviderName, Search
 from findout.web.search.catalogues import Arxiv, OpenAlex, Wikipedia
 from findout.web.search.engines import Brave, Searxng, Tavily
 from findout.web.search.provider import Provider
+from findout.web.search.results import ENGINES
 
 NAMES: tuple[str, ...] = get_args(ProviderName)
-ENGINES = ("tavily", "brave", "searxng")
 PAPERS = ("arxiv", "openalex")
 LIBRARY = "library"
 

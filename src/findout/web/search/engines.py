@@ -29,6 +29,9 @@ class Tavily(Provider):
     def read(self, body: bytes) -> Page:
         if refused := self._keyless_refusal(body):
             raise refused
+        reply = json.loads(body)
+        if "results" not in reply and "query" in reply:
+            return Page(listings=[])
         return Page(
             listings=[
                 Listing(
@@ -37,7 +40,7 @@ class Tavily(Provider):
                     snippet=text(each, "content"),
                     date=text(each, "published_date"),
                 )
-                for each in entries(json.loads(body)["results"])
+                for each in entries(reply["results"])
             ]
         )
 

@@ -7,8 +7,7 @@ from urllib.parse import unquote
 
 from findout.web.identifiers import doi_of, key_of
 from findout.web.quality.rating import Rater
-from findout.web.search.choice import ENGINES
-from findout.web.search.results import Listing, Result
+from findout.web.search.results import ENGINES, Listing, Result
 from findout.web.search.words import share_present
 
 # Reciprocal rank fusion. With this, the tenth place counts for two thirds of the first.

@@ -50,7 +50,7 @@ class Searcher:
         self._failed_at: dict[str, float] = {}
 
     def search(self, query: str, most: int = 10) -> Searched:
-        """No results means that every provider answered, and none had any. Else this raises."""
+        """It raises where there are no results and a failure may be why."""
         searched = self.attempt(query, most)
         if not searched.was_answered:
             raise search_failed(searched.failed, searched.asked)

@@ -4,6 +4,9 @@ from findout.store.records import Record
 from findout.web.quality.rating import Tier
 from findout.web.quality.rules import EvidenceTier
 
+# The providers that search the whole web.
+ENGINES = ("tavily", "brave", "searxng")
+
 
 class Listing(Record):
     """One provider's entry. `source` is its id in the library, if that is where it was found."""
@@ -56,5 +59,8 @@ class Searched(Record):
 
     @property
     def was_answered(self) -> bool:
-        """With a failure, no results does not mean that there are none."""
-        return bool(self.results or not self.failed)
+        """Whether no results means that there are none. An engine covers what the catalogues
+        hold, so its word is enough, unless another engine failed."""
+        failed = {each.provider for each in self.failed}
+        by_engines = not failed & set(ENGINES) and bool(set(self.asked) & set(ENGINES))
+        return bool(self.results) or not failed or by_engines
