@@ -1,26 +1,22 @@
 """Giving each call to the best route that can take it, and waiting when none can."""
 
 import math
-import threading
 import time
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from pathlib import Path
 
 from findout.agents import choose
-from findout.agents.backend import Answerer, Deadlines, Editor, Question, Reply, Task
-from findout.agents.budget import Budget, span_in_words, unmeasured
+from findout.agents.backend import Answerer, Editor, Question, Reply, Task
+from findout.agents.budget import span_in_words
 from findout.agents.ledger import FIRST_COOLDOWN, Cooldown, Ledger
 from findout.agents.process import cancellation
 from findout.agents.refusals import IN_WORDS, Unavailable
-from findout.agents.routes import Route, misnamed, routes_for
-from findout.agents.watcher import Watcher
+from findout.agents.roster import Roster, all_of
+from findout.agents.routes import Route
 from findout.store.errors import FindoutError
 from findout.store.journal import Data
 from findout.store.scheduler_config import Limits
-from findout.store.workspace import Store
 
 _PATIENT_MINUTES, _HASTY_MINUTES, _HASTY_TRIES = 90, 1, 3
 _PATIENT_TRIES = {"unreachable": 8}  # enough for a network that drops for a minute
@@ -50,53 +46,26 @@ class _Call:
 
 
 class Scheduler:
-    """Making one checks that it has a route, and contacts nothing. Threads may share it."""
+    """Threads may share it."""
 
-    def __init__(
-        self,
-        store: Store,
-        name: str,
-        folder: Path,
-        budget: Budget,
-        watcher: Watcher,
-        cancelled: threading.Event,
-    ) -> None:
-        self._root, self._folder, self._budget, self._watcher = store.root, folder, budget, watcher
-        self._config = config = store.config()
-        self._ledger = Ledger(config.scheduler.prediction, watcher)
-        self._routes = routes_for(config, name)
-        self._cancelled = cancelled
-        self._opened: dict[tuple[Route, str | None], Answerer | Editor] = {}
-        self._said: set[str] = set()
+    def __init__(self, roster: Roster) -> None:
+        self.roster, self._config, self._watcher = roster, roster.config, roster.watcher
+        self._ledger = Ledger(self._config.scheduler.prediction, roster.watcher)
         # Routes whose login failed or that hung. Not saved: logging in mends it at once.
         self._set_aside: dict[Route, float] = {}
         self._outage_began: dict[bool, float] = {}  # by is_fallback
-        minutes = config.scheduler.max_wait_minutes
-        self._patient = minutes is not None or choose.split(name)[0] not in choose.APIS
+        minutes = self._config.scheduler.max_wait_minutes
+        self._patient = minutes is not None or choose.split(roster.name)[0] not in choose.APIS
         if minutes is None:
             minutes = _PATIENT_MINUTES if self._patient else _HASTY_MINUTES
         self._longest_wait = minutes * 60
 
-    def usable(self, role: str = "default", *, edit: bool) -> list[Route]:
-        """Raises if there is none."""
-        routes, refusals = [], []
-        for route in self._routes:
-            try:
-                self._require_fit(route, role, edit)
-                routes.append(route)
-            except FindoutError as error:
-                refusals.append((route, error))
-        if not routes:
-            raise _all_of([refusal for _, refusal in refusals])
-        for key in misnamed(self._config):
-            self._say_once(f"The config's {key} names no back end, and is ignored.")
-        for route, refusal in refusals:
-            self._say_once(f"Leaving out {route}: {refusal.message}")
-        return routes
-
     def run(self, work: Question | Task, observer: Observer) -> tuple[Reply, Data]:
         """The reply, and the journal's record of who gave it and what it used."""
-        call, routes = _Call(work, observer), self.usable(work.role, edit=isinstance(work, Task))
+        call, routes = (
+            _Call(work, observer),
+            self.roster.usable(work.role, edit=isinstance(work, Task)),
+        )
         while True:
             route = self._pick(call, routes)
             observer.before_trying()
@@ -104,19 +73,21 @@ class Scheduler:
             try:
                 reply = self._try(route, work)
             except Unavailable as error:
-                record = self._record(route, work.role, error.used or Reply(""), started)
+                record = self.roster.record(route, work.role, error.used or Reply(""), started)
                 observer.failed(record | {"cause": error.cause, "message": error.message})
                 self._after_failure(call, route, error, alone=len(routes) == 1)
             else:
                 self._after_success(route, work.role, reply)
-                return reply, self._record(route, work.role, reply, started)
+                return reply, self.roster.record(route, work.role, reply, started)
 
     def _pick(self, call: _Call, routes: list[Route]) -> Route:
         for is_fallback in (False, True):
             tier = [route for route in routes if route.is_fallback == is_fallback]
             if route := self._first_free(call, tier):
                 if is_fallback:
-                    self._say_once(f"No other back end can take the work: falling back to {route}.")
+                    self.roster.say_once(
+                        f"No other back end can take the work: falling back to {route}."
+                    )
                 return route
         # What was learned earlier never stops a run by itself: the limit may have been lifted.
         if untried := next((route for route in routes if route not in call.errors), None):
@@ -135,7 +106,7 @@ class Scheduler:
                     reason = f"{route} {IN_WORDS[cooldown.cause]}"
                     waits += [(seconds, reason)] if seconds <= self._patience(call, route) else []
                     if route not in call.errors:
-                        self._say_once(f"{reason} until {clock(cooldown.until)}.")
+                        self.roster.say_once(f"{reason} until {clock(cooldown.until)}.")
                 elif seconds := self._ledger.take_turn(self._login(route), self._limits(route)):
                     waits.append((seconds, f"{route} is at its backend_limits"))
                 else:
@@ -158,18 +129,18 @@ class Scheduler:
             # By the wall clock, which goes on while a laptop sleeps.
             while (left := until - time.time()) > 0:
                 self._watcher.waiting(reason, left)
-                if self._cancelled.wait(min(1, left)):
+                if self.roster.cancelled.wait(min(1, left)):
                     raise cancellation()
         finally:
             self._watcher.waiting(reason, 0)
 
     def _try(self, route: Route, work: Question | Task) -> Reply:
-        if self._cancelled.is_set():
+        if self.roster.cancelled.is_set():
             raise cancellation()
         model = route.model(self._config, work.role)
         named = f" ({model})" if model and model != choose.split(route.name)[1] else ""
         self._watcher.note(f"Asking {route}{named} to {work.role}.")
-        backend = self._open(route, model)
+        backend = self.roster.open(route, model)
         if isinstance(work, Task):
             assert isinstance(backend, Editor)
             return backend.edit(work)
@@ -211,54 +182,10 @@ class Scheduler:
                 left = span_in_words(cooldown.until - time.time())
                 message += f" It is cooling down for {left}, until {clock(cooldown.until)}."
             errors.append(FindoutError(error.code, message, error.next))
-        return _all_of(errors)
-
-    def _record(self, route: Route, role: str, reply: Reply, started: float) -> Data:
-        model = route.model(self._config, role)
-        price = route.price(self._config, model)
-        cost, read, written = reply.cost_usd, reply.input_tokens, reply.output_tokens
-        source = None if cost is None else "backend"
-        if cost is None and price and read is not None and written is not None:
-            cost, source = round((read * price.input + written * price.output) / 1e6, 9), "prices"
-        return {
-            "backend": route.name,
-            "account": route.account,
-            "model": reply.model or model,
-            "input_tokens": read,
-            "output_tokens": written,
-            "cost_usd": cost,
-            "cost_from": source,
-            "seconds": round(time.monotonic() - started, 3),
-            "note": reply.note,
-        }
-
-    def _require_fit(self, route: Route, role: str, edit: bool) -> None:
-        if not route.can(edit=edit):
-            lacks = "cannot edit files" if edit else "only edits files, and answers no questions"
-            raise FindoutError(
-                "no_backend", f"{route} {lacks}.", "Use an agent's CLI, host or command:CMD."
-            )
-        self._open(route, route.model(self._config, role))
-        for what, limit in (("tokens", self._budget.tokens), ("cost", self._budget.usd)):
-            if limit and not route.measures(self._config, role, what):
-                raise unmeasured(route.name, what)
-
-    def _open(self, route: Route, model: str | None) -> Answerer | Editor:
-        with suppress(KeyError):
-            return self._opened[route, model]
-        config, scheduling = self._config, self._config.scheduler
-        deadlines = Deadlines(
-            config.research_backend_timeout_seconds,
-            config.research_task_timeout_seconds,
-            scheduling.idle_timeout_seconds_by_backend.get(route.kind)
-            or scheduling.idle_timeout_seconds,
-            self._cancelled,
-        )
-        opened = route.open(config, self._root, self._folder, model, deadlines)
-        return self._opened.setdefault((route, model), opened)
+        return all_of(errors)
 
     def _login(self, route: Route) -> str:
-        return route.login(self._root)
+        return route.login(self.roster.root)
 
     def _cooldown(self, route: Route, role: str) -> Cooldown | None:
         return self._ledger.cooldowns(self._login(route)).get(route.model(self._config, role) or "")
@@ -266,11 +193,6 @@ class Scheduler:
     def _limits(self, route: Route) -> Limits | None:
         limits = self._config.scheduler.backend_limits
         return limits.get(route.name) or limits.get(route.kind)
-
-    def _say_once(self, text: str) -> None:
-        if text not in self._said:
-            self._said.add(text)
-            self._watcher.note(text)
 
 
 def clock(epoch: float) -> str:
@@ -284,14 +206,3 @@ def stamp(epoch: float) -> str:
 
 def _about(route: Route, error: Unavailable) -> str:
     return f"On the account {route.account}, {error.message}" if route.account else error.message
-
-
-def _all_of(errors: list[FindoutError]) -> FindoutError:
-    if len(errors) == 1:
-        return errors[0]
-    codes = {error.code for error in errors}
-    return FindoutError(
-        codes.pop() if len(codes) == 1 else "backend_failed",
-        " ".join(["No back end can take the work.", *(error.message for error in errors)]),
-        " ".join(dict.fromkeys(error.next for error in errors)),
-    )
