@@ -14,6 +14,7 @@ from findout.agents.budget import Budget, Meter, unmeasured
 from findout.agents.calls import Calls, Edit, EditingCalls, measure
 from findout.agents.choose import HOST, default_backend
 from findout.agents.pending import Ask, Assignment, Paused
+from findout.agents.roster import Roster
 from findout.agents.scheduler import Scheduler
 from findout.agents.usage import Usage, total
 from findout.agents.watcher import Watcher
@@ -39,7 +40,7 @@ class ModelSettings(Record):
         """None for `host`. Contacts nothing, so call it to refuse bad settings before a run."""
         scheduler = self.scheduler(store, Watcher())
         if scheduler:
-            scheduler.usable(edit=edit)
+            scheduler.roster.usable(edit=edit)
         return scheduler
 
     def scheduler(
@@ -49,9 +50,8 @@ class ModelSettings(Record):
             raise FindoutError("no_backend", "This run has no back end.", "Give --backend.")
         if self.backend != HOST:
             folder = store.root / self.backend_folder
-            return Scheduler(
-                store, self.backend, folder, self.budget, watcher, cancelled or Event()
-            )
+            stop = cancelled or Event()
+            return Scheduler(Roster(store, self.backend, folder, self.budget, watcher, stop))
         if self.budget.tokens or self.budget.usd:
             raise unmeasured("The host", "tokens or cost")
         return None
