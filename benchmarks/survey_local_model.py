@@ -14,6 +14,7 @@ from collections import Counter
 from pathlib import Path
 
 from findout.cli.terminal import Terminal
+from findout.store.files import json_text, write_atomic
 from findout.store.workspace import Store
 from findout.survey.run import operations
 from findout.survey.run.view import survey_lines
@@ -28,6 +29,8 @@ QUESTION = "What is an RNA pseudoknot, and what does it do?"
 
 def main(backend: str) -> None:
     store = Store.open(tempfile.mkdtemp(prefix="findout-local-survey-"))
+    config = {"research_backend_timeout_seconds": 3600}  # a model on a CPU is slow
+    write_atomic(store.planning / "config.json", json_text(config))
     with serve_services() as services, Terminal() as watcher:
         os.environ.update(services.environment("tavily"))
         os.environ.pop("TAVILY_API_KEY", None)

@@ -101,7 +101,9 @@ def start(
         " ".join(question), sources or (), web, providers or (), effort, backend, budget
     )
     with terminal.Terminal() as watcher:
-        survey = operations.start(given.store(), request, operations.watched_by(watcher), watcher)
+        survey = operations.start(
+            given.store(), request, operations.watched_by(watcher, watcher.progress), watcher
+        )
     outcome(survey, given)
 
 
@@ -120,7 +122,7 @@ def resume(
 
     given = invocation(context, folder, as_json)
     with terminal.Terminal() as watcher:
-        drive = operations.watched_by(watcher)
+        drive = operations.watched_by(watcher, watcher.progress)
         survey = operations.resume(given.store(), survey_id, drive, backend=backend, budget=budget)
     outcome(survey, given)
 

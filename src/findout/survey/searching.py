@@ -61,7 +61,7 @@ def result_lines(searched: Searched) -> Iterator[str]:
         yield from [f"   Excerpt: {markdown.inline(result.snippet)}"] if result.snippet else []
     asked = ", ".join(name + " (cached)" * (name in searched.cached) for name in searched.asked)
     others = "; the others failed" if searched.failed else ""
-    yield f"{count(len(searched.results), 'result')} from {asked}{others}."
+    yield f"{count(len(searched.results), 'result')}. Searched: {asked}{others}."
     yield from (f"Note: {markdown.inline(note)}" for note in searched.notes)
 
 

@@ -79,6 +79,9 @@ class Locator:
     def problem_with(self, statement: str, quote: Quote) -> str | None:
         return problem_with(statement, [quote.text], self._snapshot(quote.source).text)
 
+    def is_flagged(self, source: str) -> bool:
+        return bool(self._snapshot(source).flags)
+
     def _located(self, proposal: Proposal) -> Quote | str:
         if (cited := self._shown.get(id_in(proposal.passage))) is None:
             return "it cites a passage that was not shown"

@@ -10,6 +10,7 @@ from findout.agents.choose import HOST
 from findout.agents.oracle import Oracle
 from findout.agents.pending import Ask, Paused
 from findout.agents.watcher import Watcher
+from findout.library.ingest import Progress
 from findout.library.operations import Library
 from findout.store import digests
 from findout.store.errors import FindoutError, plain_os_errors
@@ -38,20 +39,17 @@ class _FoundNothing(FindoutError):
     """Resuming starts the research afresh, and does not replay this."""
 
 
-def advance(history: History, watcher: Watcher, library: Library | None = None) -> None:
+def advance(history: History, watcher: Watcher, progress: Progress | None = None) -> None:
     """As far as it can go. The journal's last entry says how it ended."""
-    _Sitting(history, watcher, library or Library(history.store)).run()
+    _Sitting(history, watcher, progress).run()
 
 
 class _Sitting:
-    def __init__(self, history: History, watcher: Watcher, library: Library) -> None:
-        self._history, self._watcher, self._library = history, watcher, library
-        self._journal, self._brief, self._settings = (
-            history.journal,
-            history.brief,
-            history.settings,
-        )
-        self._attempt = history.attempt
+    def __init__(self, history: History, watcher: Watcher, progress: Progress | None) -> None:
+        self._history, self._watcher, self._progress = history, watcher, progress
+        self._library = Library(history.store)
+        self._journal, self._brief = history.journal, history.brief
+        self._settings, self._attempt = history.settings, history.attempt
         backend = self._settings.backend or ""
         is_narrow = backend == HOST or backend.startswith("ollama:")
         self._room = _NARROW_ROOM_BYTES if is_narrow else _ROOM_BYTES
@@ -90,7 +88,9 @@ class _Sitting:
         if not self._brief.sources:
             return {"sources": [], "titles": [], "not_used": []}
         root = self._history.store.root
-        result = self._library.ingest([root / path for path in self._brief.sources])
+        result = self._library.ingest(
+            [root / path for path in self._brief.sources], None, self._progress
+        )
         usable = [each for each in result.sources if not each.retracted]
         not_used = [NotUsed(origin=each.origin, reason=each.reason) for each in result.failed]
         not_used += [
@@ -179,7 +179,9 @@ class _Sitting:
     def _error(self) -> FindoutError | None:
         """A failure matters more than a budget, which is named as the user gave it."""
         failures = (each for each in self._stopped if each.code != "budget_spent")
-        limits = ", ".join(f"{n:g} {unit}" for unit, n in self._settings.budget if n is not None)
+        limits = ", ".join(
+            f"{n:,.10g} {unit}" for unit, n in self._settings.budget if n is not None
+        )
         for spent in self._stopped[:1]:
             message = f"The budget of {limits} ended the survey early."
             return next(failures, FindoutError(spent.code, message, spent.next))
@@ -187,11 +189,15 @@ class _Sitting:
 
     def _no_source(self) -> FindoutError:
         causes = [f"{each.origin}: {each.reason}" for each in self._history.not_used[:3]]
-        advice = "Check the documents." if self._brief.sources else "Reword the question."
+        advice = (
+            "Reword the question" + ", or check the documents" * bool(self._brief.sources) + "."
+        )
         if failed := list(dict.fromkeys(self._history.failed_searches)):
             failure = search_failed(failed)
             causes, advice = [failure.message, *causes], failure.next
-        cause = " ".join(causes) or "Nothing was found that bears on the question."
+        if not causes or any(each["sources"] for each in self._history.this_attempt("documents")):
+            causes.insert(0, "Nothing was found that bears on the question.")
+        cause = " ".join(causes)
         return _FoundNothing(
             "no_source", f"No source was read, so there is no report. {cause}", advice
         )

@@ -47,12 +47,12 @@ class Request:
     by_agent: bool = False
 
 
-def watched_by(watcher: Watcher) -> Drive:
+def watched_by(watcher: Watcher, progress: Callable[[str, int, int], None] | None = None) -> Drive:
     def drive(history: History) -> None:
         from findout.survey.run.loop import advance  # a look at a status need not wait for it
 
         watcher.note(f"Survey: {history.id}")
-        advance(history, watcher)
+        advance(history, watcher, progress)
 
     return drive
 
@@ -148,7 +148,7 @@ def report(store: Store, survey_id: str) -> tuple[Survey, str]:
         raise FindoutError(
             "no_report",
             f"{survey_id} has no report. {'Its file has gone.' if survey.report else cause}",
-            "Resume it." if survey.status != "running" else "Wait for it to end.",
+            {"running": "Wait for it.", "paused": "Answer it."}.get(survey.status, "Resume it."),
         )
     return survey, read_text(Path(survey.report), 10**8)
 

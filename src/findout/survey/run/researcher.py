@@ -164,6 +164,7 @@ class Researcher:
             self._seen,
             team.passage_bytes,
         )
+        has_worked = any(each.was_answered for each in searches[:1]) and bool(read or not tried)
         if queries:
             done = f"{len(queries)} searched" + f", {count(len(read), 'source')} read" * bool(read)
             found = count(len(passages), "new passage")
@@ -172,8 +173,7 @@ class Researcher:
             "researcher": self._number,
             "phase": phase,
             "queries": queries,
-            "sought_contrary": phase == "verification"
-            and any(s.was_answered for s in searches[:1]),
+            "sought_contrary": phase == "verification" and has_worked,
             "read": read,
             "tried": tried,
             "passages": [each.to_json() for each in passages],
@@ -216,8 +216,9 @@ class Researcher:
                 continue
             other = claims.get(id_in(proposal.of)) if isinstance(proposal, Comparison) else None
             stance = proposal.stance if isinstance(proposal, Comparison) else None
-            # A quote can neither confirm nor contradict itself.
-            other = None if other and quote in other.quotes else other
+            # A quote has no say on itself, and a page that instructs models has none on any other.
+            if other and (quote in other.quotes or locator.is_flagged(quote.source)):
+                other = None
             # A second source raises a grade, so its quote has to pass for the claim by itself.
             if other and stance == "confirms" and not locator.problem_with(other.statement, quote):
                 claims[other.id] = other.model_copy(update={"quotes": (*other.quotes, quote)})

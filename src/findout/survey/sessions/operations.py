@@ -208,6 +208,6 @@ def _gaps_after(before: Sequence[str], new: Sequence[str], resolved: Sequence[st
 
 def _advice(finding: Recorded) -> str | None:
     if not finding.sources:
-        return 'To raise it, give it again as {"claim", "sources": [{"source", "quote"}]}.'
+        return "To raise it, give the same claim again with a source and a quote."
     reasons = (each.partition(", since ")[2] for each in finding.advisories)
     return next((f"It is no higher, since {reason}" for reason in reasons if reason), None)

@@ -109,8 +109,8 @@ def progress_lines(progress: Progress) -> Iterator[str]:
         return ", ".join(f"{number} {name}" for name, number in counts.items())
 
     for each in progress.added:
-        advice = f" {markdown.inline(each.advice)}" if each.advice else ""
-        yield f"Finding {each.id} is {each.grade}: {markdown.inline(each.title)}{advice}"
+        yield f"Finding {each.id} is {each.grade}: {markdown.inline(each.title)}"
+        yield from [f"  {markdown.inline(each.advice)}"] if each.advice else []
     targets = progress.targets
     yield f"sessionId: {progress.sessionId} ({progress.status})"
     yield f"Question: {markdown.inline(shorten(progress.query, 300))}"
