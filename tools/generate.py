@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from findout.server.prompts import SKILLS
-from findout.setup.keys import config_keys
+from findout.setup.keys import all_keys
 from findout.setup.values import accepted, shown
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -30,7 +30,7 @@ def _table() -> str:
             "no" if key.persons_alone else "yes",
             key.description,
         )
-        for key in config_keys()
+        for key in all_keys()
     )
     return TABLE_HEAD + "".join(
         "| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |\n" for row in rows

@@ -41,12 +41,16 @@ def test_it_contacts_nothing_and_shows_no_secret(project, monkeypatch):
     ("config", "name", "state", "said"),
     [
         ({"research_sandbox": "bubblewrap"}, "isolation", "broken", "bwrap is not installed"),
+        ({"research_backend": "codex"}, "codex", "broken", "not installed"),
+        ({"research_backend": "cluade"}, "setting", "broken", "did you mean 'claude'"),
+        ({"research_backend": "host"}, "default", "ok", "host, which research_backend names"),
+        ({}, "codex", "off", "not installed"),
         ({"research_python": "no-python"}, "python", "broken", "no-python"),
         ({"research_semantic": "api"}, "semantic", "broken", "GRD_EMBED_API_KEY"),
         ({"search": {"providers": ["brave"]}}, "brave", "broken", "BRAVE_API_KEY"),
         ({"research_gates": {"execute": False}}, "gate", "warning", "without approval"),
         ({"research_sandbx": "auto"}, "unknown key", "warning", "did you mean research_sandbox"),
-        ({"research_spawn_retries": 9}, "config.json", "broken", "research_spawn_retries"),
+        ({"research_spawn_retries": 9}, "setting", "broken", "research_spawn_retries"),
     ],
 )
 def test_each_fault_is_named_with_its_fix(project, monkeypatch, config, name, state, said):

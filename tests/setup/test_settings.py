@@ -41,6 +41,7 @@ def test_a_new_key_appears_by_itself_and_is_a_persons_alone(store, monkeypatch):
 
     monkeypatch.setattr(keys, "Config", Later)
     monkeypatch.setattr("findout.setup.settings.config_keys", keys.config_keys.__wrapped__)
+    monkeypatch.setattr(keys, "config_keys", keys.config_keys.__wrapped__)
     (found,) = list_settings(store, "pools").settings
     assert (found.key, found.default, found.persons_alone) == ("pools.NAME.size", 2, True)
     set_setting(store, "pools.a.example.size", "3", by_person=True)
@@ -58,6 +59,10 @@ def test_a_new_key_appears_by_itself_and_is_a_persons_alone(store, monkeypatch):
         ("research_backend_timeout_seconds", "1.5", 1.5),
         ("research_sandbox_memory", "8g", "8g"),
         ("research_python", "3", "3"),
+        ("search.providers", "Arxiv, brave", ["arxiv", "brave"]),
+        ("scheduler.backend_priority", ["claude", "superpowers"], ["claude", "superpowers"]),
+        ("scheduler.prices.openai:gpt-4.1", '{"input": 2, "output": 8}', {"input": 2, "output": 8}),
+        ("scheduler.models.claude.design", "opus", "opus"),
         ("research_backend", "command:sh -c '$(x) \"é\" \\n'", "command:sh -c '$(x) \"é\" \\n'"),
     ],
 )
@@ -78,6 +83,12 @@ def test_values_are_read_as_people_type_them(store, key, typed, stored):
         ("research_gates.execute", "maybe", "boolean"),
         ("research_sandbox", "jail", "bubblewrap"),
         ("research_python", "", "empty"),
+        ("research_backend", "cluade", "did you mean 'claude'"),
+        ("scheduler.backend_priority", "claude,openai", "needs a model"),
+        ("scheduler.prices.codex", '{"input": 2}', "output: is missing"),
+        ("scheduler.models.NAME.NAME", "opus", "name of your choice"),
+        ("evidence_policy", "lax", "strict or compatible"),
+        ("evidence_policy", "compatible", "findout decision init"),
         ("research_python", "a\x1b[2J", "invisible"),
         pytest.param("research_python", "x" * 10_001, "limit of 10,000", id="long"),
         ("research_sandbx", "auto", "did you mean 'research_sandbox'"),
@@ -100,6 +111,10 @@ def test_a_bad_key_or_value_changes_nothing(project, store, key, typed, cause):
         ("research_sandbox", "subprocess"),
         ("research_sandbox_memory", "64g"),
         ("research_python", "/bin/sh"),
+        ("evidence_policy", "compatible"),
+        ("overstory.runtime", "sh"),
+        ("scheduler.backend_priority", "claude,command:sh"),
+        ("superpowers.accounts.claude", [{"config_dir": "."}]),
         ("research_backend", "command:sh"),
         ("research_backend", " command :sh"),
     ],
@@ -127,7 +142,7 @@ def test_the_rest_of_the_file_stays_as_it_was(project):
     project.write(CONFIG, original)
     assert project.cli("settings", "set", "research_spawn_retries", "3").status == 0
     assert project.read(CONFIG) == original.replace("1", "3")
-    assert project.cli("settings", "research_spawn_retries").out == "3\n"
+    assert project.cli("settings", "get", "research_spawn_retries").out == "3\n"
     assert "= 2  (default)" in project.cli("settings", "unset", "research_spawn_retries").out
     assert project.read(CONFIG) == '{\n    "workflow": {"research": true}\n}\n'
 
@@ -166,7 +181,21 @@ def test_a_config_that_does_not_parse_is_left_alone(project, store):
     assert project.read(CONFIG) == '{"a": 1,}'
 
 
+def test_the_evidence_policy_is_kept_with_the_decision_project(project, store):
+    theirs = {"id": "6f1c", "projectName": "Databases"}
+    project.write(".research/research.json", json.dumps(theirs))
+    assert get_setting(store, "evidence_policy").value == "compatible"
+    assert project.cli("settings", "set", "evidence_policy", "Strict").status == 0
+    assert list_settings(store).settings[-1].value == "strict"
+    stored = json.loads(project.read(".research/research.json"))
+    assert stored.items() >= {**theirs, "evidence_policy": "strict"}.items()
+    assert not (project.folder / CONFIG).exists()
+    with pytest.raises(FindoutError, match="cannot be unset"):
+        unset_setting(store, "evidence_policy", by_person=True)
+
+
 def test_a_gate_that_stays_on_says_so(project, store):
+    assert get_setting(store, "research_gates.execute").value is True
     project.configure(research_gates={"experiment_execution": True})
     assert "stays on" in set_setting(store, "research_gates.execute", "off", by_person=True).note
 

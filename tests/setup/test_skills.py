@@ -8,12 +8,10 @@ import pytest
 import typer
 import yaml
 from mcp import Client, StdioServerParameters
-from mcp.server import MCPServer
 
 from findout.cli.main import app
 from findout.server import prompts
-from findout.server.app import TOOLSETS
-from findout.store.workspace import Store
+from findout.server.app import build
 from support.project import FINDOUT
 
 SKILLS = {path.stem: path.read_text("utf-8") for path in sorted(prompts.SKILLS.glob("*.md"))}
@@ -24,10 +22,8 @@ def front_matter(skill):
 
 
 def tools_of(toolsets, folder):
-    server = MCPServer("findout")
-    for name in toolsets:
-        TOOLSETS[name](server, Store(folder))
-    return {tool.name: tool.input_schema["properties"] for tool in anyio.run(server.list_tools)}
+    tools = anyio.run(build(folder, ",".join(toolsets)).list_tools) if toolsets else []
+    return {tool.name: tool.input_schema["properties"] for tool in tools}
 
 
 def command_named(words):
@@ -99,7 +95,5 @@ async def test_each_skill_is_a_prompt(project):
 
 
 def test_a_prompt_is_offered_only_with_its_tools(tmp_path):
-    server = MCPServer("findout")
-    prompts.register(server, Store(tmp_path), ["library"])
-    names = {each.name for each in anyio.run(server.list_prompts)}
+    names = {each.name for each in anyio.run(build(tmp_path, "library").list_prompts)}
     assert ("retrieve" in names, "research" in names) == (True, False)

@@ -6,21 +6,22 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from findout.cli.options import AsJson, Folder, Invocation, default_command, invocation
+from findout.cli.options import AsJson, Folder, Invocation, invocation
 
 if TYPE_CHECKING:
-    from findout.setup.settings import Setting, Settings
+    from findout.setup.setting import Setting, Settings
 
 app = typer.Typer(
-    cls=default_command("get", when_bare="bare"),
     help="List, read and set the workspace's settings. Bare, at a terminal, it interviews you.",
 )
 Name = Annotated[str, typer.Argument(metavar="KEY", help="Such as research_gates.kg_write.")]
 
 
-@app.command(hidden=True)
+@app.callback(invoke_without_command=True)
 def bare(context: typer.Context, folder: Folder = None, as_json: AsJson = False) -> None:
     given = invocation(context, folder, as_json)
+    if context.invoked_subcommand:
+        return
     if given.as_json or not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         listing(context)
     else:
@@ -131,5 +132,5 @@ def _lines(found: "Settings", *, explained: bool) -> Iterator[str]:
         for each in found.unknown:
             yield f"  {each.key}" + (f": {each.advice}" if each.advice else "")
     if found.problems:
-        yield "\nThe config cannot be used until these are set or unset:"
+        yield "\nThese are wrong. Set or unset each:"
         yield from (f"  {problem}" for problem in found.problems)

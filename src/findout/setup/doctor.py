@@ -7,7 +7,9 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Literal
 
+from findout.agents.choose import configured_backend
 from findout.agents.embeddings import choose_embedder
+from findout.agents.states import backend_states, default_in_words
 from findout.lab import sandbox
 from findout.lab.rig import find_python
 from findout.setup.install import registrations
@@ -42,12 +44,8 @@ class Diagnosis(Record):
 
 def diagnose(store: Store) -> Diagnosis:
     checks = _examine("config", _config, store)
-    usable = not any(check.name == "config.json" and check.state == "broken" for check in checks)
-    for area, examination in (
-        ("sandbox", _sandbox),
-        ("search", _search),
-    ):
-        if usable:
+    for area, examination in (("back ends", _backends), ("sandbox", _sandbox), ("search", _search)):
+        if _has_usable_config(store):
             checks += _examine(area, examination, store)
         else:
             why, fix = "Not checked, since it depends on the config.", "Mend the config first."
@@ -59,6 +57,14 @@ def diagnose(store: Store) -> Diagnosis:
         workspace=str(store.root),
         checks=checks,
     )
+
+
+def _has_usable_config(store: Store) -> bool:
+    try:
+        store.config()
+    except (FindoutError, OSError):
+        return False
+    return True
 
 
 def _examine(area: str, examine: Callable[[Store], Iterator[Check]], store: Store) -> list[Check]:
@@ -92,7 +98,7 @@ def _config(store: Store) -> Iterator[Check]:
     listed = list_settings(store)
     for problem in listed.problems[:_MOST_NAMED]:
         fix = "Set or unset that key with `findout settings`."
-        yield Check(name="config.json", state="broken", detail=problem, fix=fix)
+        yield Check(name="setting", state="broken", detail=problem, fix=fix)
     for each in [each for each in listed.unknown if each.nearest][:_MOST_NAMED]:
         detail = f"{shorten(each.key, 80)} is not a known key: {each.advice}"
         fix = f"Set {each.nearest}, and unset the other, with `findout settings`."
@@ -112,6 +118,27 @@ def _config(store: Store) -> Iterator[Check]:
             "findout settings set research_gates.execute on",
         )
         yield Check(name="gate", state="warning", detail=detail, fix=fix)
+
+
+def _backends(store: Store) -> Iterator[Check]:
+    states = backend_states(store)
+    can_run = any(each.used and each.ready for each in states)
+    fix = (
+        "Mend one below, or set research_backend. A plan file needs none, and nor does findout "
+        "inside an agent."
+    )
+    yield Check(
+        name="default",
+        state="ok" if can_run else "warning",
+        detail=default_in_words(store),
+        fix=None if can_run else fix,
+    )
+    was_chosen = configured_backend(store.config()) is not None
+    for each in states:
+        state: State = "ok" if each.ready else "warning" if each.used else "off"
+        if state == "warning" and was_chosen and not each.cooling_until:
+            state = "broken"
+        yield Check(name=each.name, state=state, detail=each.detail, fix=each.fix)
 
 
 def _sandbox(store: Store) -> Iterator[Check]:

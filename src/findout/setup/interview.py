@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from findout.evidence.policy import settings_path
 from findout.setup import settings
-from findout.setup.settings import Setting
+from findout.setup.setting import Setting
 from findout.setup.values import shown
 from findout.store.errors import FindoutError
 from findout.store.workspace import Store
@@ -15,6 +16,7 @@ _ALWAYS_ASKED = (
     "research_gates.execute",
     "research_gates.kg_write",
     "research_semantic",
+    "search.providers",
 )
 
 
@@ -32,7 +34,8 @@ class Interview:
         self.say(f"Settings for {self.store.root}. Enter keeps a value; Ctrl-C saves nothing.")
         listed = settings.list_settings(self.store).settings
         wrong = [each.key for each in listed if each.problem]
-        for key in dict.fromkeys([*wrong, *_ALWAYS_ASKED]):
+        deciding = ["evidence_policy"] if settings_path(self.store.root).exists() else []
+        for key in dict.fromkeys([*wrong, *_ALWAYS_ASKED, *deciding]):
             self._ask_for(key)
         while key := self.ask("\nAnother key to change (? lists them, Enter ends): ").strip():
             if key == "?":

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cache
-from typing import Any
+from typing import Any, get_args
 
 from findout.agents.choose import runs_a_program
+from findout.evidence.policy import Policy
 from findout.setup.jsonc import KeyPath
 from findout.store.config import Config
 
@@ -62,6 +63,19 @@ class Key:
         return len(path) <= len(self.path) and all(
             ours in (theirs, ANY_NAME) for ours, theirs in zip(self.path, path, strict=False)
         )
+
+
+POLICY = Key(
+    ("evidence_policy",),
+    ({"enum": get_args(Policy)},),
+    "strict",
+    "What counts toward a finding's grade: only verified quotes and audited verdicts, or asserted "
+    "sources too. Kept in .research/research.json.",
+)
+
+
+def all_keys() -> tuple[Key, ...]:
+    return (*config_keys(), POLICY)
 
 
 @cache

@@ -8,54 +8,35 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from findout.setup import values
+from findout.agents.choose import check_backend_name
+from findout.setup import policy, values
 from findout.setup.config_file import ConfigFile
 from findout.setup.jsonc import KeyPath
-from findout.setup.keys import ANY_NAME, Key, config_keys, names_a_program, nearest
+from findout.setup.keys import (
+    ANY_NAME,
+    POLICY,
+    Key,
+    all_keys,
+    config_keys,
+    names_a_program,
+    nearest,
+)
+from findout.setup.setting import Setting, Settings, UnknownKey
 from findout.store.config import Config, Gates
 from findout.store.errors import FindoutError
-from findout.store.records import Problem, Record, problems
+from findout.store.records import Problem, problems
 from findout.store.text import parse_json, read_text, shorten
 from findout.store.workspace import Store
 
 _LONGEST_KEY = 200
 _LONGEST_VALUE = 10_000
-
-
-class Setting(Record):
-    """`value` is what the file says, or else the default."""
-
-    key: str
-    value: Any
-    default: Any
-    is_set: bool
-    accepts: str
-    description: str
-    persons_alone: bool
-    problem: str | None = None
-    note: str | None = None
-
-
-class UnknownKey(Record):
-    """Without its value, which may be another tool's secret."""
-
-    key: str
-    nearest: str | None
-
-    @property
-    def advice(self) -> str:
-        if self.nearest == self.key:
-            return "write it as nested objects, not with dots"
-        return f"did you mean {self.nearest}?" if self.nearest else ""
-
-
-class Settings(Record):
-    """`problems` are all the reasons why the config cannot be used."""
-
-    path: str
-    settings: list[Setting]
-    unknown: list[UnknownKey]
-    problems: list[str]
+_GATE_SPELLINGS = ("research_gates.execute", "research_gates.experiment_execution")
+_NAMING_BACKENDS = (
+    "research_backend",
+    "scheduler.backend_priority",
+    "scheduler.free_fallback.backend",
+    "superpowers.default_backend",
+)
 
 
 def list_settings(store: Store, block: str | None = None) -> Settings:
@@ -64,22 +45,26 @@ def list_settings(store: Store, block: str | None = None) -> Settings:
     given = dict(_given(data))
     keys = [
         each
-        for key in config_keys()
+        for key in all_keys()
         for each in [replace(key, path=path) for path in given if given[path] == key] or [key]
     ]
     unknown = [".".join(path) for path in given if given[path] is None]
     if block:
         keys = [key for key in keys if f"{key.name}.".startswith(f"{block}.")] or [_key(block)]
         unknown = [name for name in unknown if name.startswith(f"{block}.")]
+    evidence = policy.read(store)
+    found += [Problem(POLICY.path, evidence.problem)] if evidence.problem else []
     return Settings(
         path=str(_path(store)),
-        settings=[_setting(key, data, found) for key in keys],
-        unknown=[UnknownKey(key=name, nearest=nearest(name, config_keys())) for name in unknown],
+        settings=[evidence if key == POLICY else _setting(key, data, found) for key in keys],
+        unknown=[UnknownKey(key=name, nearest=nearest(name, all_keys())) for name in unknown],
         problems=[str(problem) for problem in found],
     )
 
 
 def get_setting(store: Store, key: str) -> Setting:
+    if _key(key) == POLICY:
+        return policy.read(store)
     data = _read(store)
     return _setting(_key(key), data, _problems(data))
 
@@ -96,12 +81,16 @@ def change_settings(
     typed = [(key, _typed(key, changes[name])) for name in changes for key in [_key(name)]]
     for key, value in typed:
         _require_person(key.name, key.persons_alone or names_a_program(value), by_person)
-    file = _with_changes(store, typed)
+    in_config = [(key, value) for key, value in typed if key != POLICY]
+    file = _with_changes(store, in_config) if in_config else None
+    saved = [policy.change(store, value, dry_run=dry_run) for key, value in typed if key == POLICY]
+    if file is None:
+        return saved
     if not dry_run:
         with store.lock("config"):
-            file = _with_changes(store, typed)
+            file = _with_changes(store, in_config)
             file.save()
-    return [_setting(key, file.data, _problems(file.data)) for key, _ in typed]
+    return [*(_setting(key, file.data, _problems(file.data)) for key, _ in in_config), *saved]
 
 
 def unset_setting(store: Store, key: str, *, by_person: bool) -> Settings:
@@ -112,6 +101,12 @@ def unset_setting(store: Store, key: str, *, by_person: bool) -> Settings:
     below = [each for each in config_keys() if each.is_at_or_under(path)]
     named = [replace(each, path=(*path, *each.path[len(path) :])) for each in below]
     _require_person(key, not named or any(each.persons_alone for each in named), by_person)
+    if path == POLICY.path and path not in paths:
+        raise FindoutError(
+            "bad_value",
+            f"{key} cannot be unset: a project that names none is the less strict kind.",
+            f"Set it to {values.accepted(POLICY)}.",
+        )
     if _path(store).exists():
         with store.lock("config"):
             file = ConfigFile.read(_path(store))
@@ -140,7 +135,7 @@ def _read(store: Store) -> dict[str, Any]:
 def _key(name: str) -> Key:
     name = name.strip()
     if len(name) <= _LONGEST_KEY:
-        for key in config_keys():
+        for key in all_keys():
             if found := key.named(name):
                 return found
     name = shorten(name, _LONGEST_KEY)
@@ -150,7 +145,7 @@ def _key(name: str) -> Key:
             f"{name} is a block of keys.",
             f"Name one of them: `findout settings list {name}`.",
         )
-    close = nearest(name, config_keys())
+    close = nearest(name, all_keys())
     raise FindoutError(
         "unknown_key",
         f"There is no setting {name!r}" + (f" (did you mean {close!r}?)." if close else "."),
@@ -172,41 +167,54 @@ def _given(data: dict[str, Any], above: KeyPath = ()) -> Iterator[tuple[KeyPath,
 
 
 def _problems(data: dict[str, Any]) -> list[Problem]:
+    found = []
     try:
         Config.model_validate(data)
     except ValidationError as error:
-        return problems(error, Config)
-    return []
+        found = problems(error, Config)
+    for path in (tuple(name.split(".")) for name in _NAMING_BACKENDS):
+        value = _parent(data, path).get(path[-1])
+        for name in value if isinstance(value, list) else [value]:
+            try:
+                # In GRD's list, `superpowers` stands for that block's back end.
+                if isinstance(name, str) and (name, path[-1]) != (
+                    "superpowers",
+                    "backend_priority",
+                ):
+                    check_backend_name(name)
+            except FindoutError as error:
+                found.append(Problem(path, error.message.removesuffix(".")))
+    return found
+
+
+def _parent(data: Any, path: KeyPath) -> dict[str, Any]:
+    for part in path[:-1]:
+        data = data.get(part) if isinstance(data, dict) else None
+    return data if isinstance(data, dict) else {}
 
 
 def _is_about(problem: Problem, key: Key) -> bool:
     return problem.location[: len(key.path)] == key.path
 
 
+def _cause(problem: Problem, key: Key) -> str:
+    below = problem.location[len(key.path) :]
+    places = (f"item {part + 1}" if isinstance(part, int) else part for part in below)
+    return ": ".join((*places, problem.message))
+
+
 def _setting(key: Key, data: dict[str, Any], found: list[Problem]) -> Setting:
-    parent: Any = data
-    for part in key.path[:-1]:
-        parent = parent.get(part) if isinstance(parent, dict) else None
-    is_set = isinstance(parent, dict) and key.path[-1] in parent
+    parent = _parent(data, key.path)
+    is_set = key.path[-1] in parent
     value = parent[key.path[-1]] if is_set else key.default
-    problem = next((each.message for each in found if _is_about(each, key)), None)
-    stays_on = (
-        value is False
-        and key.name in ("research_gates.execute", "research_gates.experiment_execution")
-        and not found
-        and Gates.model_validate(parent).before_running
-    )
-    return Setting(
-        key=key.name,
-        value=value,
-        default=key.default,
-        is_set=is_set,
-        accepts=values.accepted(key),
-        description=key.description,
-        persons_alone=key.persons_alone,
-        problem=problem,
-        note="The gate stays on while its other spelling is true." if stays_on else None,
-    )
+    problem = next((_cause(each, key) for each in found if _is_about(each, key)), None)
+    note = None
+    if key.name in _GATE_SPELLINGS and not any(each.location[:1] == key.path[:1] for each in found):
+        is_on = Gates.model_validate(parent).before_running
+        if value is False and is_on:
+            note = "The gate stays on while its other spelling is true."
+        value = is_on if value is None else value
+    return Setting.of(key, value, is_set, problem, note)
 
 
 def _typed(key: Key, value: Any) -> Any:
@@ -248,5 +256,5 @@ def _with_changes(store: Store, typed: list[tuple[Key, Any]]) -> ConfigFile:
     for problem in _problems(file.data):
         about = next((key for key, _ in typed if _is_about(problem, key)), None)
         if about or problem not in before:
-            raise _refusal(about or typed[0][0], problem.message if about else str(problem))
+            raise _refusal(about or typed[0][0], _cause(problem, about) if about else str(problem))
     return file
