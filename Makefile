@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+PEER := .tools/research-md/bin/research-md
 
 .PHONY: demo test test-clis bench generated bundle constraints
 
 demo: .venv/.installed
 	@$(BIN)/findout demo
 
-test: .venv/.installed-dev
+test: .venv/.installed-dev $(PEER)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -27,7 +28,7 @@ generated: .venv/.installed
 bundle: .venv/.installed-dev
 	$(BIN)/python tools/bundle/build.py dist
 
-bench: .venv/.installed-dev
+bench: .venv/.installed-dev $(PEER)
 	$(BIN)/python benchmarks/verdicts.py
 	$(BIN)/python benchmarks/trial_overhead.py
 	$(BIN)/python benchmarks/startup.py
@@ -35,6 +36,11 @@ bench: .venv/.installed-dev
 	$(BIN)/python benchmarks/web_pages.py
 	$(BIN)/python benchmarks/retrieval.py
 	$(BIN)/python benchmarks/library_scale.py
+	$(BIN)/python benchmarks/findings.py
+	$(BIN)/python benchmarks/surveys.py
+	$(BIN)/python benchmarks/nearest_passage.py
+	$(BIN)/python benchmarks/source_tiers.py
+	$(BIN)/python benchmarks/citation_styles.py
 
 # Pins the newest versions that pyproject.toml allows.
 constraints:
@@ -46,6 +52,12 @@ constraints:
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("findout needs Python 3.11 or newer: try make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
+
+# research.md itself, which needs the older MCP SDK.
+$(PEER): | $(BIN)/python
+	$(PYTHON) -m venv .tools/research-md
+	.tools/research-md/bin/python -m pip install --quiet --disable-pip-version-check \
+		research-md==0.4.1 'mcp<2'
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) -e .

@@ -7,7 +7,11 @@ import pytest
 from findout.lab.sandbox import choose_sandbox
 
 PUBLIC_DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+RESEARCH_MD = Path(__file__).resolve().parents[2] / ".tools/research-md/bin/research-md"
 
+research_md = pytest.mark.skipif(
+    not RESEARCH_MD.exists(), reason="research.md is not installed: `make test` installs it"
+)
 public_data = pytest.mark.skipif(
     not PUBLIC_DATA.is_dir(), reason="the public test data is not in ../shared/data"
 )

@@ -1,5 +1,6 @@
 """A decision tool's call as the command line that does the same, for a refusal's next step."""
 
+import os
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
@@ -55,10 +56,13 @@ def _option(name: str, value: Any) -> Iterator[str]:
 
 
 def source_from(text: str, quote: str, tier: str) -> dict[str, Any]:
-    """What `--source` names: a JSON object, a source's id, a page if it has a quote, else text."""
+    """What `--source` names: a JSON object, a source's id, with a quote a page or a file."""
+    from findout.library.batch import remote
     from findout.store.text import parse_json
 
     more = {key: value for key, value in (("quote", quote), ("tier", tier)) if value}
     if text.lstrip().startswith('{"'):
         return dict(parse_json(text, "--source")) | more
-    return {"source" if text.startswith("src-") else "url" if quote else "text": text, **more}
+    if text.startswith("src-") or not quote:
+        return {"source" if text.startswith("src-") else "text": text, **more}
+    return {"url" if remote(text.strip()) and not os.path.isfile(text) else "file": text, **more}

@@ -20,7 +20,7 @@ Sources = Annotated[
     list[str] | None,
     typer.Option(
         "--source",
-        metavar="URL|ID|TEXT|JSON",
+        metavar="URL|FILE|ID|TEXT",
         help="With a --quote, it is read and checked. Without, it is only asserted. Repeatable.",
     ),
 ]

@@ -132,7 +132,7 @@ def main() -> NoReturn:
     if status == 130:
         from findout.cli import present
 
-        advice = "`findout research status` shows what can be resumed."
+        advice = "`findout research status` and `findout survey status` show what can be resumed."
         present.error(FindoutError("interrupted", "Interrupted.", advice), given)
     gc.freeze()  # or exiting takes a tenth of a second, to collect what is about to go anyway
     sys.exit(status)

@@ -1,10 +1,11 @@
 """The generated files: the scoring matrix, the brief and the report."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from findout.decision import record
 from findout.decision.criteria import criteria_table
-from findout.decision.scoring import Flip, Matrix, matrix_of
+from findout.decision.scoring import Flip, Matrix, WeakScore, matrix_of
 from findout.decision.state import State, attempt
 from findout.decision.status import Candidate, Status, status_of
 from findout.decision.tables import number, table
@@ -84,19 +85,8 @@ def advice(matrix: Matrix) -> Iterator[str]:
             + " It is eliminated, though."
             * (ranked[0].verdict == "eliminated")
         )
-        flips = [_flip(each) for each in matrix.flips[:4]]
-        yield "**Sensitivity:** " + (
-            f"the smallest change of weight that changes the winner is {flips[0]}."
-            + "".join(f" Or {each}." for each in flips[1:])
-            if flips
-            else "no change to any one weight changes the winner."
-        )
-        weak = "".join(
-            f"\n- {one_line(each.candidate)} on {each.criterion} {each.why} (this criterion gives "
-            f"{number(each.lead)} of lead{', more than the margin' * (each.lead > matrix.margin)})."
-            for each in matrix.weak
-        )
-        yield f"**Deciding scores:**{weak or ' each cites a checked, strong finding.'}"
+        yield _sensitivity(matrix.flips)
+        yield _deciding_scores(matrix.weak, matrix.margin)
     elif len(ranked) > 1:
         tied = " and ".join(one_line(each.title) for each in ranked if each.rank == 1)
         yield f"**Margin:** 0. {tied} tie, so the weights do not decide between them."
@@ -112,12 +102,30 @@ def advice(matrix: Matrix) -> Iterator[str]:
         yield f"Not scored: {one_line(', '.join(unscored))}."
 
 
+def _sensitivity(flips: Sequence[Flip]) -> str:
+    if not flips:
+        return "**Sensitivity:** no change to any one weight changes the winner."
+    heading = "**Sensitivity:** each of these alone changes the winner, the smallest change first."
+    return "\n- ".join((heading, *map(_flip, flips[:5])))
+
+
+def _deciding_scores(weak: Sequence[WeakScore], margin: float) -> str:
+    if not weak:
+        return "**Deciding scores:** each cites a checked finding graded REASONED or better."
+    lines = ["**Deciding scores that rest on weak evidence:**"]
+    for (name, lead), scores in groupby(weak, lambda each: (each.criterion, each.lead)):
+        whys = "; ".join(f"{one_line(each.candidate)}'s score {each.why}" for each in scores)
+        decides = ", more than the margin" * (lead > margin)
+        lines.append(f"{name} gives the winner {number(lead)} points{decides}: {whys}.")
+    return "\n- ".join(lines)
+
+
 def _flip(flip: Flip) -> str:
     to, change = (number(float(f"{value:.4g}")) for value in (flip.to, abs(flip.change)))
-    way, side = ("raising", "above") if flip.change > 0 else ("lowering", "below")
+    way, side = ("Raising", "above") if flip.change > 0 else ("Lowering", "below")
     return (
-        f"{way} {flip.criterion} from {number(flip.weight)} to {side} {to} (by {change}), which "
-        f"puts {one_line(flip.winner)} first"
+        f"{way} {flip.criterion} from {number(flip.weight)} to {side} {to} (by {change}) "
+        f"puts {one_line(flip.winner)} first."
     )
 
 

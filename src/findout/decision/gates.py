@@ -119,7 +119,9 @@ def require_no_open_claim(state: State, candidate: CandidateFile) -> None:
 
 
 def score_call(state: State, slug: str) -> str:
-    return state.spell("candidate_score", slug=slug, scores={c.name: 0 for c in state.criteria[:8]})
+    return state.spell(
+        "candidate_score", slug=slug, scores={c.name: "N" for c in state.criteria[:8]}
+    )
 
 
 def standing_scores(state: State, candidate: CandidateFile) -> list[Score]:

@@ -18,8 +18,8 @@ _FIELD = re.compile(r"(?im)^[-* ]*(Reviewer|Date)[* ]*:[* ]*(.*)")
 _ATTESTED = re.compile(r"(?im)^[-*] +\**([\w.-]+?)\**:\** *ATTESTED\b")
 # research.md will not score while a line has the first form, so an answered one gets the second.
 _DISPUTED = re.compile(
-    r"(?im)(?:\*\*(?=[\w.-]+\*\*:|[\w.-]+:\*\*)|^[-*] +(?=\d+:))([\w.-]+)\**:\**\s*"
-    r"(?:DISPUTED\b(?! *\(answered)|disputed \(answered\))"
+    r"(?m)(?:\*\*(?=[\w.-]+(?:\*\*:|:\*\*))|^[-*] +(?=\d+: *(?:DISPUTED *$|disputed \()))"
+    r"([\w.-]+)\**:\**\s*(?:DISPUTED\b|disputed \(answered\))"
 )
 _LAYOUT = re.compile(r"(?m)^(?:#.*|> \u26a0.*|> These will be.*|[-*] +\S+: *SKIPPED *)$")
 

@@ -165,13 +165,13 @@ def _weakness(state: State, score: Score | None) -> str | None:
     for name in score.findings:
         row = state.rows_by_id.get(name)
         if row is None or name in disputed:
-            reasons.append(f"{name} is {'disputed' if row else 'missing'}")
+            reasons.append(f"{name} ({'disputed' if row else 'missing'})")
         elif row.status in WITHDRAWN:
-            reasons.append(f"{name} is {row.status}")
+            reasons.append(f"{name} ({row.status})")
         elif not is_strong(row.grade):
-            reasons.append(f"{name} is {row.grade}")
+            reasons.append(f"{name} ({row.grade})")
         elif row.asserted:
-            reasons.append(f"{name} has only asserted sources for its grade")
+            reasons.append(f"{name} (asserted)")
         else:
             return None
-    return f"rests on weak evidence: {', '.join(reasons)}"
+    return f"cites only {', '.join(reasons)}"

@@ -6,6 +6,7 @@ Pages are fetched and quotes located first. Nothing is stored until the gates ha
 import json
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -63,21 +64,24 @@ class Citing:
                 "too_large", f"A finding takes at most {MOST_SOURCES} sources.", "Split it."
             )
         entries = [self._as_before(_entry(each), earlier) for each in given]
-        fetched = {}
-        if urls := [entry["url"] for entry in entries if _is_to_fetch(entry)]:
-            from findout.library.preview import preview  # the readers are slow to import
+        urls = [entry["url"] for entry in entries if _is_to_read(entry, "url")]
+        if urls or any(_is_to_read(entry, "file") for entry in entries):
+            from findout.library.preview import preview, preview_file  # slow to import
 
             fetched = preview(urls)
-        return [
-            self._page(entry, fetched[entry["url"]])
-            if _is_to_fetch(entry)
-            else self._thread(entry, status)
-            if entry.get("thread")
-            else self._stored(entry)
-            if names_a_snapshot(entry)
-            else Citation(Scales(self.store).weigh(entry, status), entry.copy)
-            for entry in entries
-        ]
+
+        def citation(entry: Entry) -> Citation:
+            if _is_to_read(entry, "url"):
+                return self._page(entry, fetched[entry["url"]])
+            if _is_to_read(entry, "file"):
+                return self._page(entry, preview_file(self.store, entry["file"]))
+            if entry.get("thread"):
+                return self._thread(entry, status)
+            if names_a_snapshot(entry):
+                return self._stored(entry)
+            return Citation(Scales(self.store).weigh(entry, status), entry.copy)
+
+        return list(map(citation, entries))
 
     def home_of_thread(self, reference: str) -> str | None:
         """The workspace that holds it, relative to ours, if that is another."""
@@ -89,7 +93,7 @@ class Citing:
 
     def _as_before(self, entry: Entry, earlier: Sequence[Entry]) -> Entry:
         """An update repeats the sources that it keeps, and their pages may be gone by then."""
-        for old in earlier if _is_to_fetch(entry) else ():
+        for old in earlier if _is_to_read(entry, "url") else ():
             is_same = all(old.get(key) == entry[key] for key in ("url", "quote"))
             if is_same and Scales(self.store).weigh(old, "open").proof == Proof.CHECKED:
                 return entry | {"source": old["source"]}
@@ -110,7 +114,8 @@ class Citing:
         def keep() -> Entry:
             from findout.library.operations import Library
 
-            stored = Library(self.store).keep(draft)
+            with closing(Library(self.store)) as library:
+                stored = library.keep(draft)
             return pointing(entry, snapshots.read_snapshot(self.store, stored.id))
 
         return Citation(self._located(self.store, entry, snapshot), keep)
@@ -149,8 +154,8 @@ class Citing:
         return Citation(weighed, (entry | {"thread": weighed.cited.thread}).copy)
 
 
-def _is_to_fetch(entry: Entry) -> bool:
-    return bool(entry.get("url") and entry.get("quote")) and not (
+def _is_to_read(entry: Entry, key: str) -> bool:
+    return bool(entry.get(key) and entry.get("quote")) and not (
         names_a_snapshot(entry) or entry.get("thread")
     )
 
@@ -158,11 +163,12 @@ def _is_to_fetch(entry: Entry) -> bool:
 def pointing(entry: Entry, snapshot: Snapshot) -> Entry:
     """The hash in `text` is findout's own, and is what research.md's gates look for."""
     text = HASH.sub("", entry["text"]).strip()
-    if text in ("", entry.get("url"), entry.get("source")):
+    if text in ("", *map(entry.get, ("url", "file", "source"))):
         text = snapshot.origin
     url = {"url": snapshot.origin} if snapshot.kind in ("web", "supplied") else {}
     hashed = f"{text} (content_hash:{snapshot.text_sha256[:8]})"
-    return entry | url | {"text": hashed, "source": snapshot.id}
+    file = {"file": snapshot.origin} if "file" in entry and snapshot.kind == "local" else {}
+    return entry | url | file | {"text": hashed, "source": snapshot.id}
 
 
 def _entry(given: Given) -> Entry:
@@ -175,11 +181,11 @@ def _entry(given: Given) -> Entry:
             f"A source is over {_LONGEST_ENTRY:,} characters, or nested over 5 deep.",
             "Ingest a long text, and cite its id with a quote.",
         )
-    for key in entry.keys() & {"text", "url", "quote", "source", "thread"}:
+    for key in entry.keys() & {"text", "url", "file", "quote", "source", "thread"}:
         limit = LONGEST_QUOTE if key == "quote" else _LONGEST_ENTRY
         entry[key] = given_text(as_text(entry[key]), f"source's {key}", limit=limit).strip()
     thread = entry.get("thread") and f"thread {entry['thread']}"
-    text = entry.get("text") or entry.get("url") or entry.get("source") or thread
+    text = next(filter(None, map(entry.get, ("text", "url", "file", "source"))), thread)
     if not text:
         raise FindoutError(
             "bad_source",

@@ -111,7 +111,7 @@ class Index:
 
     def _open(self) -> bool:
         """False if it is missing, or is not as it was last committed."""
-        self._close()
+        self.close()
         if not (self.folder / "catalog.db").exists():
             return False
         try:
@@ -123,7 +123,7 @@ class Index:
             return False
         return True
 
-    def _close(self) -> None:
+    def close(self) -> None:
         self._opened_at = None
         if hasattr(self, "catalog"):
             self.catalog.db.close()
@@ -151,7 +151,7 @@ class Index:
         self._rebuild()
 
     def _rebuild(self) -> None:
-        self._close()
+        self.close()
         shutil.rmtree(self.folder, ignore_errors=True)
         self.text = TextIndex(self.folder / "text")
         self.catalog = Catalog(self.folder / "catalog.db")

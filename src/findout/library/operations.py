@@ -90,6 +90,9 @@ class Library:
         draft.origin, draft.kind, draft.cites = origin, "own", [f"source:{name}" for name in cites]
         return store_all(self._index, [draft])[0]
 
+    def close(self) -> None:
+        self._index.close()
+
     def keep(self, draft: "Draft") -> Source:
         """Store what `preview` read."""
         from findout.library.ingest import store_all

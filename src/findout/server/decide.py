@@ -81,7 +81,7 @@ def register(
         disconfirmation: Text = None,
     ) -> CallToolResult:
         """Record a claim. A source is {url, quote}, which findout fetches and checks; {source: ID,
-        quote}; {thread: ID}, with verdict: "refuted" if used so; or {text}, only asserted. Add
+        quote}; {file, quote}; {thread: ID}, with verdict: "refuted" if used so; or {text}, only asserted. Add
         tier: PRIMARY, EXPERT, SECONDARY or VENDOR.
 
         `evidence`: UNVERIFIED; LOW; REASONED needs a located quote or a thread (compatible policy:

@@ -20,6 +20,8 @@ from findout.store.errors import FindoutError
 Result = TypeVar("Result")
 
 _SECONDS_A_FILE = 300
+# trafilatura has one parser for the whole process, and several pools may be at work in it.
+_HERE = threading.Lock()
 
 
 class Pool:
@@ -53,7 +55,8 @@ class Pool:
         worker = self._idle.get()
         if worker == "here":
             try:
-                return function(*arguments)
+                with _HERE:
+                    return function(*arguments)
             finally:
                 self._idle.put(worker)
         try:
