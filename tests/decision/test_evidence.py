@@ -68,6 +68,7 @@ def test_each_number_of_a_claim_is_in_a_quote_or_marked_as_derived(either, web):
     either.finding(
         "FTS5 drained 100000 jobs, 2,400 a second (derived: 100,000 / 41).", **reasoned(source)
     )
+    either.no_finding("It took 61 s.", **reasoned(source, "a colleague"))
     either.refused("finding_update", id="1", claim="FTS6 drained 100000 jobs.")
     assert "61 is in none" in either.finding("It took 61 s.", evidence="LOW", sources=[source])
 

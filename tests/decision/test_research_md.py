@@ -144,7 +144,7 @@ def test_eight_servers_lose_nothing_and_repeat_no_id(agent):
 @needs.research_md
 def test_research_md_carries_on_with_a_store_that_we_wrote_and_we_with_its_changes(agent, web):
     sources = [web("The queue holds up well."), web("It never failed us.", second_site=True), "x"]
-    awkward = "a: b\n---\n## Claim\n\\1 \U0001f600"
+    awkward = "a: b\n---\n## Claim\n\\g \U0001f600"
     agent.finding_create(
         title=awkward, claim=awkward, evidence="CONFIRMED", sources=sources, disconfirmation=awkward
     )

@@ -88,8 +88,9 @@ def _earned(
         return "LOW", Shortfall(
             "source_read", f"REASONED needs {needed}; {_had(sources)}", "sources"
         )
-    # A number could be from a source that has no quote, so only where all have one is it missing.
-    if all(each.figures for each in counted) and (missing := unquoted_numbers(claim, counted)):
+    # Where a source earns the grade with no quote, a number could be from there.
+    all_quoted = all(each.figures for each in counted if each.proof >= Proof.HASHED)
+    if all_quoted and (missing := unquoted_numbers(claim, counted)):
         why = (
             f"the claim's {', '.join(missing[:8])} is in none of its quotes. Quote where it "
             f'stands, or mark a number that you worked out, as in "{missing[0]} (derived: how)"'

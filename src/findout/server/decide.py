@@ -81,8 +81,8 @@ def register(
         disconfirmation: Text = None,
     ) -> CallToolResult:
         """Record a claim. A source is {url, quote}, which findout fetches and checks; {source: ID,
-        quote}; {file, quote}; {thread: ID}, with verdict: "refuted" if used so; or {text}, only asserted. Add
-        tier: PRIMARY, EXPERT, SECONDARY or VENDOR.
+        quote}; {file, quote}; {thread: ID}, with verdict: "refuted" if used so; or {text}, only
+        asserted. Add tier: PRIMARY, EXPERT, SECONDARY or VENDOR.
 
         `evidence`: UNVERIFIED; LOW; REASONED needs a located quote or a thread (compatible policy:
         or "content_hash:HEX" in a text); CONFIRMED needs 2 independent sources and
