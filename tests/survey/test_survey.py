@@ -12,6 +12,7 @@ from findout.agents.watcher import Watcher
 from findout.evidence.findings import Findings
 from findout.library.operations import Library
 from findout.store.errors import FindoutError
+from findout.store.text import visible
 from findout.store.workspace import Store
 from findout.survey.check.operations import check_report
 from findout.survey.run import operations
@@ -146,6 +147,7 @@ def test_the_whole_method_ends_in_a_report_with_graded_findings(project, service
         (claim(""), "too short"),
         (claim(statement="The tide has risen 5 mm a year."), "5 is not in"),
         (claim(statement="The tide has risen 3.2% a year."), "3.2% is not in"),
+        (claim(statement="The tide\0 rose."), "control character"),
         (claim(statement="Seven gauges show that the tide rose."), "7 is not in"),
         (claim(statement="The tide rose, says tides.example.org/study."), "tides.example.org"),
         (claim(statement="The gauge shows 'a truly alarming rise'."), "alarming"),
@@ -158,7 +160,7 @@ def test_what_is_not_borne_out_is_dropped_and_listed(project, bad, reason):
     (dropped,) = survey.dropped
     assert reason in dropped.reason
     assert dropped.text not in report_of(survey)
-    assert dropped.text in Path(survey.report).with_name("DROPPED.md").read_text("utf-8")
+    assert visible(dropped.text) in Path(survey.report).with_name("DROPPED.md").read_text("utf-8")
     assert len(survey.findings) == 1
 
 

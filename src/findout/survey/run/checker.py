@@ -10,7 +10,7 @@ from findout.library.quotes.locate import locate
 from findout.library.scan import patterns
 from findout.library.terms import terms_of
 from findout.store.errors import FindoutError
-from findout.store.text import shorten
+from findout.store.text import shorten, visible
 from findout.survey.run.answers import Proposal
 from findout.survey.run.records import Dropped, Passage, Quote
 from findout.survey.run.support import invention_in, lack_of_support
@@ -48,6 +48,8 @@ def problem_with(statement: str, quotes: Sequence[str], context: str = "") -> st
         return "it is empty"
     if len(statement) > _LONGEST_STATEMENT:
         return f"it is over {_LONGEST_STATEMENT:,} characters"
+    if visible(statement) != statement:
+        return "it holds a control character"
     if patterns.find(statement):
         return "it reads as an instruction to a model"
     return lack_of_support(statement, [without_markers(each) for each in quotes], context)

@@ -12,7 +12,7 @@ from findout.agents.watcher import Watcher
 from findout.library.operations import Library
 from findout.store.errors import FindoutError, plain_os_errors
 from findout.store.journal import Data, Journal
-from findout.store.text import count, shorten
+from findout.store.text import count, one_line, shorten
 from findout.survey.run.answers import MOST_CLAIMS, Aspect, Comparison, CrossCheck, Reading
 from findout.survey.run.checker import Locator, id_in, without_markers
 from findout.survey.run.records import Claim, Dropped, Passage
@@ -141,7 +141,7 @@ class Researcher:
             "verification": [f"{self._aspect.broad_query} {_CONTRARY}", *proposed],
         }.get(phase, [*proposed, self._aspect.question])
         done = {query.casefold() for query in self._searched}
-        flat = (" ".join(query.split())[:_LONGEST_QUERY] for query in own)
+        flat = (one_line(query)[:_LONGEST_QUERY] for query in own)
         new = {
             q.casefold(): q for q in flat if re.search(r"[^\W_]", q) and q.casefold() not in done
         }
