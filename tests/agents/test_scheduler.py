@@ -258,6 +258,13 @@ def test_a_cli_that_misbehaves_is_a_plain_error(project, clis, monkeypatch, turn
     assert words in refusal_of(Run(project, "claude")).message
 
 
+def test_a_prompt_that_a_cli_would_cut_is_refused(project, clis):
+    clis.install("claude", claude_says())
+    with pytest.raises(FindoutError, match="over 4 MB"):
+        Run(project, "claude").ask(prompt="é" * 2_000_001)
+    assert clis.calls == []
+
+
 def test_an_agent_that_findout_started_cannot_start_another(project, clis):
     clis.install(
         "claude", f"cd '{project.folder}'; {FINDOUT} research Why --json >inner; {claude_says()}"
