@@ -32,6 +32,7 @@ bench: .venv/.installed-dev $(PEER)
 	$(BIN)/python benchmarks/verdicts.py
 	$(BIN)/python benchmarks/trial_overhead.py
 	$(BIN)/python benchmarks/startup.py
+	$(BIN)/python benchmarks/server_startup.py
 	$(BIN)/python benchmarks/quotes.py
 	$(BIN)/python benchmarks/web_pages.py
 	$(BIN)/python benchmarks/retrieval.py

@@ -267,8 +267,10 @@ def test_an_upgrade_fetches_asserted_sources_and_lists_the_grades_that_fall(
         before,
         "compatible",
     )
+    assert "0002 | REASONED counts as LOW" in agent.project_upgrade()
+    assert agent.settings["evidence_policy"] == "compatible"
     done = project.cli("decision", "upgrade", "--json").json
-    assert dry | {"dry_run": False} == done
+    assert done["no_longer_hold"] == dry["no_longer_hold"]
     assert [each["origin"] for each in done["not_read"]] == [site.url("/gone")]
     unquoted, unread = done["no_longer_hold"]
     assert (unquoted["id"], unquoted["grade"], unread["id"]) == ("0002", "LOW", "0003")

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from findout.server.web_pages import page_of, size_of
+from findout.server.pages import page_of, size_of
 from findout.survey.markup import block, cited
 
 MARKUP = st.lists(

@@ -163,7 +163,9 @@ def upgrade(
     from findout.decision.upgrade import upgrade
 
     given = invocation(context, folder, as_json)
-    done = upgrade(given.store().root, partial(as_command, given.folder), dry_run=dry_run)
+    done = upgrade(
+        given.store().root, partial(as_command, given.folder), dry_run=dry_run, by_person=True
+    )
     present.result(done, text.upgrade_lines(done), given)
 
 

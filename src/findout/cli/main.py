@@ -100,7 +100,12 @@ def demo(
 def mcp(
     context: typer.Context,
     toolsets: Annotated[
-        str | None, typer.Option(metavar="NAMES", help="Comma-separated: threads, library, or all.")
+        str | None,
+        typer.Option(
+            metavar="NAMES",
+            help="Comma-separated: decide, web, runs, threads, library, more, or all. Default: all "
+            "but more.",
+        ),
     ] = None,
     folder: Folder = None,
 ) -> None:

@@ -20,6 +20,15 @@ def research_md() -> None:
     _serve("research-md is findout's MCP server for decisions, in place of research.md's.", build)
 
 
+def grd_mcp_server() -> None:
+    def build() -> "Server":
+        from findout.server.app import build
+
+        return build(None, "all")
+
+    _serve("grd-mcp-server is findout's MCP server, with every tool.", build)
+
+
 def _serve(about: str, build: Callable[[], "Server"]) -> None:
     if sys.argv[1:]:
         print(

@@ -88,7 +88,10 @@ def upgrade_lines(done: "Upgrade") -> Iterator[str]:
         yield from [f"  Nearest in {each.source}: {each.nearest}"] if each.nearest else []
         yield f"  Next: {each.next}"
     yield ""
-    yield "Nothing was changed." if done.dry_run else "The evidence policy is strict."
+    if done.made_strict:
+        yield "The evidence policy is strict."
+    else:
+        yield "Nothing was changed." if done.dry_run else "The policy is a person's to change."
 
 
 def _about(question: str | None, context: str | None) -> Iterator[str]:

@@ -48,6 +48,7 @@ class Fallen(Record):
 
 class Upgrade(Record):
     dry_run: bool
+    made_strict: bool
     projects: list[str] = []
     fetched: list[str] = []
     not_read: list[NotRead] = []
@@ -55,13 +56,16 @@ class Upgrade(Record):
     problems: list[str] = []
 
 
-def upgrade(root: Path, spell: Spell, *, dry_run: bool = False) -> Upgrade:
-    """Recorded grades are left as they are, and flagged. Running it again tries what failed."""
+def upgrade(root: Path, spell: Spell, *, dry_run: bool = False, by_person: bool) -> Upgrade:
+    """Recorded grades are left as they are, and flagged. Running it again tries what failed.
+    Only a person changes the policy."""
     known = describe(root, spell)
-    done = Upgrade(dry_run=dry_run, problems=list(known.notes))
+    done = Upgrade(
+        dry_run=dry_run, made_strict=by_person and not dry_run, problems=list(known.notes)
+    )
     for each in known.subprojects if known.kind == "root" else [known]:
         _upgrade(Findings(Store.open(each.path), spell=spell), each.name, done)
-    if not dry_run:
+    if done.made_strict:
         set_policy(root, "strict")
     return done
 
@@ -88,7 +92,7 @@ def _upgrade(findings: Findings, name: str, done: Upgrade) -> None:
             if not done.dry_run and file != before:
                 write_all(store.root, {file.path: file.page.text})
             done.no_longer_hold.extend(_fallen(name, file, sources, findings.spell))
-    if not done.dry_run:
+    if done.made_strict:
         set_policy(store.root, "strict")
 
 

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from findout.agents.choose import refuse_inside_agent
-from findout.server import decide, library, prompts, runs, threads, web
+from findout.server import decide, library, more, prompts, runs, threads, web
 from findout.server.tools import Server
 from findout.store.errors import FindoutError
 from findout.store.records import did_you_mean
@@ -18,9 +18,14 @@ TOOLSETS: dict[str, Callable[[Server, Store], None]] = {
     "runs": runs.register,
     "threads": threads.register,
     "library": library.register,
+    "more": more.register,
 }
 
+_USUAL = [name for name in TOOLSETS if name != "more"]
+
 _INSTRUCTIONS = {
+    "runs": "To find out what is known, call survey_start.",
+    "web": "To research step by step, call research_session, web_search and add_source.",
     "threads": "findout settles a question by experiment: you propose, and its code runs the "
     "trials and gives the verdict. Call thread_start, then follow each reply's `next` until the "
     "status is supported, refuted or exhausted. Report findout's verdict and caveats as they are; "
@@ -35,7 +40,7 @@ _INSTRUCTIONS = {
 
 
 def build(folder: Path | None, toolsets: str | None) -> Server:
-    names = [name.strip() for name in (toolsets or "all").split(",")]
+    names = [name.strip() for name in toolsets.split(",")] if toolsets else _USUAL
     for name in names:
         if name not in (*TOOLSETS, "all"):
             raise FindoutError(
@@ -47,6 +52,8 @@ def build(folder: Path | None, toolsets: str | None) -> Server:
     server, store = _server("findout", names), _workspace(folder)
     for name in names:
         TOOLSETS[name](server, store)
+    for name in decide.MORE if "more" not in names else ():
+        server.offered.pop(name, None)
     prompts.register(server, store, names)
     return server
 

@@ -17,6 +17,12 @@ if TYPE_CHECKING:
 
 Sources = list[dict[str, Any] | str] | None
 Text = str | None
+Project = Annotated[str, Field(description="From project_set.")]
+Slug = Annotated[str, Field(description="The candidate's.")]
+FindingId = Annotated[str, Field(description="The finding's, such as 0001.")]
+
+# These are offered only together with the `more` toolset.
+MORE = ("peer_review_ask", "project_upgrade")
 
 
 def register(
@@ -66,15 +72,15 @@ def register(
         return await said(calls().project_get)
 
     @server.offer(READS, "decision status", result=str)
-    async def status(research_id: str) -> CallToolResult:
+    async def status(research_id: Project) -> CallToolResult:
         """Show a decision's phase, gates, findings, candidates and problems, and the next call."""
         return await said(calls().status, research_id)
 
     @server.offer(REACHES_OUT, "finding create", result=str)
     async def finding_create(
-        research_id: str,
+        research_id: Project,
         title: str,
-        claim: str,
+        claim: Annotated[str, Field(description="One statement that its sources make.")],
         evidence: str = "UNVERIFIED",
         source: Annotated[str, Field(description="One asserted source.")] = "unspecified",
         sources: Sources = None,
@@ -99,8 +105,8 @@ def register(
 
     @server.offer(REACHES_OUT, "finding update", result=str)
     async def finding_update(
-        research_id: str,
-        id: str,
+        research_id: Project,
+        id: FindingId,
         status: Text = None,
         evidence: Text = None,
         claim: Text = None,
@@ -121,7 +127,7 @@ def register(
 
     @server.offer(READS, "finding list", result=str)
     async def finding_list(
-        research_id: str,
+        research_id: Project,
         status: str = "",
         evidence: str = "",
         query: str = "",
@@ -135,13 +141,13 @@ def register(
         return await said(calls().finding_list, research_id, limit=limit, offset=offset, **filters)
 
     @server.offer(READS, "finding get", result=str)
-    async def finding_get(research_id: str, id: str) -> CallToolResult:
+    async def finding_get(research_id: Project, id: FindingId) -> CallToolResult:
         """Read a finding: its claim, each source's state and quote, and its disconfirmation."""
         return await said(calls().finding_get, research_id, id)
 
     @server.offer(REACHES_OUT, "finding disconfirm", result=str)
     async def finding_disconfirm(
-        research_id: str, id: str, queries: list[str] | None = None, web: bool = False
+        research_id: Project, id: FindingId, queries: list[str] | None = None, web: bool = False
     ) -> CallToolResult:
         """Search the library, and with `web` the web, for evidence against a finding. Records the
         search as its disconfirmation, and shows what turned up for you to judge."""
@@ -149,32 +155,32 @@ def register(
 
     @server.offer(WRITES, "candidate create", result=str)
     async def candidate_create(
-        research_id: str, title: str, slug: Text = None, description: Text = None
+        research_id: Project, title: str, slug: Text = None, description: Text = None
     ) -> CallToolResult:
         """Add an option to choose among. It starts with one open claim."""
         return await step("candidate_create", research_id, title, slug or "", description or "")
 
     @server.offer(READS, "candidate list", result=str)
-    async def candidate_list(research_id: str) -> CallToolResult:
+    async def candidate_list(research_id: Project) -> CallToolResult:
         """List the candidates, with verdicts and slugs."""
         return await said(calls().candidate_list, research_id)
 
     @server.offer(REPLACES, "candidate update", result=str)
     async def candidate_update(
-        research_id: str, slug: str, verdict: Text = None, description: Text = None
+        research_id: Project, slug: Slug, verdict: Text = None, description: Text = None
     ) -> CallToolResult:
         """Set a candidate's description, or verdict: provisional, recommended or eliminated."""
         return await step("candidate_update", research_id, slug, verdict or "", description or "")
 
     @server.offer(WRITES, "candidate add-claim", result=str)
-    async def candidate_add_claim(research_id: str, slug: str, claim: str) -> CallToolResult:
+    async def candidate_add_claim(research_id: Project, slug: Slug, claim: str) -> CallToolResult:
         """Add a yes-or-no claim, to be resolved before the candidate is scored."""
         return await step("candidate_add_claim", research_id, slug, claim)
 
     @server.offer(WRITES, "candidate resolve-claim", result=str)
     async def candidate_resolve_claim(
-        research_id: str,
-        slug: str,
+        research_id: Project,
+        slug: Slug,
         claim_index: int,
         result: str,
         finding: str = "",
@@ -186,24 +192,24 @@ def register(
         return await step("candidate_resolve_claim", *given, finding=finding, thread=thread)
 
     @server.offer(REPLACES, "criteria set", result=str)
-    async def criteria_set(research_id: str, criteria: list[dict[str, Any]]) -> CallToolResult:
+    async def criteria_set(research_id: Project, criteria: list[dict[str, Any]]) -> CallToolResult:
         """Set the criteria, as [{name, weight, rationale?}], before they are locked."""
         return await step("criteria_set", research_id, criteria)
 
     @server.offer(WRITES, "criteria lock", result=str)
-    async def criteria_lock(research_id: str) -> CallToolResult:
+    async def criteria_lock(research_id: Project) -> CallToolResult:
         """Seal the criteria's names and weights. Scoring needs this."""
         return await step("criteria_lock", research_id)
 
     @server.offer(REPLACES, "criteria unlock", result=str)
-    async def criteria_unlock(research_id: str, reason: str) -> CallToolResult:
+    async def criteria_unlock(research_id: Project, reason: str) -> CallToolResult:
         """Unlock the criteria. Records the reason, and voids every score."""
         return await step("criteria_unlock", research_id, reason)
 
     @server.offer(WRITES, "review log", result=str)
     async def peer_review_log(
-        research_id: str,
-        reviewer: str,
+        research_id: Project,
+        reviewer: Annotated[str, Field(description="Who really reviewed it.")],
         findings: list[str],
         attestations: dict[str, Any] | None = None,
         notes: str = "",
@@ -215,14 +221,20 @@ def register(
         return await step("peer_review_log", *given)
 
     @server.offer(REACHES_OUT, "review ask", result=str)
-    async def peer_review_ask(research_id: str) -> CallToolResult:
+    async def peer_review_ask(research_id: Project) -> CallToolResult:
         """Have the configured model review the decision. It is logged as a model's review."""
         return await said(calls().peer_review_ask, research_id)
 
+    @server.offer(REACHES_OUT, "decision upgrade", result=str)
+    async def project_upgrade(research_id: Project, dry_run: bool = False) -> CallToolResult:
+        """Fetch the findings' asserted sources, and list the grades that would not hold under the
+        strict policy. Only a person can change the policy itself."""
+        return await said(calls().project_upgrade, research_id, dry_run)
+
     @server.offer(REPLACES, "candidate score", result=str)
     async def candidate_score(
-        research_id: str,
-        slug: str,
+        research_id: Project,
+        slug: Slug,
         scores: dict[str, Any],
         notes: str = "",
         findings: dict[str, Any] | None = None,
@@ -232,14 +244,14 @@ def register(
         return await step("candidate_score", research_id, slug, scores, notes, findings)
 
     @server.offer(WRITES, "decision matrix", result=str)
-    async def scoring_matrix_generate(research_id: str) -> CallToolResult:
+    async def scoring_matrix_generate(research_id: Project) -> CallToolResult:
         """Rank by weighted score. Shows the margin, the change of weight that would change the
         winner, and deciding scores with weak evidence."""
         return await step("scoring_matrix_generate", research_id)
 
     @server.offer(WRITES, "decision decide", result=str)
     async def project_decide(
-        research_id: str,
+        research_id: Project,
         decision: str,
         rationale: str,
         adr_reference: str = "",
@@ -250,16 +262,16 @@ def register(
         return await step("project_decide", *given)
 
     @server.offer(WRITES, "decision supersede", result=str)
-    async def project_supersede(research_id: str, superseded_by: str) -> CallToolResult:
+    async def project_supersede(research_id: Project, superseded_by: str) -> CallToolResult:
         """Mark a decision as superseded by a later one. Its record stays."""
         return await step("project_supersede", research_id, superseded_by)
 
     @server.offer(WRITES, "decision brief", result=str)
-    async def research_brief(research_id: str, audience: str = "general") -> CallToolResult:
+    async def research_brief(research_id: Project, audience: str = "general") -> CallToolResult:
         """Write BRIEF.md: the key findings with quotes, the ranking and the decision."""
         return await step("research_brief", research_id, audience)
 
     @server.offer(WRITES, "decision report", result=str)
-    async def research_report(research_id: str) -> CallToolResult:
+    async def research_report(research_id: Project) -> CallToolResult:
         """Write REPORT.md: every finding, source, candidate and review, in full."""
         return await step("research_report", research_id)

@@ -116,6 +116,13 @@ class DecideCalls:
             )
         return text.done_lines(ask_review(desk, backend))
 
+    def project_upgrade(self, research_id: str, dry_run: bool) -> Lines:
+        from findout.decision.upgrade import upgrade
+
+        desk = self.desk(research_id)
+        done = upgrade(desk.store.root, desk.spell, dry_run=dry_run, by_person=False)
+        return text.upgrade_lines(done)
+
     def desk(self, research_id: str) -> Desk:
         desk = self._desks.get(research_id)
         if desk is None or (read_settings(desk.store.root) or {}).get("id") != research_id:

@@ -3,30 +3,27 @@
 from functools import cache
 from typing import TYPE_CHECKING, Annotated
 
-from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
-from mcp.types import CallToolResult, ToolAnnotations
+from mcp.types import CallToolResult
 from pydantic import Field
 
 from findout.server.parameters import WAIT_SECONDS, Offset, WaitSeconds
 from findout.server.replies import answered
+from findout.server.tools import REACHES_OUT, READS, Server
 from findout.store.workspace import Store
 
 if TYPE_CHECKING:
     from findout.server.library_calls import LibraryCalls
 
-_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-_FETCHES = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True)
 
-
-def register(server: MCPServer, store: Store) -> None:
+def register(server: Server, store: Store) -> None:
     @cache
     def calls() -> "LibraryCalls":
         from findout.server.library_calls import LibraryCalls
 
         return LibraryCalls(store)
 
-    @server.tool(annotations=_FETCHES, structured_output=False)
+    @server.offer(REACHES_OUT, "ingest", status=str, sources=list, failed=list)
     async def ingest(
         context: Context,
         sources: Annotated[
@@ -46,7 +43,7 @@ def register(server: MCPServer, store: Store) -> None:
         """
         return await calls().ingest(context, tuple(sources), origin, wait_seconds, offset)
 
-    @server.tool(annotations=_READS, structured_output=False)
+    @server.offer(READS, "retrieve", hits=list)
     async def retrieve(
         query: Annotated[str, Field(description="Any text.")],
         k: Annotated[int, Field(description="How many passages.")] = 10,
@@ -58,7 +55,7 @@ def register(server: MCPServer, store: Store) -> None:
         """
         return await answered(calls().retrieve, query, k, offset)
 
-    @server.tool(annotations=_READS, structured_output=False)
+    @server.offer(READS, "source read", "source list", text=str, sources=list)
     async def source_read(
         source: Annotated[
             str | None, Field(description="A source's id. Leave out to list sources.")
@@ -69,7 +66,7 @@ def register(server: MCPServer, store: Store) -> None:
         """Read a source's text in pages; a hit's `start` is an offset too. Or list the sources."""
         return await answered(calls().source_read, source or id, offset)
 
-    @server.tool(annotations=_READS, structured_output=False)
+    @server.offer(READS, "quote", found=bool, passage=str)
     async def quote_check(
         source: Annotated[str, Field(description="The source's id.")],
         quote: Annotated[

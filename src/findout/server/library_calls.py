@@ -16,7 +16,8 @@ from findout.library import text
 from findout.library.ingest import IngestResult
 from findout.library.operations import Hits, Library, SourceList
 from findout.library.snapshots import warning
-from findout.server.replies import PAGE_BYTES, answered, paged, reply
+from findout.server.pages import PAGE_BYTES
+from findout.server.replies import answered, paged, reply
 from findout.store.records import Record
 from findout.store.workspace import Store
 

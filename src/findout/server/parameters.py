@@ -6,7 +6,6 @@ from pydantic import Field
 
 WAIT_SECONDS = 15
 
-Offset = Annotated[int, Field(ge=0, description="Where to go on from, as the last page gave it.")]
-WaitSeconds = Annotated[
-    float, Field(ge=0, le=300, description="How long to wait for running work before replying.")
-]
+Offset = Annotated[int, Field(ge=0, description="The last reply's next_offset.")]
+WaitSeconds = Annotated[float, Field(ge=0, le=300, description="For running work.")]
+Budget = Annotated[str | None, Field(description="Such as 20calls,2usd,10m.")]

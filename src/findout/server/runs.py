@@ -2,19 +2,17 @@
 
 from typing import Annotated
 
-from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
-from mcp.types import CallToolResult, ToolAnnotations
+from mcp.types import CallToolResult
 from pydantic import Field
 
-from findout.server.parameters import WAIT_SECONDS
+from findout.server.parameters import WAIT_SECONDS, Budget, WaitSeconds
+from findout.server.tools import REACHES_OUT, Server
 from findout.store.workspace import Store
 
-_WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False)
 
-
-def register(server: MCPServer, store: Store) -> None:
-    @server.tool(annotations=_WRITES, structured_output=False)
+def register(server: Server, store: Store) -> None:
+    @server.offer(REACHES_OUT, "survey start", id=str, status=str, pending=dict | None, next=str)
     async def survey_start(
         context: Context,
         question: Annotated[str, Field(description="What to find out.")],
@@ -23,10 +21,8 @@ def register(server: MCPServer, store: Store) -> None:
         ] = None,
         web: Annotated[bool, Field(description="With sources, search too.")] = False,
         backend: Annotated[str | None, Field(description="Default: configured, or you.")] = None,
-        budget: Annotated[str | None, Field(description="E.g. 20calls,10m.")] = None,
-        wait_seconds: Annotated[
-            float, Field(ge=0, le=300, description="Before replying.")
-        ] = WAIT_SECONDS,
+        budget: Budget = None,
+        wait_seconds: WaitSeconds = WAIT_SECONDS,
     ) -> CallToolResult:
         """Survey what is known, into a report with checked citations. Follow each `next`."""
         from findout.server import runs_calls as calls

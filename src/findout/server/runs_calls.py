@@ -13,8 +13,8 @@ from findout.agents.choose import HOST, configured_backend
 from findout.research.text import pending_lines
 from findout.research.worker import run_detached
 from findout.server import replies
+from findout.server.pages import first_that_fit, page_of
 from findout.server.replies import off_loop, paged
-from findout.server.web_pages import first_that_fit, page_of
 from findout.store.errors import FindoutError
 from findout.store.text import one_line, shorten
 from findout.store.workspace import Store

@@ -38,10 +38,13 @@ async def start(
     data: str | None,
     backend: str | None,
     max_iterations: int | None,
+    budget: str | None,
 ) -> Reply:
     def begin() -> str:
         proposer = backend or configured_backend(store.config()) or HOST
-        request = Request(question, plan, data, proposer, max_iterations, by_agent=True)
+        request = Request(
+            question, plan, data, proposer, max_iterations, by_agent=True, budget=budget
+        )
         return _hand_over(store, operations.start(store, request, _leave_to_worker))
 
     return await _attend(context, store, wait, begin)

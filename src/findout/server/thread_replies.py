@@ -4,7 +4,8 @@ from mcp.types import CallToolResult
 
 from findout.research.text import pending_lines, thread_lines
 from findout.research.view import Thread, ThreadList
-from findout.server.replies import PAGE_BYTES, paged, reply
+from findout.server.pages import page_of
+from findout.server.replies import paged, reply
 from findout.store.text import one_line, shorten
 from findout.survey.run.view import Listed, SurveyList
 
@@ -38,10 +39,9 @@ def list_reply(found: ThreadList, surveys: SurveyList, offset: int) -> CallToolR
 
 
 def report_reply(thread: Thread, text: str, offset: int) -> CallToolResult:
-    page = text[offset:].encode()[:PAGE_BYTES].decode(errors="ignore")
-    end = offset + len(page)
+    page, more = page_of(text, offset)
     content = {"id": thread.id, "status": thread.status, "finding": thread.finding, "text": page}
-    return paged(page, content, end if end < len(text) else None)
+    return paged(page, content, more)
 
 
 def _next_step(thread: Thread) -> str:

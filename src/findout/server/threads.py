@@ -2,23 +2,22 @@
 
 from typing import Annotated, Any
 
-from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
-from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
+from mcp.types import CallToolResult
 from pydantic import Field
 
-from findout.server.parameters import WAIT_SECONDS, Offset, WaitSeconds
+from findout.server.parameters import WAIT_SECONDS, Budget, Offset, WaitSeconds
+from findout.server.replies import off_loop
+from findout.server.tools import REACHES_OUT, READS, Reply, Server
 from findout.store.workspace import Store
 
-Reply = CallToolResult | InputRequiredResult
 ThreadId = Annotated[str, Field(description="A thread's or survey's id.")]
-_WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False)
 
 
-def register(server: MCPServer, store: Store) -> None:
+def register(server: Server, store: Store) -> None:
     # `thread_calls` is imported at the first call, so that the server starts without the lab.
 
-    @server.tool(annotations=_WRITES, structured_output=False)
+    @server.offer(REACHES_OUT, "research start", id=str, status=str, pending=dict | None, next=str)
     async def thread_start(
         context: Context,
         question: Annotated[
@@ -35,6 +34,7 @@ def register(server: MCPServer, store: Store) -> None:
             str | None,
             Field(description="Who proposes. Default: the configured model, else host (you)."),
         ] = None,
+        budget: Budget = None,
         wait_seconds: WaitSeconds = WAIT_SECONDS,
     ) -> Reply:
         """Start a thread that settles a question by experiment, or by statistics on a table.
@@ -46,10 +46,10 @@ def register(server: MCPServer, store: Store) -> None:
         from findout.server import thread_calls as calls
 
         return await calls.start(
-            context, store, wait_seconds, question, plan, data, backend, max_iterations
+            context, store, wait_seconds, question, plan, data, backend, max_iterations, budget
         )
 
-    @server.tool(annotations=_WRITES, structured_output=False)
+    @server.offer(REACHES_OUT, "answer", id=str, status=str, pending=dict | None, next=str | None)
     async def thread_answer(
         context: Context,
         id: ThreadId,
@@ -65,11 +65,23 @@ def register(server: MCPServer, store: Store) -> None:
 
         An invalid answer is refused with the reason, and the ask keeps waiting.
         """
+        from findout.research.synthesis.run import is_synthesis
+        from findout.server import more_calls
         from findout.server import thread_calls as calls
 
+        if is_synthesis(id):
+            return await off_loop(more_calls.answer, store, id, answer, ask)
         return await calls.answer(context, store, wait_seconds, id, answer, ask)
 
-    @server.tool(annotations=_WRITES, structured_output=False)
+    @server.offer(
+        REACHES_OUT,
+        "research status",
+        "survey status",
+        id=str,
+        status=str,
+        pending=dict | None,
+        next=str,
+    )
     async def thread_status(
         context: Context,
         id: Annotated[
@@ -92,7 +104,7 @@ def register(server: MCPServer, store: Store) -> None:
             return await calls.list_threads(store, offset)
         return await calls.status(context, store, wait_seconds, id, retry, ask, offset)
 
-    @server.tool(annotations=ToolAnnotations(read_only_hint=True), structured_output=False)
+    @server.offer(READS, "research report", "survey report", text=str)
     async def thread_report(id: ThreadId, offset: Offset = 0) -> CallToolResult:
         """Read a finished thread's FINDING.md (trials, verdicts, caveats) or a survey's report."""
         from findout.server import thread_calls as calls

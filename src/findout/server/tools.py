@@ -36,7 +36,7 @@ class Tool:
     """`commands` are those of the CLI that do the same. `returns` are the reply's main fields."""
 
     function: Callable[..., Awaitable[Reply]]
-    hints: ToolAnnotations | None
+    hints: ToolAnnotations
     commands: tuple[str, ...]
     returns: dict[str, Any]
 
@@ -99,9 +99,6 @@ class Server(MCPServer):
             return function
 
         return add
-
-    def add_tool(self, fn: Any, *_: Any, annotations: Any = None, **__: Any) -> None:
-        self.offer(annotations)(fn)
 
     async def list_tools(self) -> list[ListedTool]:
         return [tool.listed for tool in self.offered.values()]

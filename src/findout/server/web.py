@@ -1,34 +1,32 @@
 """The `web` toolset. Its names and parameters are Kiro Research's."""
 
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
-from mcp.server import MCPServer
-from mcp.types import CallToolResult, ToolAnnotations
+from mcp.types import CallToolResult
 from pydantic import Field
 
+from findout.server.parameters import Offset
 from findout.server.replies import answered
+from findout.server.tools import REACHES_OUT, READS, WRITES, Server
 from findout.store.workspace import Store
 
 if TYPE_CHECKING:
     from findout.server.web_calls import WebCalls
 
 SessionId = Annotated[str, Field(description="The session's id.")]
-Offset = Annotated[int, Field(description="For the next page.")]
+Action = Literal["create", "update", "status", "complete"]
 Detail = Annotated[str | None, Field(description="If the page gives none.")]
 
-_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-_WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False)
 
-
-def register(server: MCPServer, store: Store) -> None:
+def register(server: Server, store: Store) -> None:
     @cache
     def calls() -> "WebCalls":
         from findout.server.web_calls import WebCalls
 
         return WebCalls(store)
 
-    @server.tool(annotations=_WRITES, structured_output=False)
+    @server.offer(REACHES_OUT, "search", results=list, failed=list)
     async def web_search(
         query: Annotated[str, Field(description="Start broad (2-4 words), then narrow.")],
         maxResults: Annotated[int, Field(description="1 to 50.")] = 10,
@@ -37,7 +35,7 @@ def register(server: MCPServer, store: Store) -> None:
         """Search the web, papers and the library. Each result has a quality score."""
         return await answered(calls().search, query, maxResults, sessionId)
 
-    @server.tool(annotations=_WRITES, structured_output=False)
+    @server.offer(REACHES_OUT, "session add-source", number=int, source=str | None)
     async def add_source(
         sessionId: SessionId,
         url: Annotated[str, Field(description="Or a DOI or source id.")],
@@ -50,11 +48,9 @@ def register(server: MCPServer, store: Store) -> None:
         details = title, author, publishedDate, siteName
         return await answered(calls().add_source, sessionId, url, *details)
 
-    @server.tool(annotations=_WRITES, structured_output=False)
+    @server.offer(REACHES_OUT, *(f"session {each}" for each in get_args(Action)), sessionId=str)
     async def research_session(
-        action: Annotated[
-            Literal["create", "update", "status", "complete"], Field(description="What to do.")
-        ],
+        action: Action,
         query: Annotated[str | None, Field(description="create: the question.")] = None,
         effort: Annotated[
             str | None, Field(description="create: simple, comparison or complex.")
@@ -74,7 +70,7 @@ def register(server: MCPServer, store: Store) -> None:
         changes = findings or [], gaps or [], resolvedGaps or []
         return await answered(calls().session, action, query, effort, sessionId, *changes)
 
-    @server.tool(annotations=_READS, structured_output=False)
+    @server.offer(READS, "session citations", text=str)
     async def get_citations(
         sessionId: SessionId,
         format: Annotated[
@@ -85,7 +81,7 @@ def register(server: MCPServer, store: Store) -> None:
         """The numbered references of a session or survey."""
         return await answered(calls().citations, sessionId, format, offset)
 
-    @server.tool(annotations=_WRITES, structured_output=False)
+    @server.offer(WRITES, "session report", text=str)
     async def generate_report(
         sessionId: SessionId,
         title: Annotated[str | None, Field(description="Default: the question.")] = None,

@@ -4,8 +4,8 @@ from typing import Any
 
 from mcp.types import CallToolResult
 
+from findout.server.pages import first_that_fit, page_of, size_of
 from findout.server.replies import paged, reply
-from findout.server.web_pages import first_that_fit, page_of, size_of
 from findout.store.errors import FindoutError
 from findout.store.text import shorten
 from findout.store.workspace import Store

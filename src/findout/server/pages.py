@@ -4,9 +4,10 @@ import json
 from collections.abc import Sequence
 from typing import TypeVar
 
-from findout.server.replies import PAGE_BYTES
-
 Item = TypeVar("Item")
+
+# A reply holds a page twice, as text and as structured content, and should stay under 25 KB.
+PAGE_BYTES = 9_000
 
 
 def size_of(value: object) -> int:

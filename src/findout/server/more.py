@@ -1,0 +1,190 @@
+"""The `more` toolset: every operation that the usual toolsets leave out."""
+
+from typing import Annotated, Any, Literal
+
+from mcp.server.mcpserver import Context
+from mcp.types import CallToolResult
+from pydantic import Field
+
+from findout.server.parameters import WAIT_SECONDS, Budget, Offset, WaitSeconds
+from findout.server.replies import fitted, off_loop
+from findout.server.tools import REACHES_OUT, READS, REPLACES, WRITES, Reply, Server
+from findout.store.workspace import Store
+
+Harnesses = Annotated[
+    list[str],
+    Field(
+        description="claude, codex, gemini, opencode, kiro, cursor, vscode, claude-desktop, all."
+    ),
+]
+Scope = Literal["user", "project"]
+
+
+def register(server: Server, store: Store) -> None:
+    _runs(server, store)
+    _sources(server, store)
+    _setup(server, store)
+
+
+def _runs(server: Server, store: Store) -> None:
+    @server.offer(REACHES_OUT, "research resume", "survey resume", id=str, status=str)
+    async def run_resume(
+        context: Context,
+        id: str,
+        budget: Budget = None,
+        abandon: bool = False,
+        wait_seconds: WaitSeconds = WAIT_SECONDS,
+    ) -> Reply:
+        """Go on with a thread or survey that stopped, with a larger total `budget` if it ran out.
+        Or `abandon` a thread. This never approves a gate."""
+        from findout.server import more_calls, thread_calls
+
+        if not context.request_state:  # or this is the second half of asking a person
+            await off_loop(more_calls.resume, store, id, budget, abandon)
+        return await thread_calls.status(context, store, wait_seconds, id, False, None, 0)
+
+    @server.offer(REACHES_OUT, "synthesize", id=str, status=str, document=str | None)
+    async def synthesize(
+        topic: str,
+        as_host: Annotated[bool, Field(description="You write it, by thread_answer.")] = False,
+        seed: Annotated[bool, Field(description="Make threads of the best hypotheses.")] = False,
+        budget: Budget = None,
+        offset: Offset = 0,
+    ) -> CallToolResult:
+        """Sum up what the library says on a topic, with a located quote behind every statement."""
+        from findout.server import more_calls
+
+        return await off_loop(more_calls.synthesize, store, topic, as_host, seed, budget, offset)
+
+
+def _sources(server: Server, store: Store) -> None:
+    @server.offer(REPLACES, "source remove", removed=list[str])
+    async def source_remove(source: str) -> CallToolResult:
+        """Delete a source and its older versions. Findings that quote it lose their grade."""
+        from findout.library.operations import Library
+
+        return fitted((await off_loop(Library(store).remove, source)).to_json())
+
+    @server.offer(WRITES, "graph", next_offset=int | None)
+    async def graph(
+        node: Annotated[str, Field(description="A source's id, URL or DOI; a phrase.")] = "",
+        export: Annotated[str, Field(description="A .json, .graphml or .dot file.")] = "",
+        offset: Offset = 0,
+    ) -> CallToolResult:
+        """List a node's neighbours in the graph of sources. With no node, sum up or export it."""
+        from findout.library import graph_files, text
+        from findout.library.operations import Library
+
+        if node:
+            near = await off_loop(Library(store).neighbours, node)
+            return fitted(near.to_json(), text.neighbour_lines(near), offset)
+        whole = await off_loop(Library(store).whole_graph)
+        if export:
+            return fitted(
+                (await off_loop(graph_files.export, whole, store.root / export)).to_json()
+            )
+        return fitted(whole.to_json(), text.graph_lines(whole), offset)
+
+    @server.offer(WRITES, "scan", ok=bool, next_offset=int | None)
+    async def scan(
+        paths: list[str] | None = None,
+        everything: Annotated[bool, Field(description="The whole repository.")] = False,
+        diff: Annotated[str | None, Field(description="What changed since this git ref.")] = None,
+        install_hook: Annotated[bool, Field(description="Scan before every commit.")] = False,
+        offset: Offset = 0,
+    ) -> CallToolResult:
+        """Look for prompt injection in Markdown, text and HTML files; by default, staged ones."""
+        from findout.library.scan import files
+
+        if install_hook:
+            return fitted((await off_loop(files.install_hook, store.root)).to_json())
+        named = [store.locate(path) for path in paths or ()]
+        found = await off_loop(
+            lambda: files.scan(store.root, paths=named, everything=everything, since=diff)
+        )
+        return fitted(found.to_json(), files.lines_of(found), offset)
+
+    @server.offer(REACHES_OUT, "check", ok=bool, citations=list[dict[str, Any]])
+    async def report_check(file: str, offset: Offset = 0) -> CallToolResult:
+        """Check a Markdown report by any tool: fetch each cited source, and look there for the
+        quotes and numbers. The text lists the citations that are not ok."""
+        from findout.library.operations import Library
+        from findout.survey.check.operations import check_report
+        from findout.survey.check.text import check_lines
+
+        found = await off_loop(check_report, Library(store), file)
+        return fitted(found.to_json(), check_lines(found, only_problems=True), offset)
+
+    @server.offer(REACHES_OUT, "rate", next_offset=int | None)
+    async def source_rate(
+        urls: list[str],
+        offline: Annotated[bool, Field(description="Do not look up retractions.")] = False,
+        offset: Offset = 0,
+    ) -> CallToolResult:
+        """Give each URL, DOI or arXiv id its quality tier, with the reason."""
+        from findout.web.quality import operations
+
+        found = await off_loop(lambda: operations.rate(store, urls, offline=offline))
+        return fitted(found.to_json(), operations.lines_of(found), offset)
+
+
+def _setup(server: Server, store: Store) -> None:
+    @server.offer(WRITES, "install", changes=list[dict[str, Any]])
+    async def install(
+        harnesses: Harnesses, scope: Scope = "user", dry_run: bool = False
+    ) -> CallToolResult:
+        """Add findout's server to other coding agents. With none named, list where it is."""
+        from findout.setup.install import install, registrations
+
+        if not harnesses:
+            return fitted((await off_loop(registrations, store)).to_json())
+        done = await off_loop(lambda: install(store, harnesses, scope=scope, dry_run=dry_run))
+        return fitted(done.to_json())
+
+    @server.offer(REPLACES, "uninstall", changes=list[dict[str, Any]])
+    async def uninstall(
+        harnesses: Harnesses, scope: Scope = "user", dry_run: bool = False
+    ) -> CallToolResult:
+        """Take findout's server out of coding agents' configs. The research stays."""
+        from findout.setup.install import uninstall
+
+        done = await off_loop(lambda: uninstall(store, harnesses, scope=scope, dry_run=dry_run))
+        return fitted(done.to_json())
+
+    @server.offer(READS, "doctor", ok=bool, checks=list[dict[str, Any]])
+    async def doctor(offset: Offset = 0) -> CallToolResult:
+        """Show the config, back ends, sandbox and search providers, each with its fix."""
+        from findout.setup.doctor import diagnose
+
+        return fitted((await off_loop(diagnose, store)).to_json(), None, offset)
+
+    @server.offer(READS, "settings list", "settings get", settings=list[dict[str, Any]])
+    async def settings_read(
+        key: Annotated[str | None, Field(description="One key, or a block of them.")] = None,
+        offset: Offset = 0,
+    ) -> CallToolResult:
+        """List the workspace's settings, with their values and what they do."""
+        from findout.setup.settings import list_settings
+
+        return fitted((await off_loop(list_settings, store, key)).to_json(), None, offset)
+
+    @server.offer(REPLACES, "settings set", key=str)
+    async def settings_set(
+        key: str, value: str | bool | int | float | list[str] | dict[str, Any]
+    ) -> CallToolResult:
+        """Check a setting's value, and save it. Gates, the sandbox, programs to run and the
+        evidence policy are a person's alone."""
+        from findout.setup.settings import set_setting
+
+        return fitted(
+            (await off_loop(lambda: set_setting(store, key, value, by_person=False))).to_json()
+        )
+
+    @server.offer(REPLACES, "settings unset", settings=list[dict[str, Any]])
+    async def settings_unset(key: str) -> CallToolResult:
+        """Put a setting back to its default, unless it is a person's alone."""
+        from findout.setup.settings import unset_setting
+
+        return fitted(
+            (await off_loop(lambda: unset_setting(store, key, by_person=False))).to_json()
+        )
