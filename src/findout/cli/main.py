@@ -16,6 +16,7 @@ from findout.cli import (
     decide,
     findings,
     library,
+    records,
     research,
     setup,
     survey,
@@ -42,7 +43,7 @@ for name, group in (
     ("review", decide.review),
 ):
     app.add_typer(group, name=name)
-for commands in (survey, citations, setup):
+for commands in (survey, citations, records, setup):
     commands.register(app)
 
 

@@ -6,6 +6,7 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
 from pydantic import Field
 
+from findout.server import more_records
 from findout.server.parameters import WAIT_SECONDS, Budget, Offset, WaitSeconds
 from findout.server.replies import fitted, off_loop
 from findout.server.tools import REACHES_OUT, READS, REPLACES, WRITES, Reply, Server
@@ -24,6 +25,7 @@ def register(server: Server, store: Store) -> None:
     _runs(server, store)
     _sources(server, store)
     _setup(server, store)
+    more_records.register(server, store)
 
 
 def _runs(server: Server, store: Store) -> None:
