@@ -12,7 +12,7 @@ from findout.agents.watcher import Watcher
 from findout.evidence.findings import Findings
 from findout.library.operations import Library
 from findout.store.errors import FindoutError
-from findout.store.text import visible
+from findout.store.markdown import inline
 from findout.store.workspace import Store
 from findout.survey.check.operations import check_report
 from findout.survey.run import operations
@@ -160,7 +160,7 @@ def test_what_is_not_borne_out_is_dropped_and_listed(project, bad, reason):
     (dropped,) = survey.dropped
     assert reason in dropped.reason
     assert dropped.text not in report_of(survey)
-    assert visible(dropped.text) in Path(survey.report).with_name("DROPPED.md").read_text("utf-8")
+    assert inline(dropped.text) in Path(survey.report).with_name("DROPPED.md").read_text("utf-8")
     assert len(survey.findings) == 1
 
 
