@@ -36,7 +36,7 @@ def main(backend: str) -> None:
         os.environ.pop("TAVILY_API_KEY", None)
         build_web(services, DATA)
         started = time.monotonic()
-        request = operations.Request(QUESTION, effort="simple", backend=backend)
+        request = operations.Request(QUESTION, effort="simple", backend=backend, budget="20m")
         survey = operations.start(store, request, operations.watched_by(watcher))
     print(*survey_lines(survey), sep="\n")
     print(f"{time.monotonic() - started:.0f} s, {survey.usage.in_words()}.")

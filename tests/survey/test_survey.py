@@ -123,7 +123,8 @@ def test_the_whole_method_ends_in_a_report_with_graded_findings(project, service
     assert [ask.role for ask in asked] == ["plan", "research", "cross_check", "write"]
     assert "maxLength" not in json.dumps([ask.schema for ask in asked])
     queries = [request.fields["query"] for request in services.asked("tavily")]
-    assert (queries[0], "contrary" in queries[-1], "Why?" in queries) == ("tide", True, True)
+    assert set(queries[:2]) == {"tide", "tide rising"}
+    assert ("contrary" in queries[-1], "Why?" in queries) == (True, True)
     report = report_of(survey)
     assert report.startswith("# Is the tide rising?\n\nYes: the tide rose 3.2 mm a year [1][2].\n")
     assert "- It floods in spring [1]. Against this: The quay is sinking [2]." in report
@@ -237,7 +238,6 @@ def test_with_no_source_there_is_no_report_and_a_resume_searches_again(
 ):
     monkeypatch.setenv("TAVILY_API_KEY", "tvly-secret-0123456789")
     services.reply("tavily", {"detail": {"error": "Bad key tvly-secret-0123456789"}}, 401)
-    services.reply("tavily", tavily_results(services.page("/gauge", "Gauge", RISE + FILLER)))
     backend = project.scripted_model(
         plan=[plan()], research=[{"claims": [claim()]}], write=[{"answer": [says("It rose.")]}]
     )
@@ -246,6 +246,8 @@ def test_with_no_source_there_is_no_report_and_a_resume_searches_again(
     assert re.match("No source was read.*rejected the API key", ran.json["error"]["message"])
     assert [each["role"] for each in project.asked()] == ["plan"]
     assert not list(project.folder.rglob("REPORT.md"))
+    services.replies.clear()
+    services.reply("tavily", tavily_results(services.page("/gauge", "Gauge", RISE + FILLER)))
     again = project.cli("survey", "resume", ran.json["id"], "--json")
     assert (again.status, again.json["failed_searches"]) == (0, [])
     stored = b"".join(path.read_bytes() for path in project.folder.rglob("*") if path.is_file())
@@ -324,7 +326,7 @@ def test_a_killed_survey_repeats_no_finished_step(project, services, how):
     backend = two_aspects(project, plan=[plan()])
     services.seconds = 0.4
     process = project.start("survey", "Is the tide rising?", "--backend", backend)
-    wait_until(lambda: len(services.asked("tavily")) == 2)
+    wait_until(lambda: len(services.asked("tavily")) >= 3)
     store = Store.open(project.folder)
     (listed,) = operations.list_surveys(store).surveys
     process.send_signal(how)
@@ -442,3 +444,13 @@ def test_a_flagged_page_has_no_say_on_anothers_claim(project, services, stance):
         1,
     ]
     assert "Against this" not in report_of(survey)
+
+
+def test_a_poor_first_query_does_not_lead_a_researcher_astray(project, services):
+    off = [services.page(f"/{n}", "Words", f"Words are defined here.{FILLER}") for n in range(3)]
+    on = services.page("/tide-rising", "Gauge", RISE + FILLER)
+    services.reply(
+        "tavily", lambda r: tavily_results(*[on] if r.fields["query"] == "tide rising" else off)
+    )
+    _, asked = hosted(project, {"question": "Is the tide rising?"}, plan=[plan("define words")])
+    assert RISE in asked[1].prompt

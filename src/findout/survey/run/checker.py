@@ -106,6 +106,8 @@ class Locator:
                 return "its quote is in or beside text that was flagged as prompt injection"
             if check.found:
                 return Quote(source=source, text=self._whole_sentences(check), page=check.page)
+        if terms_of(proposal.quote)[:8] == terms_of(cited.title)[:8]:
+            return "it quotes the source's title, and not its text"
         return "its quote is not in the source"
 
     def _whole_sentences(self, check: QuoteCheck) -> str:

@@ -21,9 +21,11 @@ from findout.survey.run.scout import Scout
 from findout.survey.run.together import together
 from findout.survey.scaling import PHASES, Phase, Targets
 from findout.web.search.results import Result
+from findout.web.search.words import share_present, telling_words
 
 _CONTRARY = "criticism limitations contrary evidence"
 _LONGEST_QUERY = 300
+_LEAST_SHARE_OF_ASPECT = 0.3
 # Pages that cannot be read are made up for, but only so many times.
 _TRIES_AT_READING = 3
 
@@ -37,12 +39,12 @@ class Allowance:
 
     @classmethod
     def of(cls, targets: Targets, researchers: int) -> "Allowance":
-        """The broad phase has one query, and the other three share the rest. Whatever the rules,
+        """The broad phase has two queries, and the other three share the rest. Whatever the rules,
         each phase has room for one new source."""
         searches, sources = targets.searches, targets.sources.most or targets.sources.least
         if searches.most:
-            return cls((searches.most - 1) // 3, sources)
-        each = math.ceil((searches.least / researchers - 1) / 3)
+            return cls((searches.most - 2) // 3, sources)
+        each = math.ceil((searches.least / researchers - 2) / 3)
         return cls(max(2, each), max(len(PHASES), sources // researchers))
 
     def sources_by(self, phase: Phase) -> int:
@@ -134,18 +136,20 @@ class Researcher:
         return answer.queries if isinstance(answer, Reading) else []
 
     def _queries(self, phase: Phase, proposed: Sequence[str]) -> list[str]:
-        """Code adds the search for contrary evidence, so that no model can leave it out."""
+        """Code adds the aspect's own words and the search for contrary evidence, so that a model
+        can neither lead the survey astray at its start nor leave that out."""
         own = {
+            "broad": [*proposed, " ".join(telling_words(self._aspect.question))],
             "aspects": [*proposed, self._aspect.question],
             "gaps": [*proposed, *self.gaps],
             "verification": [f"{self._aspect.broad_query} {_CONTRARY}", *proposed],
-        }.get(phase, [*proposed, self._aspect.question])
+        }[phase]
         done = {query.casefold() for query in self._searched}
         flat = (one_line(query)[:_LONGEST_QUERY] for query in own)
         new = {
             q.casefold(): q for q in flat if re.search(r"[^\W_]", q) and q.casefold() not in done
         }
-        return list(new.values())[: 1 if phase == "broad" else self._team.allowance.queries_a_phase]
+        return list(new.values())[: self._team.allowance.queries_a_phase]
 
     def _gather(self, phase: Phase, proposed: Sequence[str]) -> Data:
         team, queries = self._team, self._queries(phase, proposed)
@@ -180,7 +184,7 @@ class Researcher:
         }
 
     def _read_best(self, found: list[list[Result]], wanted: int) -> tuple[list[str], list[str]]:
-        """Each query's best first, and a low source only when there is no other."""
+        """Each query's best first. One that is off the aspect, or low, comes last."""
         known = {*self._read, *self._team.documents}
         results = {
             each.url: each
@@ -188,9 +192,7 @@ class Researcher:
             for each in row
             if each and each.url not in self._tried and each.source not in known
         }
-        untried = sorted(
-            results.values(), key=lambda each: each.tier == "Low" and not each.retracted
-        )
+        untried = sorted(results.values(), key=self._reasons_against)
         read: list[str] = []
         tried: list[str] = []
         for _ in range(_TRIES_AT_READING):
@@ -199,6 +201,10 @@ class Researcher:
             sources = together(self._team.scout.read, batch)
             read = list(dict.fromkeys((*read, *(s for s in sources if s and s not in known))))
         return read, tried
+
+    def _reasons_against(self, result: Result) -> tuple[bool, bool]:
+        share = share_present(self._aspect.question, f"{result.title} {result.snippet}")
+        return share < _LEAST_SHARE_OF_ASPECT, result.tier == "Low" and not result.retracted
 
     def _check(self, answer: Reading | CrossCheck, passages: Sequence[Passage]) -> Data:
         locator, claims = Locator(self._team.library, passages), {c.id: c for c in self.claims}
