@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 import zipfile
 from pathlib import Path
 
@@ -30,14 +29,8 @@ def run(*argv, **options):
     return done.stdout
 
 
-@pytest.fixture(scope="module")
-def uv_cache():
-    with tempfile.TemporaryDirectory() as folder:  # too large to leave among pytest's kept folders
-        yield folder
-
-
 @pytest.fixture(autouse=True)
-def only_uv(home, monkeypatch, uv_cache):
+def only_uv(home, monkeypatch):
     """uv and a Python are all there is, and a folder of wheels stands in for the registry."""
     assert (FETCHED / "wheels/fetched").exists(), "run .ci/fetch-wheels"
     (home / "bin").mkdir()
@@ -49,7 +42,7 @@ def only_uv(home, monkeypatch, uv_cache):
         "UV_OFFLINE": 1,
         "UV_FIND_LINKS": FETCHED / "wheels",
         "UV_PYTHON": Path(sys.executable).resolve(),
-        "UV_CACHE_DIR": uv_cache,
+        "UV_CACHE_DIR": FETCHED / "unpacked",  # kept, since deleting it takes long
     }.items():
         monkeypatch.setenv(name, str(value))
 

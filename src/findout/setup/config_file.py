@@ -1,7 +1,6 @@
 """A JSON or TOML config that someone else owns: change some keys, and keep every other byte."""
 
 import codecs
-import copy
 import json
 import re
 import stat
@@ -73,22 +72,17 @@ class ConfigFile:
     def put(self, key: KeyPath, value: Any) -> Self:
         if json.dumps(self.get(key), default=str) == json.dumps(value) and self.has(key):
             return self
-        expected = copy.deepcopy(self.data)
-        parent = expected
-        for part in key[:-1]:
-            parent[part] = parent.get(part) or {}
-            parent = parent[part]
-        parent[key[-1]] = value
+        expected = _with(self.data, key, value)
         with self._syntax_errors(self.text):
             return self._edited(self._syntax.put(self.text, key, value), expected, key)
 
     def remove(self, key: KeyPath) -> Self:
         if not self.has(key):
             return self
-        expected = replace(self, data=copy.deepcopy(self.data))
-        del expected.get(key[:-1])[key[-1]]
+        rest = {name: each for name, each in self.get(key[:-1]).items() if name != key[-1]}
+        expected = _with(self.data, key[:-1], rest)
         with self._syntax_errors(self.text):
-            return self._edited(self._syntax.remove(self.text, key), expected.data, key)
+            return self._edited(self._syntax.remove(self.text, key), expected, key)
 
     @property
     def mark(self) -> bytes:
@@ -173,6 +167,13 @@ def _bytes_of(path: Path) -> bytes | None:
             "too_large", f"{path} is over the limit of {megabytes} MB.", "Edit it by hand."
         )
     return path.read_bytes()
+
+
+def _with(data: Any, key: KeyPath, value: Any) -> Any:
+    if not key:
+        return value
+    data = data or {}
+    return data | {key[0]: _with(data.get(key[0]), key[1:], value)}
 
 
 def _comparable(data: Any, key: KeyPath) -> str:

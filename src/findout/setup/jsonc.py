@@ -6,6 +6,7 @@ file's own.
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,24 +37,26 @@ class _Object:
 
 def parse(text: str) -> Any:
     """Raises ValueError. A file with no value in it is an empty object."""
+    with suppress(ValueError):
+        return json.loads(text)
     plain = _plain(text)
     return json.loads(plain) if plain.strip() else {}
 
 
 def extras_in(text: str) -> list[str]:
     """What it holds that plain JSON does not allow."""
-    with_commas = _blanked(_COMMENT, text)
+    with_commas, plain = _blank(text)
     holds = {
         "comments": with_commas != text,
-        "trailing commas": _blanked(_TRAILING_COMMA, with_commas) != with_commas,
+        "trailing commas": plain != with_commas,
     }
     return [extra for extra in holds if holds[extra]]
 
 
 def put(text: str, path: KeyPath, value: Any) -> str:
-    if not _plain(text).strip():
-        text = (text.rstrip() + "\n{\n}\n").lstrip("\n")
     plain = _plain(text)
+    if not plain.strip():
+        return put((text.rstrip() + "\n{\n}\n").lstrip("\n"), path, value)
     parent, member, rest = _walk(plain, path)
     for key in reversed(rest[1:]):
         value = {key: value}
@@ -64,11 +67,10 @@ def put(text: str, path: KeyPath, value: Any) -> str:
 
 
 def remove(text: str, path: KeyPath) -> str:
-    plain = _plain(text)
+    commas, plain = _blank(text)
     parent, member, rest = _walk(plain, path)
     if member is None or len(rest) > 1:
         return text
-    commas = _blanked(_COMMENT, text)
     cuts = [(member.start, member.end)]
     after = _skip(commas, member.end)
     if commas[after] == ",":
@@ -85,7 +87,16 @@ def remove(text: str, path: KeyPath) -> str:
 
 
 def _plain(text: str) -> str:
-    return _blanked(_TRAILING_COMMA, _blanked(_COMMENT, text))
+    return _blank(text)[1]
+
+
+def _blank(text: str) -> tuple[str, str]:
+    """Without its comments, and without its trailing commas too."""
+    with suppress(ValueError):  # far faster, and the large configs are plain
+        json.loads(text)
+        return text, text
+    with_commas = _blanked(_COMMENT, text)
+    return with_commas, _blanked(_TRAILING_COMMA, with_commas)
 
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:
