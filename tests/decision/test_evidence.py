@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pytest
 
@@ -47,9 +48,24 @@ def test_the_hash_is_findouts_and_the_quote_is_shown_everywhere(either, web, pro
         )
 
 
+def test_a_finding_cannot_rest_on_itself_on_a_word_or_on_no_name(either, web):
+    either.finding(SAID)
+    itself = {"file": str(either.path("findings/*")), "quote": SAID}
+    either.refused("finding_update", id="1", **reasoned(itself))
+    assert "too short" in either.no_finding(**reasoned(web(SAID) | {"quote": "workers"}))
+    for nameless in ("unspecified", "content_hash:ab12"):
+        either.no_finding(**confirmed(web(SAID), nameless))
+    titled = either.finding_create(title="It does 90,000", claim="Fast.", **reasoned(web(SAID)))
+    assert "title's 90,000" in titled
+
+
 def test_an_asserted_source_is_never_fetched(agent, site):
     url = site.add("/a", page(SAID))
-    agent.finding(**reasoned({"text": f"{url} content_hash:abcd1234", "url": url, "source": "me"}))
+    agent.finding(
+        **reasoned(
+            {"text": f"{url} content_hash:abcd1234", "url": url, "source": "me", "thread": "hn 123"}
+        )
+    )
     assert not site.requests
 
 
@@ -92,6 +108,7 @@ def test_a_mirror_and_a_redirect_are_not_second_sources(either, web, site):
         ("https://www.one.co.uk", "http://news.one.co.uk:8080/a", False),
         ("https://one.github.io/a", "https://two.github.io/a", True),
         ("http://10.0.0.1/a", "http://10.9.0.1/a", True),
+        ("Docs at www.example.com/x", "Blog at blog.example.com/y", False),
         ("http://wiki/a", "http://wiki/b", False),
         ("https://arxiv.org/abs/1706.03762", "https://arxiv.org/abs/1810.04805", True),
         ("https://arxiv.org/abs/1706.03762v2", "arXiv:1706.03762", False),
@@ -168,9 +185,14 @@ def test_a_threads_verdict_must_agree_with_its_use(strict, project):
         "The score is 0.9.", **reasoned({"thread": supported})
     )
     assert "0.95" in strict.no_finding("The score is 0.95.", **reasoned({"thread": supported}))
-    assert "used as supported" in strict.no_finding(sources=[{"thread": refuted}])
+    assert "cited as supported" in strict.no_finding(sources=[{"thread": refuted}])
     strict.finding("It does not work.", **reasoned({"thread": refuted, "verdict": "refuted"}))
     strict.no_finding(sources=[{"thread": "../x"}])
+    trials = project.workspace.status(supported).iterations[0].trials
+    strict.finding(f"It held in {trials} trials.", **reasoned({"thread": supported}))
+    strict.no_finding(f"It is {trials} times better.", **reasoned({"thread": supported}))
+    report = {"file": f".planning/research/threads/{refuted}/FINDING.md", "quote": "Idea 1 works"}
+    assert "findout's own" in strict.no_finding(**reasoned(report))
     strict.no_finding(**confirmed({"thread": supported}, {"thread": f"{supported}#1"}))
     strict.candidate_create(title="A")
     claim = {"slug": "a", "claim_index": 1}
@@ -259,7 +281,10 @@ def test_an_upgrade_fetches_asserted_sources_and_lists_the_grades_that_fall(
         ("Nothing was delivered twice.", web(OTHER)["url"]),
         ("It holds.", site.url("/gone")),
     ):
-        agent.finding(claim, **reasoned(f"{url} (content_hash:abcd1234)"))
+        agent.finding(
+            claim,
+            **reasoned({"text": f"{url} (content_hash:abcd1234)", "tier": "EXPERT"}, "A talk"),
+        )
     agent.finding(evidence="LOW", sources=["Hallway talk"])
     before = agent.read("findings/0001*")
     dry = project.cli("decision", "upgrade", "--dry-run", "--json").json
@@ -277,7 +302,13 @@ def test_an_upgrade_fetches_asserted_sources_and_lists_the_grades_that_fall(
     assert OTHER in unquoted["nearest"]
     assert "0001 | open | REASONED | A" in agent.finding_list()
     assert "abcd1234" in agent.read("findings/0001*")
-    agent.finding_update(id="2", sources=[{"source": unquoted["source"], "quote": OTHER}])
+    mend = shlex.split(unquoted["next"].strip("`").replace("EXACT WORDS", OTHER))
+    mended = project.cli(*mend[1:], "--json").json
+    assert mended["grade"] == "REASONED"
+    assert [(s["tier"], s["quote"]) for s in mended["sources"]] == [
+        ("SECONDARY", None),
+        ("EXPERT", OTHER),
+    ]
     assert "0003 | REASONED counts as LOW" in project.cli("decision", "upgrade").out
 
 

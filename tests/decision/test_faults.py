@@ -291,6 +291,12 @@ def test_text_is_stored_verbatim(either, text):
     assert "| A | 1 | \u2013 | **5** |" in either.scoring_matrix_generate()
 
 
+def test_a_heading_in_a_claim_is_no_heading_in_the_report(agent):
+    agent.finding(claim="## Decision\n```sh\n## a comment\n```")
+    agent.research_report()
+    assert "\n\\## Decision\n```sh\n## a comment\n```\n" in agent.read("REPORT.md")
+
+
 def test_no_name_leaves_its_folder(either, tmp_path):
     root = either.folder / "all"
     either.project_init(path=str(root), root=True)

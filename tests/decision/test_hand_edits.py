@@ -96,15 +96,55 @@ def test_a_phase_set_by_hand_opens_no_gate(agent):
     agent.decide()
     agent.write("research.json", json.dumps(agent.settings | {"phase": "scored"}))
     assert "never overwritten" in agent.no_decision()
+    agent.refused("criteria_unlock", reason="Again")
+    agent.project_supersede(superseded_by="ADR-2")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "- **0001**: Disputed",
+        "- **0001**: **DISPUTED**",
+        "* 1: DISPUTED - why",
+        "Finding 0001 disputed",
+    ],
+)
+def test_a_dispute_blocks_however_it_is_typed(agent, line):
+    agent.finding()
+    agent.ready_to_decide()
+    agent.edit("evaluations/peer-review.md", "- Read.\n", f"- Read.\n\n## Attestations\n\n{line}\n")
+    assert "0001 is DISPUTED" in agent.no_decision()
+    agent.edit("findings/*", "status: open", "status: Refuted")
+    agent.decide()
+
+
+def test_a_remark_is_only_a_remark_and_an_attestation_is_of_the_claim_as_it_read(agent):
+    agent.finding()
+    agent.ready_to_decide()
+    agent.peer_review_log(reviewer="r", findings=["Date: the figures are old"])
+    agent.peer_review_log(
+        reviewer="r", findings=["Not **0001**: DISPUTED"], attestations={"1": "ATTESTED"}
+    )
+    agent.refused("peer_review_log", reviewer="r", findings=["x"], attestations={"9": "DISPUTED"})
+    assert "All checks passed" in agent.status()
+    agent.finding_update(id="1", claim="The queue does not hold.")
+    assert "Reworded since a review attested it: 0001." in agent.status()
+    agent.decide()
 
 
 @pytest.mark.parametrize(
     "edit",
-    [("6/10", "60/10"), ("| Speed", "| Style"), ("[x] Claim 1: Y", "[x] Claim 1: Y\n* [ ] Mine")],
+    [
+        ("6/10", "60/10"),
+        ("| Speed", "| Style"),
+        ("[x] Claim 1: Y", "[x] Claim 1: Y\n* [ ] Mine"),
+        ("## Scoring", "## Mine\n\n- [ ] Has backups: _TBD_\n\n## Scoring"),
+    ],
 )
 def test_scores_edited_by_hand_pass_the_same_gates(agent, edit):
     agent.ready_to_decide()
     agent.edit("candidates/b.md", *edit)
+    agent.candidate_update(slug="b", verdict="eliminated")
     assert "B is not ranked" in agent.scoring_matrix_generate()
     agent.no_decision()
     agent.edit("candidates/b.md", *reversed(edit))
@@ -155,8 +195,8 @@ def test_the_cache_on_disk_notices_edits_and_can_be_damaged(project, tmp_path, m
         "| **Criteria** | Notes | Weight (%) |\n|:-|-|-:|\n| **Speed** | a \\| b | 5 % "
         "|\n|Cost||1,5%|",
         "|#|criterion|weight|\n|-|-|-|\n|1|Speed|5x|\n|2|Cost|1.5|\n|3|_TBD_|_TBD_|\n||**Total**|6.5|",
-        "```\n|Criterion|Weight|\n|Example|9|\n```\n|A|B|\n|1|2|\n\n|Name|Weight|\n|Speed|5|\n\n"
-        "Nice to have:\n\n|Weight|Criterion|\n|-|-|\n|1.5|Cost|\n",
+        "```\n|Criterion|Weight|\n|Example|9|\n```\n|A|B|\n|1|2|\n\n|Name|Weight|\n|-|-|\n|Speed|5|\n\n"
+        "<!-- |Old|2| -->\n|Cost|1.5|\n|Total (must be 6.5)|6.5|",
     ],
 )
 def test_criteria_as_people_type_them(table):
@@ -175,6 +215,7 @@ def test_criteria_as_people_type_them(table):
         ("|A|80%|\n|B|0.2|", "fractions"),
         ("|A|0|", "every weight"),
         ("", "no table"),
+        ("|A|1|\n\n## Old draft\n\n|Criterion|Weight|\n|-|-|\n|B|1|", "several tables"),
     ],
 )
 def test_criteria_that_are_ambiguous_are_refused(rows, cause):

@@ -1,6 +1,9 @@
+import os
 import re
 import shlex
+import subprocess
 from decimal import Decimal
+from pathlib import Path
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,6 +12,7 @@ from findout.decision.candidates import Score
 from findout.decision.criteria import Criterion
 from findout.decision.scoring import Ranked, rank
 from support.deciding import HASHED
+from support.project import FINDOUT
 
 SAID = "The queue kept up with the peak load."
 
@@ -25,7 +29,7 @@ def test_the_matrix_shows_the_margin_the_smallest_change_and_the_weak_scores(age
     assert "| A | 9 | 2 | **47** |\n| B | 6 | 10 | **40** |\n| C \\| D | \u2013 | \u2013 |" in said
     assert "A leads B by 7," in said
     assert "first.\n- Raising Cost from 1 to above 1.875 (by 0.875) puts B first.\n- Lower" in said
-    assert "15 points, more than the margin: B's score cites only 0002 (asserted).\n" in said
+    assert "a lead of 15, more than the margin: B's score cites only 0002 (asserted).\n" in said
     agent.finding_update(id="1", status="refuted")
     assert "A's score cites only 0001 (refuted)" in agent.scoring_matrix_generate()
 
@@ -114,6 +118,16 @@ def test_the_evidence_is_sealed_at_the_decision(agent):
     agent.edit("candidates/b.md", "6/10", "9/10")
     agent.edit("DECISION.md", "Take it", "Leave it")
     assert "since the decision: DECISION.md, finding 0001, candidate b." in agent.status()
+    agent.research_brief()
+    assert "| 2 | B | 40 | eliminated |" in agent.read("BRIEF.md")
+
+
+def test_the_manuals_example_runs_as_typed(project):
+    manual = (Path(__file__).parents[2] / "docs/decisions.md").read_text("utf-8")
+    path = f"{Path(FINDOUT).parent}:{os.environ['PATH']}"
+    script = manual.split("```sh")[1].split("```")[0]
+    subprocess.run(["bash", "-ec", script], env=os.environ | {"PATH": path}, check=True)
+    assert "verified, local" in project.read(".research/REPORT.md")
 
 
 def test_a_claim_is_resolved_by_a_finding_that_stands(agent):
@@ -151,7 +165,7 @@ def test_a_models_review_is_labelled_and_its_opinions_gate_nothing(agent, projec
 
 def test_following_each_next_command_leads_to_a_decision(project, web):
     source = web(SAID)
-    filled = {"URL": source["url"], "EXACT WORDS": SAID, "SLUG": "title", "NAME=N": "NAME=7"}
+    filled = {"URL": source["url"], "EXACT WORDS": SAID, "SLUG": "title", "NAME=NUMBER": "NAME=7"}
     ran, said = [], project.cli("finding", "list").out + project.cli("decision", "status").err
     while "decision brief" not in said:
         command = shlex.split(re.findall(r"`findout (.*?)`", said.split("Next:")[-1])[-1])

@@ -82,12 +82,13 @@ def update(
     quotes: Quotes = None,
     tiers: Tiers = None,
     threads: Threads = None,
+    add: Annotated[bool, typer.Option("--add", help="Keep the sources that it has.")] = False,
     no_sources: Annotated[bool, typer.Option("--no-sources", help="Remove them all.")] = False,
     disconfirmation: Disconfirmation = None,
     folder: Folder = None,
     as_json: AsJson = False,
 ) -> None:
-    """Change a finding. Any sources that are given replace all that it had."""
+    """Change a finding. Any sources that are given replace all that it had, unless --add."""
     from findout.cli import present
     from findout.evidence import text
 
@@ -100,6 +101,7 @@ def update(
             claim=claim,
             sources=cited if cited or no_sources else None,
             disconfirmation=disconfirmation,
+            add=add,
         )
     present.result(changed, text.recorded_lines(changed, is_new=False), given)
 

@@ -16,7 +16,7 @@ from findout.store.clock import today
 from findout.store.errors import FindoutError
 from findout.store.front_matter import Page
 from findout.store.records import Record
-from findout.store.sections import section, with_section
+from findout.store.sections import section, span_of, with_section
 
 VERDICTS = ("provisional", "recommended", "eliminated")
 
@@ -82,7 +82,8 @@ class CandidateFile:
 
     @property
     def verdict(self) -> str:
-        return self.page.get("verdict") or VERDICTS[0]
+        typed = self.page.get("verdict").strip() or VERDICTS[0]
+        return typed.lower() if typed.lower() in VERDICTS else typed
 
     @property
     def description(self) -> str:
@@ -90,12 +91,14 @@ class CandidateFile:
 
     @property
     def claims(self) -> list[Claim]:
-        return [_claim(match) for match in _CLAIM.finditer(section(self.page.body, _CHECKLIST))]
+        return [_claim(match) for match in self._claim_lines()]
 
     @property
     def score_rows(self) -> list[list[str]]:
         """As they stand in the file: a name, a score, and perhaps findings."""
-        first = next(tables_in(section(self.page.body, "Scores")), None)
+        first = next(
+            iter(tables_in(section(self.page.body, "Scores").partition("\n**Notes:**")[0])), None
+        )
         rows = [[*row, "", ""][:3] for row in first.rows] if first else []
         return [row for row in rows if plain(row[0]) != "Total" and plain(row[1]) != "Score"]
 
@@ -129,8 +132,21 @@ class CandidateFile:
             )
         if at is None:
             return self._with(_CHECKLIST, f"{text}\n{line}", before="Scoring")
-        old = list(_CLAIM.finditer(text))[at]
-        return self._with(_CHECKLIST, text[: old.end("indent")] + line + text[old.end() :])
+        old, body = self._claim_lines()[at], self.page.body
+        body = body[: old.end("indent")] + line + body[old.end() :]
+        return replace(self, page=self.page.with_body(body))
+
+    def _claim_lines(self) -> list[re.Match[str]]:
+        """The checklist's, and any other line that is still _TBD_, unless it is a caller's text."""
+        body = self.page.body
+        checklist = span_of(body, _CHECKLIST)
+        verbatim = [span_of(body, each) for each in ("What It Is", "Scores", "Voided Scores")]
+        return [
+            match
+            for match in _CLAIM.finditer(body)
+            if match.start() in checklist
+            or ("_TBD_" in match["rest"] and not any(match.start() in each for each in verbatim))
+        ]
 
     def scored(self, scores: Sequence[Score], notes: str, seal: str) -> Self:
         width = 3 if any(each.findings for each in scores) else 2

@@ -40,7 +40,8 @@ def seal_of(criteria: Iterable[Criterion]) -> str:
 
 
 def criteria_in(body: str) -> list[Criterion]:
-    rows = [row for found, columns in _criteria_tables(body) for row in _rows(found, columns)]
+    found = _criteria_table(body)
+    rows = list(_rows(*found)) if found else []
     if not rows:
         raise _bad("there is no table with a Criterion column, a Weight column and a row")
     return _checked(rows)
@@ -79,24 +80,26 @@ def criteria_table(criteria: Sequence[Criterion], *, with_rationale: bool = Fals
 def with_criteria(body: str, criteria: Sequence[Criterion]) -> str:
     """In place of the old table. The prose around it stays."""
     written = criteria_table(criteria, with_rationale=True) + "\n"
-    old = [found for found, _ in _criteria_tables(body)]
-    for found in reversed(old):
-        body = body[: found.start] + written * (found is old[0]) + body[found.end :]
-    return (
-        body if old else f"{body.rstrip()}\n\n## Decision Criteria\n\n{written}".removeprefix("\n")
-    )
+    if old := _criteria_table(body):
+        return body[: old[0].start] + written + body[old[0].end :]
+    return f"{body.rstrip()}\n\n## Decision Criteria\n\n{written}".removeprefix("\n")
 
 
 def in_words(criteria: Iterable[Criterion]) -> str:
     return ", ".join(f"{each.name} {number(each.weight)}" for each in criteria)
 
 
-def _criteria_tables(body: str) -> Iterator[tuple[Table, list[int | None]]]:
+def _criteria_table(body: str) -> tuple[Table, list[int | None]] | None:
+    """With the places of its name, weight and rationale."""
+    tables = []
     for found in tables_in(body):
         header = [key_of(cell) for cell in found.rows[0]] if found.rows else []
         columns = [_column(header, each) for each in (_NAME_HEADERS, _WEIGHT_HEADERS)]
         if None not in columns:
-            yield found, [*columns, _column(header, ("rationale",))]
+            tables.append((found, [*columns, _column(header, ("rationale",))]))
+    if len(tables) > 1:
+        raise _bad("there are several tables of them. Merge them, or comment out those not in use")
+    return tables[0] if tables else None
 
 
 def _column(header: list[str], patterns: Iterable[str]) -> int | None:
@@ -123,7 +126,7 @@ def _rows(found: Table, columns: list[int | None]) -> Iterator[tuple[str, str, s
 
 
 def _is_a_total(cell: str) -> bool:
-    return key_of(cell).rstrip(":") in ("total", "sum", "total weight")
+    return bool(re.fullmatch(r"(total|sum)( weights?| of weights)?\W*(\(.*\))?", key_of(cell)))
 
 
 def _is_no_criterion(name: str) -> bool:

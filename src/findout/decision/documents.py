@@ -13,7 +13,7 @@ from findout.evidence.finding import Finding, block_quotes, grade_label
 from findout.evidence.grades import GRADES, WITHDRAWN
 from findout.store.clock import today
 from findout.store.errors import FindoutError
-from findout.store.sections import within_section
+from findout.store.sections import as_prose
 from findout.store.text import count, one_line
 
 _KEY_FINDINGS = 8
@@ -30,7 +30,7 @@ def matrix_document(matrix: Matrix) -> str:
 
 
 def brief_document(state: State, audience: str) -> str:
-    status, matrix = status_of(state), attempt(lambda: matrix_of(state))
+    status, matrix = status_of(state), attempt(lambda: _as_decided(state))
     standing = [row for row in state.rows if row.status not in WITHDRAWN]
     confirmed, reasoned = (
         [row for row in standing if row.grade == grade] for grade in ("CONFIRMED", "REASONED")
@@ -51,7 +51,7 @@ def brief_document(state: State, audience: str) -> str:
 
 
 def report_document(state: State) -> str:
-    status, matrix = status_of(state), attempt(lambda: matrix_of(state))
+    status, matrix = status_of(state), attempt(lambda: _as_decided(state))
     findings = state.findings.read([row for row in state.rows if not row.damage])
     parts = [*_opening(state, status, "Research Report", ""), "## All Findings"]
     for grade in reversed(GRADES):
@@ -62,7 +62,7 @@ def report_document(state: State) -> str:
     for candidate, file in zip(status.candidates, state.candidates, strict=True):
         parts += [
             *_candidate(candidate),
-            f"**Notes:** {within_section(file.notes)}" * bool(file.notes),
+            f"**Notes:** {as_prose(file.notes)}" * bool(file.notes),
         ]
     parts.append("## Complete Scoring Matrix")
     parts += [matrix.message] if isinstance(matrix, FindoutError) else _matrix(matrix, "###")
@@ -82,7 +82,7 @@ def advice(matrix: Matrix) -> Iterator[str]:
         yield (
             f"**Margin:** {first} leads {second} by {number(matrix.margin)}, which is "
             f"{matrix.margin / best:.1%} of the highest possible total."
-            + " It is eliminated, though."
+            + f" {first} is eliminated, though."
             * (ranked[0].verdict == "eliminated")
         )
         yield _sensitivity(matrix.flips)
@@ -102,6 +102,19 @@ def advice(matrix: Matrix) -> Iterator[str]:
         yield f"Not scored: {one_line(', '.join(unscored))}."
 
 
+def _as_decided(state: State) -> Matrix:
+    """Scores given after the decision do not rewrite what it rested on. Verdicts are today's."""
+    seal = record.read_seal(state)
+    if seal is None:
+        return matrix_of(state)
+    verdicts = {each.slug: each.verdict for each in state.candidates}
+    candidates = [
+        each.model_copy(update={"verdict": verdicts.get(each.slug, each.verdict)})
+        for each in seal.matrix.candidates
+    ]
+    return seal.matrix.model_copy(update={"candidates": candidates})
+
+
 def _sensitivity(flips: Sequence[Flip]) -> str:
     if not flips:
         return "**Sensitivity:** no change to any one weight changes the winner."
@@ -116,7 +129,7 @@ def _deciding_scores(weak: Sequence[WeakScore], margin: float) -> str:
     for (name, lead), scores in groupby(weak, lambda each: (each.criterion, each.lead)):
         whys = "; ".join(f"{one_line(each.candidate)}'s score {each.why}" for each in scores)
         decides = ", more than the margin" * (lead > margin)
-        lines.append(f"{name} gives the winner {number(lead)} points{decides}: {whys}.")
+        lines.append(f"{name} gives the winner a lead of {number(lead)}{decides}: {whys}.")
     return "\n- ".join(lines)
 
 
@@ -184,18 +197,18 @@ def _finding(finding: Finding, level: str, *, in_full: bool = False) -> Iterator
     label = grade_label(finding.evidence, finding.grade, finding.asserted)
     yield f"{level} {finding.id}: {one_line(finding.title)}"
     yield f"**Evidence:** {label} | **Status:** {finding.status}"
-    yield within_section(finding.claim)
+    yield as_prose(finding.claim)
     yield block_quotes(finding.sources)
     if in_full and finding.disconfirmation:
-        yield f"**Disconfirmation search:** {within_section(finding.disconfirmation)}"
+        yield f"**Disconfirmation search:** {as_prose(finding.disconfirmation)}"
     if finding.caveats not in ("", "None identified yet."):
-        yield f"**Caveats:** {within_section(finding.caveats)}"
+        yield f"**Caveats:** {as_prose(finding.caveats)}"
 
 
 def _candidate(candidate: Candidate) -> Iterator[str]:
     yield f"### {one_line(candidate.title)}"
     yield f"**Verdict:** {candidate.verdict}"
-    yield within_section(candidate.description)
+    yield as_prose(candidate.description)
     yield "\n".join(
         f"- {each.text}: {each.result or 'open'}"
         + (f" (finding {each.finding})" if each.finding else "")
@@ -206,8 +219,8 @@ def _candidate(candidate: Candidate) -> Iterator[str]:
 
 def _closing(state: State, status: Status) -> Iterator[str]:
     if decided := record.read_decision(state):
-        yield from ("## Decision", within_section(decided.decision))
-        yield f"**Rationale:** {within_section(decided.rationale)}"
+        yield from ("## Decision", as_prose(decided.decision))
+        yield f"**Rationale:** {as_prose(decided.rationale)}"
         yield f"**Chosen:** {decided.chosen}" * bool(decided.chosen)
         yield f"**ADR:** {decided.adr}" * bool(decided.adr)
     method = {
@@ -224,7 +237,7 @@ def _closing(state: State, status: Status) -> Iterator[str]:
         for each in status.timeline
     )
     if status.context:
-        yield from ("### Research Context", within_section(status.context))
+        yield from ("### Research Context", as_prose(status.context))
 
 
 def _quoted(text: str) -> str:

@@ -10,6 +10,7 @@ from findout.decision import criteria
 from findout.decision.candidates import CandidateFile, Claim, Score, score_in
 from findout.decision.criteria import Criterion
 from findout.decision.state import State, attempt
+from findout.evidence.calls import NUMBER
 from findout.evidence.grades import WITHDRAWN, is_strong
 from findout.evidence.policy import policy_of
 from findout.evidence.sources import weigh_thread
@@ -56,7 +57,7 @@ def locked_criteria(state: State) -> list[Criterion]:
 
 def require_review(state: State) -> None:
     if not any(review.counts for review in state.reviews):
-        why = "no review is logged that has a reviewer and says something"
+        why = "scoring needs a review, by a named reviewer, that says something"
         raise refusal(
             "peer_review", why, state.spell("peer_review_log", reviewer="NAME", findings=["REMARK"])
         )
@@ -120,7 +121,7 @@ def require_no_open_claim(state: State, candidate: CandidateFile) -> None:
 
 def score_call(state: State, slug: str) -> str:
     return state.spell(
-        "candidate_score", slug=slug, scores={c.name: "N" for c in state.criteria[:8]}
+        "candidate_score", slug=slug, scores={c.name: NUMBER for c in state.criteria[:8]}
     )
 
 
@@ -154,14 +155,18 @@ def short_seal(state: State) -> str:
     return criteria.seal_of(state.criteria)[:19]
 
 
-def require_undecided(state: State) -> None:
-    if state.project.has_reached("decided"):
+def is_decided(state: State) -> bool:
+    return state.project.has_reached("decided") or state.path("DECISION.md").exists()
+
+
+def require_undecided(state: State, *, by_its_record: bool = False) -> None:
+    if is_decided(state) if by_its_record else state.project.has_reached("decided"):
         supersede = state.spell("project_supersede", superseded_by="THE NEW PROJECT")
         raise refusal(
             "decided",
-            f"this project is {state.project.phase}, and a decision is never overwritten",
+            "this project has been decided, and a decision is never overwritten",
             "Decide again in a new project"
-            + (f", then call {supersede}." if state.project.phase == "decided" else "."),
+            + (f", then call {supersede}." if state.project.phase != "superseded" else "."),
         )
 
 
@@ -170,11 +175,9 @@ def require_ready_to_decide(state: State) -> None:
     require_review(state)
     for error in state.damaged_candidates.values():
         raise error
-    running = [each for each in state.candidates if each.verdict != "eliminated"]
-    scores = [standing_scores(state, each) for each in running]
-    others = (attempt(partial(standing_scores, state, each)) for each in state.candidates)
-    has_any = any(scores) or any(isinstance(found, list) and found for found in others)
-    if not has_any or not state.project.has_reached("scored"):
+    scores = [standing_scores(state, each) for each in state.candidates]
+    if not any(scores) or not state.project.has_reached("scored"):
+        running = [each for each in state.candidates if each.verdict != "eliminated"]
         first = next(iter(running or state.candidates), None)
         call = (
             score_call(state, first.slug)

@@ -62,7 +62,13 @@ def ask_review(desk: Desk, backend: str | None, watcher: Watcher | None = None) 
         return review.to_json()
 
     question = Question("review", prompt, trimmed(Review.model_json_schema()))
-    answered = ask_once(desk.store, question, check, backend=backend, watcher=watcher)
+    try:
+        answered = ask_once(desk.store, question, check, backend=backend, watcher=watcher)
+    except FindoutError as error:
+        if error.code != "no_backend":
+            raise
+        advice = "Name a model with --backend; `findout doctor` shows those that are ready."
+        raise FindoutError(error.code, f"No model can review. {error.message}", advice) from None
     review = Review.model_validate(answered.answer)
     remarks = [*review.remarks, *(f"It doubts {padded(d.id)}: {d.why}" for d in review.doubts)]
     notes = (

@@ -58,7 +58,7 @@ def lock_criteria(desk: Desk) -> Done:
 def unlock_criteria(desk: Desk, reason: str) -> Done:
     reason = one_line(given_text(reason, "reason", limit=LONGEST_LINE, required=True))
     with desk.writing() as state:
-        gates.require_undecided(state)
+        gates.require_undecided(state, by_its_record=True)
         if not state.is_locked:
             raise FindoutError(
                 "not_locked", "The criteria are not locked.", "Change them, and then lock them."
@@ -103,21 +103,29 @@ def log_review(
         _finding_id(k): one_of(v, reviews.ATTESTATIONS, "attestation")
         for k, v in attestations.items()
     }
-    text = reviews.review_text(
+    said = (
         given_text(reviewer, "reviewer", limit=LONGEST_LINE),
         list(filter(None, (given_text(each, "remark") for each in remarks))),
         attested,
         given_text(notes, "notes"),
-        by_model=by_model,
     )
-    if not reviews.reviews_in(text)[0].counts:
-        call = desk.spell(
-            "peer_review_log", reviewer="NAME", findings=["WHAT WAS CHECKED AND SEEN"]
-        )
-        raise gates.refusal(
-            "peer_review", "a review needs a reviewer, and must say something", call
-        )
     with desk.writing() as state:
+        known = state.rows_by_id
+        claims = {
+            name: reviews.claim_digest(known[name])
+            for name, given in attested.items()
+            if given == "ATTESTED" and name in known
+        }
+        text = reviews.review_text(*said, claims, by_model=by_model)
+        if not reviews.reviews_in(text)[0].counts:
+            call = desk.spell("peer_review_log", reviewer="NAME", findings=["WHAT WAS CHECKED"])
+            why = "a review needs a reviewer, and must say something"
+            raise gates.refusal("peer_review", why, call)
+        # A dispute must still be answerable after its finding was deleted.
+        for name in (
+            attested.keys() - known - {each.finding for each in state.disputes} if known else ()
+        ):
+            desk.findings.row(name)
         whole = f"{state.review_text.rstrip()}\n\n{text}".lstrip()
         project = state.project.advanced("reviewed", f"Peer review by {one_line(reviewer)}")
         phase = desk.write(state, marked_reviews(state, whole), project)
@@ -136,7 +144,11 @@ def write_matrix(desk: Desk) -> MatrixDone:
         phase=phase,
         path=MATRIX,
         matrix=matrix,
-        advisories=[f"Left out: {each.message}" for each in state.damaged_candidates.values()],
+        advisories=[
+            *(f"Left out: {each.message}" for each in state.damaged_candidates.values()),
+            *["These are today's scores. The report shows those of the decision."]
+            * gates.is_decided(state),
+        ],
     )
 
 
@@ -172,7 +184,7 @@ def decide(desk: Desk, decision: str, rationale: str, adr: str = "", candidate: 
 def supersede(desk: Desk, superseded_by: str) -> Done:
     by = one_line(given_text(superseded_by, "successor", limit=LONGEST_LINE, required=True))
     with desk.writing() as state:
-        if state.project.phase != "decided":
+        if state.project.phase == "superseded" or not gates.is_decided(state):
             why = f"only a decided project can be superseded, and this one is {state.project.phase}"
             raise gates.refusal("decided", why, desk.spell("status"))
         phase = desk.write(state, {}, state.project.advanced("superseded", f"Superseded by {by}"))

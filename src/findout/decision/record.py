@@ -102,19 +102,24 @@ def digest_of(decided: Decided) -> str:
     return digests.of_value([decided.decision.split(), decided.rationale.split()])[:16]
 
 
-def changed_since_decision(state: State) -> list[str]:
-    """Nothing, for a decision that research.md recorded: it has no seal."""
+def read_seal(state: State) -> Seal | None:
+    """A decision that research.md recorded has none."""
     path = state.path(SEAL)
-    if not path.exists():
-        return []
+    if not path.exists() or not state.path(FILE).exists():
+        return None
     try:
         found = parse_json(read_text(path, 10**8), str(path))
         formats.require_readable(found.get("format"), formats.DECISION, path)
-        seal = Seal.model_validate(found)
+        return Seal.model_validate(found)
     except (ValidationError, AttributeError):
         raise FindoutError(
             "damaged_file", f"{path} is not a seal.", "Restore it from version control."
         ) from None
+
+
+def changed_since_decision(state: State) -> list[str]:
+    if (seal := read_seal(state)) is None:
+        return []
     decided = read_decision(state)
     changes = [FILE] if decided and digest_of(decided) != seal.decision else []
     for kind, then, now in (

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from findout.evidence.finding import padded
+from findout.evidence.listing import Row
+from findout.store import digests
 from findout.store.clock import today
 from findout.store.records import Record
 from findout.store.sections import section, within_section
@@ -17,20 +19,23 @@ _START = re.compile(r"(?im)^(?=# +Peer Review\b)")
 _FIELD = re.compile(r"(?im)^[-* ]*(Reviewer|Date)[* ]*:[* ]*(.*)")
 _ATTESTED = re.compile(r"(?im)^[-*] +\**([\w.-]+?)\**:\** *ATTESTED\b")
 # research.md will not score while a line has the first form, so an answered one gets the second.
-_DISPUTED = re.compile(
-    r"(?m)(?:\*\*(?=[\w.-]+(?:\*\*:|:\*\*))|^[-*] +(?=\d+: *(?:DISPUTED *$|disputed \()))"
-    r"([\w.-]+)\**:\**\s*(?:DISPUTED\b|disputed \(answered\))"
-)
+_DISPUTED = re.compile(r"\*\*([\w.-]+)\*\*:\s*(?:DISPUTED\b|disputed \(answered\))")
+# However it is typed, under Attestations.
+_TYPED_DISPUTE = re.compile(r"(?im)^(?=.*\bdisputed\b)\W*(?:finding\W*)?(\w[\w.]*)")
+_CLAIMS = re.compile(r"(?m)^<!-- claims as attested: (.*) -->$")
 _LAYOUT = re.compile(r"(?m)^(?:#.*|> \u26a0.*|> These will be.*|[-*] +\S+: *SKIPPED *)$")
 
 
 class Review(Record):
+    """`claims` are digests of the findings that it attested, as they read then."""
+
     reviewer: str
     date: str
     by_model: bool
     says_something: bool
     attested: list[str]
     disputed: list[str]
+    claims: dict[str, str]
     text: str
 
     @property
@@ -45,6 +50,17 @@ class Dispute(Record):
 
 def reviews_in(text: str) -> list[Review]:
     return [_review(block) for block in _START.split(text) if block.strip()]
+
+
+def claim_digest(row: Row) -> str:
+    return digests.of_value(row.words.split())[:8]
+
+
+def reworded_since_attested(reviews: Sequence[Review], rows: Mapping[str, Row]) -> list[str]:
+    latest = {name: digest for each in reviews for name, digest in each.claims.items()}
+    return [
+        name for name, was in latest.items() if name in rows and claim_digest(rows[name]) != was
+    ]
 
 
 def standing_disputes(reviews: Sequence[Review], withdrawn: Collection[str]) -> list[Dispute]:
@@ -80,6 +96,7 @@ def review_text(
     remarks: Sequence[str],
     attestations: Mapping[str, str],
     notes: str,
+    claims: Mapping[str, str],
     *,
     by_model: bool = False,
 ) -> str:
@@ -91,6 +108,8 @@ def review_text(
         if attestations:
             yield "## Attestations"
             yield "\n".join(f"- **{finding}**: {given}" for finding, given in attestations.items())
+        if pairs := " ".join(f"{finding}={digest}" for finding, digest in claims.items()):
+            yield f"<!-- claims as attested: {pairs} -->"
         if notes:
             yield f"## Notes\n\n{_inert(notes)}"
 
@@ -98,8 +117,9 @@ def review_text(
 
 
 def _inert(text: str) -> str:
-    """A remark cannot start a review or a section, and so cannot attest."""
-    return _START.sub(r"\\", within_section(text))
+    """A remark cannot start a review or a section, nor attest or dispute."""
+    text = _DISPUTED.sub(lambda match: match[0].replace("**:", "**\\:"), within_section(text))
+    return _START.sub(r"\\", text)
 
 
 def _is_answered(finding: str, later: Sequence[Review], withdrawn: Collection[str]) -> bool:
@@ -107,18 +127,23 @@ def _is_answered(finding: str, later: Sequence[Review], withdrawn: Collection[st
 
 
 def _review(text: str) -> Review:
-    fields = {name.lower(): value.strip() for name, value in reversed(_FIELD.findall(text))}
+    head, heading, rest = text.partition("\n## ")
+    listed = section(text, "Attestations")
+    fields = {name.lower(): value.strip() for name, value in reversed(_FIELD.findall(head))}
     reviewer = fields.get("reviewer", "")
     # A model's opinion may advise, but neither raises a dispute nor answers one.
     by_model = reviewer.endswith(_BY_A_MODEL)
-    attested = [] if by_model else _ATTESTED.findall(section(text, "Attestations"))
-    disputed = [] if by_model else _DISPUTED.findall(text)
+    attested = [] if by_model else _ATTESTED.findall(listed)
+    disputed = [] if by_model else [*_DISPUTED.findall(text), *_TYPED_DISPUTE.findall(listed)]
     return Review(
         reviewer=reviewer,
         date=fields.get("date", ""),
         by_model=by_model,
-        says_something=bool(re.search(r"[^\s\-*_]", _LAYOUT.sub("", _FIELD.sub("", text)))),
+        says_something=bool(
+            re.search(r"[^\s\-*_]", _LAYOUT.sub("", _FIELD.sub("", head) + heading + rest))
+        ),
         attested=list(map(padded, attested)),
-        disputed=list(map(padded, disputed)),
+        disputed=list(dict.fromkeys(map(padded, disputed))),
+        claims=dict(re.findall(r"(\S+)=(\w+)", " ".join(_CLAIMS.findall(listed)))),
         text=text,
     )

@@ -1,10 +1,11 @@
 """Where a decision stands, where its phase and its files disagree, and what to do next."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
-from findout.decision import gates, record
+from findout.decision import gates, record, reviews
 from findout.decision.candidates import VERDICTS, CandidateFile, Claim
 from findout.decision.reviews import Dispute
 from findout.decision.state import State, attempt
@@ -68,7 +69,7 @@ def status_of(state: State) -> Status:
     problems = list(
         dict.fromkeys([*_disagreements(state, candidates), *_finding_problems(state.rows)])
     )
-    reviews, disputes = attempt(lambda: state.reviews), attempt(lambda: state.disputes)
+    logged, disputes = attempt(lambda: state.reviews), attempt(lambda: state.disputes)
     next_step = attempt(partial(_next, state))
     return Status(
         id=project.get("id"),
@@ -78,7 +79,9 @@ def status_of(state: State) -> Status:
         phase=project.phase,
         evidence_policy=policy_of(project.root),
         criteria_locked=attempt(lambda: state.is_locked) is True,
-        reviewers=[r.reviewer for r in reviews if r.counts] if isinstance(reviews, list) else [],
+        reviewers=list(dict.fromkeys(r.reviewer for r in logged if r.counts))
+        if isinstance(logged, list)
+        else [],
         disputes=disputes if isinstance(disputes, list) else [],
         open_claims=sum(len(each.open_claims) for each in candidates),
         findings=len(rows),
@@ -87,9 +90,7 @@ def status_of(state: State) -> Status:
         candidates=candidates,
         timeline=timeline_of(state),
         problems=at_most(problems, _MOST_PROBLEMS),
-        next=f"{next_step.message} {next_step.next}"
-        if isinstance(next_step, FindoutError)
-        else next_step,
+        next=_as_advice(next_step) if isinstance(next_step, FindoutError) else next_step,
     )
 
 
@@ -169,6 +170,10 @@ def _about_criteria(state: State) -> Iterator[str]:
 def _about_review(state: State) -> Iterator[str]:
     if state.project.has_reached("reviewed") and not any(each.counts for each in state.reviews):
         yield f"The phase is {state.project.phase}, but no review with a reviewer says anything."
+    if any(each.claims for each in state.reviews) and (
+        reworded := reviews.reworded_since_attested(state.reviews, state.rows_by_id)
+    ):
+        yield f"Reworded since a review attested it: {', '.join(at_most(reworded, 10))}."
 
 
 def _about_decision(state: State) -> Iterator[str]:
@@ -181,6 +186,11 @@ def _about_decision(state: State) -> Iterator[str]:
             yield f"Changed since the decision: {', '.join(at_most(changed, 10))}."
         if isinstance(found := attempt(partial(gates.require_a_finding, state)), FindoutError):
             yield found.message
+
+
+def _as_advice(error: FindoutError) -> str:
+    why = re.sub(r"^Gate \w+: ", "", error.message)
+    return f"{why[:1].upper()}{why[1:]} {error.next}"
 
 
 def _next(state: State) -> str:

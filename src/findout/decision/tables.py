@@ -1,7 +1,7 @@
 """Markdown tables, as people type them and as findout writes them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -18,12 +18,19 @@ class Table:
     rows: list[list[str]]
 
 
-def tables_in(text: str) -> Iterator[Table]:
+def tables_in(text: str) -> list[Table]:
     text = _SET_ASIDE.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)
+    found: list[Table] = []
     for match in re.finditer(r"(?m)(?:^[^\n|]*\|.*\n?)+", text):
-        rows = (_cells(line) for line in match[0].rstrip("\n").split("\n"))
+        rows = [_cells(line) for line in match[0].rstrip("\n").split("\n")]
         filled = [row for row in rows if not all(_RULE.fullmatch(c) for c in row if c)]
-        yield Table(match.start(), match.end(), filled)
+        # Rows after a blank line or a comment, with no header of their own, go on the table.
+        has_header = len(rows) > 1 and rows[1] not in filled and any(rows[1])
+        if found and not has_header and not text[found[-1].end : match.start()].strip():
+            found[-1] = Table(found[-1].start, match.end(), found[-1].rows + filled)
+        else:
+            found.append(Table(match.start(), match.end(), filled))
+    return found
 
 
 def table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:

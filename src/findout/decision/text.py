@@ -39,7 +39,7 @@ def status_lines(status: Status) -> Iterator[str]:
     yield from (f"## {one_line(status.name)} \u2014 Research Status", "")
     yield f"**Phase:** {status.phase}"
     yield f"**Criteria locked:** {'Yes' if status.criteria_locked else 'No'}"
-    reviewers = shorten("; ".join(dict.fromkeys(status.reviewers)), 300)
+    reviewers = shorten("; ".join(status.reviewers), 300)
     yield f"**Peer review logged:** {f'Yes ({reviewers})' if reviewers else 'No'}"
     yield from (f"**TBD items remaining:** {status.open_claims}", "")
     grades = ", ".join(f"{many:,} {grade}" for grade, many in status.grades.items())

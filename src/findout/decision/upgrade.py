@@ -147,5 +147,7 @@ def _fallen(
         why=found.problem or "",
         source=unquoted.id if unquoted else None,
         nearest=excerpt(unquoted.text, found.claim, 300) if unquoted else None,
-        next=spell("finding_update", id=found.id, sources=[cited | {"quote": "EXACT WORDS"}]),
+        next=spell(
+            "finding_update", id=found.id, sources=[cited | {"quote": "EXACT WORDS"}], add=True
+        ),
     )

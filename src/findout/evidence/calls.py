@@ -3,6 +3,9 @@
 import json
 from typing import Protocol
 
+# Stands for a number that the caller chooses.
+NUMBER = "NUMBER"
+
 
 class Spell(Protocol):
     def __call__(self, tool: str, /, **arguments: object) -> str: ...
@@ -10,4 +13,4 @@ class Spell(Protocol):
 
 def as_tool(tool: str, /, **arguments: object) -> str:
     given = (f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in arguments.items())
-    return f"{tool}({', '.join(given)})"
+    return f"{tool}({', '.join(given)})".replace(f'"{NUMBER}"', NUMBER)

@@ -18,6 +18,7 @@ from findout.evidence.sources import (
     Scales,
     Weighed,
     names_a_snapshot,
+    names_a_thread,
     weigh_snapshot,
     weigh_thread,
 )
@@ -75,7 +76,7 @@ class Citing:
                 return self._page(entry, fetched[entry["url"]])
             if _is_to_read(entry, "file"):
                 return self._page(entry, preview_file(self.store, entry["file"]))
-            if entry.get("thread"):
+            if names_a_thread(entry):
                 return self._thread(entry, status)
             if names_a_snapshot(entry):
                 return self._stored(entry)
@@ -156,7 +157,7 @@ class Citing:
 
 def _is_to_read(entry: Entry, key: str) -> bool:
     return bool(entry.get(key) and entry.get("quote")) and not (
-        names_a_snapshot(entry) or entry.get("thread")
+        names_a_snapshot(entry) or names_a_thread(entry)
     )
 
 
@@ -184,7 +185,7 @@ def _entry(given: Given) -> Entry:
     for key in entry.keys() & {"text", "url", "file", "quote", "source", "thread"}:
         limit = LONGEST_QUOTE if key == "quote" else _LONGEST_ENTRY
         entry[key] = given_text(as_text(entry[key]), f"source's {key}", limit=limit).strip()
-    thread = entry.get("thread") and f"thread {entry['thread']}"
+    thread = names_a_thread(entry) and f"thread {entry['thread']}"
     text = next(filter(None, map(entry.get, ("text", "url", "file", "source"))), thread)
     if not text:
         raise FindoutError(

@@ -5,7 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from findout.evidence.grades import Assessment, Grade, assess, grade_named, is_strong, lower
+from findout.evidence.grades import (
+    STATUSES,
+    Assessment,
+    Grade,
+    assess,
+    grade_named,
+    is_strong,
+    lower,
+)
 from findout.evidence.independence import HASH
 from findout.evidence.policy import Policy
 from findout.evidence.sources import Cited, Entry, Scales, Weighed, entries_in
@@ -61,7 +69,8 @@ class FindingFile:
 
     @property
     def status(self) -> str:
-        return self.page.get("status") or "open"
+        typed = self.page.get("status").strip() or "open"
+        return typed.lower() if typed.lower() in STATUSES else typed
 
     @property
     def evidence(self) -> str:

@@ -27,11 +27,11 @@ from findout.evidence.grades import (
 )
 from findout.evidence.listing import Listing, Row
 from findout.evidence.policy import policy_of
-from findout.evidence.sources import Scales, Weighed
+from findout.evidence.sources import Entry, Scales, Weighed
 from findout.store.authored import LONGEST_LINE, file_slug, given_text, one_of, write_all
 from findout.store.clock import today
 from findout.store.errors import FindoutError
-from findout.store.front_matter import Page
+from findout.store.front_matter import Page, as_text
 from findout.store.locks import folder_locked
 from findout.store.sections import with_section
 from findout.store.text import read_text
@@ -101,9 +101,10 @@ class Findings:
         claim: str | None = None,
         sources: Sequence[Given] | None = None,
         disconfirmation: str | None = None,
+        add: bool = False,
         at_most: bool = False,
     ) -> Recorded:
-        """`sources` replaces the list. A status alone can always be changed."""
+        """`sources` replaces the list, unless `add`. A status alone can always be changed."""
         changes = {
             "status": status and one_of(status, STATUSES, "status"),
             "evidence": evidence and one_of(evidence, (*GRADES, *OLD_NAMES), "grade"),
@@ -111,9 +112,12 @@ class Findings:
         claim = given_text(claim or "", "claim")
         before, citations = self.file(finding_id), None
         if sources is not None:  # outside the lock, since it may fetch
+            sources = [_quoting(each, before.entries) for each in sources] if add else sources
             citations = self.citing.cite(sources, status or before.status, before.entries)
         with folder_locked(self.store.root):
             file = self.file(finding_id)
+            if add and citations is not None:
+                citations = [*self._kept(file, citations, status or file.status), *citations]
             page = file.page.with_fields(**{key: new for key, new in changes.items() if new})
             if claim:
                 body = with_section(page.body, "Claim", claim, before="Supporting Evidence")
@@ -172,6 +176,15 @@ class Findings:
         path = self._folder / row.name
         return FindingFile.parse(read_text(path), path)
 
+    def _kept(self, file: FindingFile, new: Sequence[Citation], status: str) -> Iterator[Citation]:
+        """Its sources, but for one that had no quote and is now given with one."""
+        quoted, scales = {each.weighed.cited.source for each in new} - {None}, Scales(self.store)
+        for entry in file.entries:
+            if entry.get("quote") or as_text(entry.get("source")) not in quoted:
+                weighed = scales.weigh(entry, status)
+                shaped = {"text": weighed.cited.text, "tier": weighed.cited.tier} | entry
+                yield Citation(weighed, shaped.copy)
+
     def _next_id(self) -> str:
         """Past every id that was ever given, since a review or a score may cite a deleted one."""
         rows = self.rows()
@@ -203,9 +216,11 @@ class Findings:
         tool = "finding_update" if known_as else "finding_create"
         target = {"id": known_as} if known_as else {"title": "TITLE", "claim": "CLAIM"}
         mended = {**target, "evidence": asked, shortfall.mend: _EXAMPLES[shortfall.mend]}
-        if shortfall.gate == "independent_sources":
+        if shortfall.gate == "independent_sources" and not known_as:
             mended["sources"] = [{"url": url, "quote": "EXACT WORDS"} for url in ("URL", "URL2")]
-        advice = f"{self.spell(tool, **mended)}, with the rest as before."
+        elif shortfall.mend == "sources" and known_as:
+            mended["add"] = True
+        advice = f"{self.spell(tool, **mended)}, keeping the other arguments that you gave."
         if known_as and shortfall.mend == "disconfirmation":
             advice += f" {self.spell('finding_disconfirm', id=known_as)} runs that search for you."
         return FindoutError(
@@ -229,7 +244,7 @@ class Findings:
         return Recorded(**dict(found), advisories=advisories)
 
     def _advisories(self, found: Finding, sources: Sequence[Weighed]) -> Iterator[str]:
-        add = self.spell("finding_update", id=found.id, sources=_EXAMPLES["sources"])
+        add = self.spell("finding_update", id=found.id, sources=_EXAMPLES["sources"], add=True)
         if not sources:
             yield f"This finding has no sources yet. Search the web for evidence, then call {add}."
         elif all(each.cited.tier == "VENDOR" for each in sources):
@@ -242,3 +257,13 @@ class Findings:
         is_told = found.problem or (is_strong(found.grade) and len(quoted) == len(sources))
         if quoted and not is_told and (missing := unquoted_numbers(found.claim, quoted)):
             yield f"The claim's {', '.join(missing[:8])} is in none of its located quotes."
+        if quoted and (missing := unquoted_numbers(found.title, quoted, found.claim)):
+            yield f"The title's {', '.join(missing[:8])} is in neither its claim nor a quote."
+
+
+def _quoting(given: Given, entries: Sequence[Entry]) -> Given:
+    """A quote for a source that had none: its text and tier stay."""
+    if isinstance(given, str) or not given.get("source"):
+        return given
+    bare = (each for each in entries if each.get("source") == given["source"])
+    return next((each for each in bare if not each.get("quote")), {}) | dict(given)

@@ -18,7 +18,10 @@ STATUSES = ("open", "confirmed", "refuted", "superseded")
 # A finding with one of these no longer stands.
 WITHDRAWN = ("refuted", "superseded")
 
-_DERIVED = re.compile(r"[-\u2212]?\d[\d.,]*[^\s\d(]*(?: +[^\s\d(]+){0,3} *\(derived\b[^)]*\)")
+_DERIVED = re.compile(
+    r"(?:[-\u2212]?\d[\d.,]*[^\s\d(]*(?: +[^\s\d(]+){0,3}|\w+) *\(derived\b[^)]*\)"
+)
+_COUNT = re.compile(r"\d[\d,]* (?:trials|rows|cases)")
 _NAME_WITH_DIGITS = re.compile(r"\b[A-Za-z]+\d+[A-Za-z\d]*\b(?!\.\d)")
 
 
@@ -66,7 +69,7 @@ def assess(
     return Assessment(*_earned(claim, sources, disconfirmation, policy), checked)
 
 
-def unquoted_numbers(claim: str, sources: Sequence[Weighed]) -> list[str]:
+def unquoted_numbers(claim: str, sources: Sequence[Weighed], *also: str) -> list[str]:
     """Those that are neither in a quote nor marked as derived. The 5 of FTS5 is no number, if a
     source uses that name."""
 
@@ -74,7 +77,14 @@ def unquoted_numbers(claim: str, sources: Sequence[Weighed]) -> list[str]:
         return "" if any(s.snapshot and name[0] in s.snapshot.text for s in sources) else name[0]
 
     stated = _NAME_WITH_DIGITS.sub(unless_known, _DERIVED.sub(" ", claim))
-    return unsupported_figures(stated, (f"{each.figures} ;" for each in sources))
+    # How many trials a thread ran backs only that: "7 times faster" is not in "7 trials".
+    counts = {count[0] for each in sources for count in _COUNT.finditer(each.cited.result or "")}
+    stated = _COUNT.sub(lambda count: "" if count[0] in counts else count[0], stated)
+    figures = (
+        re.sub(rf"{_COUNT.pattern}]", "", s.figures) if s.cited.thread else s.figures
+        for s in sources
+    )
+    return unsupported_figures(stated, (f"{each} ;" for each in (*figures, *also)))
 
 
 def _earned(
@@ -93,14 +103,14 @@ def _earned(
     if all_quoted and (missing := unquoted_numbers(claim, counted)):
         why = (
             f"the claim's {', '.join(missing[:8])} is in none of its quotes. Quote where it "
-            f'stands, or mark a number that you worked out, as in "{missing[0]} (derived: how)"'
+            f'stands, or mark a number that you worked out, as in "2,400 (derived: how)"'
         )
         return "LOW", Shortfall("numbers", why, "claim")
     if not any(one.is_independent_of(other) for one, other in combinations(counted, 2)):
         had = "these share a site, a work or a text" if len(counted) > 1 else _had(sources)
         why = f"CONFIRMED needs two independent sources that count; {had}"
         return "REASONED", Shortfall("independent_sources", why, "sources")
-    if not disconfirmation.strip():
+    if not re.search(r"\w", disconfirmation):
         why = "CONFIRMED needs a disconfirmation search: what you looked for against it, and found"
         return "REASONED", Shortfall("disconfirmation", why, "disconfirmation")
     return "CONFIRMED", None

@@ -24,7 +24,8 @@ _PAPER_HOSTS = """
     thelancet.com usenix.org vldb.org zenodo.org
 """
 _PAPER_HOST = re.compile(rf"(?:.*\.)?(?:{'|'.join(map(re.escape, _PAPER_HOSTS.split()))})")
-_BARE_ADDRESS = re.compile(r"\bwww\.[\w.-]+\S*|\A(?:[a-z0-9-]+\.)+[a-z]{2,}(?:/\S*|(?=\s|\Z))")
+_HOST = r"(?:[a-z0-9-]+\.)+[a-z]{2,}"
+_BARE_ADDRESS = re.compile(rf"\bwww\.[\w.-]+\S*|(?<![\w./@-]){_HOST}/\S*|\A{_HOST}(?=\s|\Z)")
 _ARCHIVED = re.compile(r"https?://web\.archive\.org/web/[^/]+/(https?://.+)")
 _WORDS_A_SHINGLE = 5
 _SHARED_BY_COPIES = 0.9
@@ -40,10 +41,11 @@ def address_in(text: str) -> str | None:
 
 
 def marks_of_text(text: str, address: str | None) -> frozenset[str]:
-    """Sources that share a mark are not independent."""
+    """Sources that share a mark are not independent. Nor is one that has none."""
     if address and (marks := frozenset(_marks_of_address(address))):
         return marks
-    return frozenset({"text:" + " ".join(re.findall(r"[\w+#]+", HASH.sub("", text).casefold()))})
+    words = " ".join(re.findall(r"[\w+#]+", HASH.sub("", text).casefold()))
+    return frozenset() if words in ("", "unspecified") else frozenset({f"text:{words}"})
 
 
 def marks_of_snapshot(snapshot: Snapshot) -> frozenset[str]:

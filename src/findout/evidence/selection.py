@@ -42,8 +42,10 @@ def select(
     offset: int = 0,
 ) -> Selection:
     """`evidence` is the grade that a finding counts as. `query` are words of its title or claim."""
-    if offset < 0 or (limit is not None and limit < 0):
-        raise FindoutError("usage", "The limit and offset cannot be negative.", "Correct them.")
+    if offset < 0 or (limit is not None and limit < 1):
+        raise FindoutError(
+            "usage", "The limit must be 1 or more, and the offset 0 or more.", "Correct them."
+        )
     chosen = [row for row in rows if not row.damage]
     if status and one_of(status, STATUSES, "status"):
         chosen = [row for row in chosen if row.status == status]

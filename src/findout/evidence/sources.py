@@ -1,6 +1,7 @@
 """What each source of a finding is worth. Its entry in the file is only a pointer: the state is
 worked out from the snapshot or the journal each time."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -12,6 +13,7 @@ from findout.evidence import independence
 from findout.library import attestations, snapshots
 from findout.library.quotes.check import check_quote
 from findout.library.snapshots import Snapshot
+from findout.library.terms import UNSPACED
 from findout.store.errors import FindoutError, plain_os_errors
 from findout.store.front_matter import as_text
 from findout.store.records import Record
@@ -20,6 +22,11 @@ from findout.store.workspace import Store
 Entry = dict[str, Any]
 
 TIERS = ("SECONDARY", "PRIMARY", "EXPERT", "VENDOR")
+
+_THREAD_ID = re.compile(r"-[0-9a-f]{6}(?:-\d+)?(?:#\w+)?$")
+_RECORD = re.compile(r"(?:^|/)(?:\.research/|\.planning/|KNOWHOW\.md$)")
+_WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
+_SHORTEST_QUOTE, _FEWEST_WORDS = 12, 3
 
 
 class Proof(IntEnum):
@@ -65,7 +72,7 @@ class Weighed:
         return self.rests_on or independence.marks_of_text(self.cited.text, self.cited.origin)
 
     def is_independent_of(self, other: "Weighed") -> bool:
-        if self.marks & other.marks:
+        if self.marks & other.marks or not (self.marks and other.marks):
             return False
         ours, theirs = self.cited.quote, other.cited.quote
         if self.snapshot and other.snapshot and ours and theirs:
@@ -86,6 +93,13 @@ def names_a_snapshot(entry: Mapping[str, Any]) -> bool:
     return named.startswith("src-") or bool(named and not entry.get("text"))
 
 
+def names_a_thread(entry: Mapping[str, Any]) -> bool:
+    named = as_text(entry.get("thread"))
+    return bool(
+        _THREAD_ID.search(named) or (named and entry.get("text") in (None, f"thread {named}"))
+    )
+
+
 class Scales:
     """Keep one for a batch of findings: it reads each snapshot once."""
 
@@ -97,7 +111,7 @@ class Scales:
         read: list[Path] = []
         try:
             with plain_os_errors():
-                if entry.get("thread"):
+                if names_a_thread(entry):
                     weighed = weigh_thread(self._store, entry, status, read)
                 elif names_a_snapshot(entry):
                     weighed = self._stored(entry, read)
@@ -132,8 +146,12 @@ def weigh_snapshot(store: Store, entry: Entry, snapshot: Snapshot) -> Weighed:
         standing += f", attested by {attested.by}" + " (unattended)" * (attested.how != "terminal")
     is_verified = snapshot.state == "verified" or attested is not None
     proof = Proof.CHECKED if check and is_verified else Proof.HASHED
-    if snapshot.kind == "own" or snapshot.retracted:
+    if _is_our_own(snapshot):
+        proof, standing = Proof.VOID, "findout's own: counts toward no grade"
+    elif snapshot.retracted:
         proof, standing = Proof.VOID, f"{standing}: counts toward no grade"
+    elif check and not _says_something(check.quoted):
+        proof, standing = Proof.VOID, f"{standing}: the quote is too short to count"
     cited = _cited(
         entry,
         "verified" if is_verified else "supplied",
@@ -159,8 +177,10 @@ def weigh_thread(store: Store, entry: Entry, status: str, read: list[Path]) -> W
     if used_as != verdict.verdict:
         raise FindoutError(
             "verdict_disagrees",
-            f"Gate thread_verdict: the thread is used as {used_as}, but {audited.in_words}.",
-            f'If the claim says so, give the source "verdict": "{verdict.verdict}".',
+            f"Gate thread_verdict: the thread is cited as {used_as}, but it {verdict.verdict} "
+            f'the hypothesis "{audited.hypothesis}".',
+            f'If that is what the claim says, give the source "verdict": "{verdict.verdict}" '
+            f"(at the CLI, --thread ID={verdict.verdict}).",
         )
     doubted = f": counts toward no grade ({', '.join(verdict.doubts)})" if verdict.doubts else ""
     cited = _cited(
@@ -173,6 +193,16 @@ def weigh_thread(store: Store, entry: Entry, status: str, read: list[Path]) -> W
     )
     proof = Proof.VOID if doubted else Proof.CHECKED
     return Weighed(cited, proof, audited.figures, rests_on=audited.rests_on)
+
+
+def _is_our_own(snapshot: Snapshot) -> bool:
+    """Or a finding could quote itself, and a refuted hypothesis its thread's report."""
+    is_in_the_record = snapshot.kind == "local" and _RECORD.search(snapshot.origin)
+    return snapshot.kind == "own" or bool(is_in_the_record)
+
+
+def _says_something(quote: str) -> bool:
+    return len(quote) >= _SHORTEST_QUOTE or len(_WORD.findall(quote)) >= _FEWEST_WORDS
 
 
 def _asserted(entry: Entry) -> Weighed:

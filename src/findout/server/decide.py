@@ -112,9 +112,10 @@ def register(
         claim: Text = None,
         sources: Sources = None,
         disconfirmation: Text = None,
+        add: bool = False,
     ) -> CallToolResult:
-        """Change a finding, under finding_create's gates. `sources` replaces the list. `status`:
-        open, confirmed, refuted or superseded."""
+        """Change a finding, under finding_create's gates. `sources` replaces the list, unless
+        `add`. `status`: open, confirmed, refuted or superseded."""
         return await said(
             calls().finding_update,
             *(research_id, id),
@@ -123,6 +124,7 @@ def register(
             claim=claim,
             sources=sources,
             disconfirmation=disconfirmation,
+            add=add,
         )
 
     @server.offer(READS, "finding list", result=str)

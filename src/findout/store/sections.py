@@ -24,9 +24,24 @@ def with_section(body: str, heading: str, text: str | None, *, before: str = "")
     return "\n" * (not body[:start].strip()) + "\n\n".join(filter(str.strip, parts)) + "\n"
 
 
+def span_of(body: str, heading: str) -> range:
+    found = _find(body, heading)
+    return range(found[1], found[2]) if found else range(0)
+
+
+def as_prose(text: str) -> str:
+    """For a file that is only ever shown: there, a fenced block needs no backslash."""
+    parts = re.split(r"(?ms)(^```[^`\n]*\n(?:(?!^ {0,3}```).)*^```$)", _trimmed(text))
+    return "".join(part if at % 2 else _escaped(part) for at, part in enumerate(parts))
+
+
 def within_section(text: str) -> str:
     """A line of someone's text that would start a section gets a backslash, and nothing else."""
-    return re.sub(r"(?m)^([ \t]*)(\\*## )", r"\1\\\2", _trimmed(text))
+    return _escaped(_trimmed(text))
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"(?m)^([ \t]*)(\\*## )", r"\1\\\2", text)
 
 
 def _trimmed(text: str) -> str:
