@@ -74,6 +74,7 @@ def unlock_criteria(desk: Desk, reason: str) -> Done:
         files[state.path(criteria.FILE)] = unlocked.text
         unlock = {
             "date": today(),
+            "after_transitions": len(state.project.listed("transitions")),
             "reason": reason,
             "criteria": state.sealed.get("criteria"),
             "voided": [each.slug for each in voided],

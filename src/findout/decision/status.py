@@ -106,15 +106,15 @@ def candidate_view(state: State, file: CandidateFile) -> Candidate:
 
 
 def timeline_of(state: State) -> list[Event]:
-    moves = [
+    events = [
         Event(**{key: str(each.get(key) or "") for key in Event.model_fields})
         for each in state.project.listed("transitions")
     ]
-    unlocks = [
-        Event(date=str(each.get("date")), phase="criteria unlocked", note=str(each.get("reason")))
-        for each in state.project.listed("criteria_unlocks")
-    ]
-    return sorted([*moves, *unlocks], key=lambda event: event.date)
+    for each in reversed(state.project.listed("criteria_unlocks")):
+        at, date, reason = (each.get(key) for key in ("after_transitions", "date", "reason"))
+        unlock = Event(date=str(date), phase="criteria unlocked", note=str(reason))
+        events.insert(at if isinstance(at, int) else len(events), unlock)
+    return events
 
 
 def _finding_problems(rows: list[Row]) -> Iterator[str]:
