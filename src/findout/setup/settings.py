@@ -36,6 +36,7 @@ _NAMING_BACKENDS = (
     "scheduler.backend_priority",
     "scheduler.free_fallback.backend",
     "superpowers.default_backend",
+    "research_gates.interactive.panel",
 )
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import Field, StrictBool, ValidationError, field_validator
 
+from findout.store.checkpoint_config import Interactive
 from findout.store.errors import FindoutError
 from findout.store.records import Record, describe
 from findout.store.scheduler_config import Accounts, Overstory, Scheduling
@@ -26,6 +27,16 @@ class Gates(Record):
     )
     kg_write: StrictBool = Field(
         default=True, description="Ask a person before a thread writes to shared memory."
+    )
+    interactive: Interactive = Field(
+        default_factory=Interactive, description="Checkpoints at which a thread is steered."
+    )
+    plan_clarification: StrictBool = Field(
+        default=True, description="Ask before a phase is planned. No thread reads it."
+    )
+    auto_promote_falsified: StrictBool = Field(
+        default=False,
+        description="Make a phase's falsified reflection a dead end. No thread reads it.",
     )
 
     @property
@@ -57,6 +68,27 @@ class Config(Record):
     research_max_candidates: int = Field(
         default=3, ge=0, le=20, description="Most threads that one synthesis seeds."
     )
+    research_plateau_window: int = Field(
+        default=3, ge=1, le=100, description="Verdicts in a row without support that are a plateau."
+    )
+    research_max_resurveys: int = Field(
+        default=2, ge=0, le=20, description="Most re-surveys in a thread, one for each plateau."
+    )
+    research_resurvey_fetch: StrictBool = Field(
+        default=False, description="At a re-survey, search the web and add up to 3 sources."
+    )
+    research_max_debug_depth: int = Field(
+        default=0, ge=0, le=5, description="How often a model may mend a script that crashed."
+    )
+    research_replicate: StrictBool = Field(
+        default=True, description="Have a model's deterministic analysis written twice, to agree."
+    )
+    research_eval_report: StrictBool = Field(
+        default=False, description="Write an EVAL.md for each iteration."
+    )
+    research_portfolio_concurrency: int = Field(
+        default=2, ge=1, le=64, description="Most threads that a portfolio advances at once."
+    )
     research_semantic: Literal["off", "local", "api", "openai"] | None = Field(
         default=None, description="Also search by meaning: with a local model, or an API's."
     )
@@ -73,6 +105,22 @@ class Config(Record):
     )
     research_sandbox_memory: int = Field(
         default=4096, ge=32, description='A trial\'s memory, in MB or as a size such as "8g".'
+    )
+    research_sandbox_image: str = Field(
+        default="python:3.12-slim",
+        pattern=r"^[A-Za-z0-9][\w./:@-]*$",
+        description="The image of the docker sandbox.",
+    )
+    research_sandbox_cpus: float = Field(
+        default=1, ge=0.01, le=4096, description="How many CPUs the docker sandbox may use."
+    )
+    research_sandbox_network: Literal["none", "bridge"] = Field(
+        default="none", description="The network of the docker sandbox."
+    )
+    research_executor: str | None = Field(
+        default=None,
+        description="A Dask scheduler's address, such as tcp://host:8786. Trials then run on its "
+        "workers.",
     )
     search: Search = Field(default_factory=Search, description="Web search providers.")
     scheduler: Scheduling = Field(
