@@ -3,7 +3,7 @@
 import json
 
 from findout.agents.choose import HOST
-from findout.agents.pending import Ask
+from findout.agents.pending import Ask, Assignment
 from findout.research.pending import Gate
 from findout.research.view import JudgedIteration, Thread
 from findout.research.wording import caveat_lines, ending_in_words, evidence_lines
@@ -33,9 +33,12 @@ def thread_lines(thread: Thread) -> list[str]:
     ]
 
 
-def pending_lines(pending: Gate | Ask) -> list[str]:
+def pending_lines(pending: Gate | Ask | Assignment) -> list[str]:
     if isinstance(pending, Gate):
         return pending.shown.split("\n")
+    if isinstance(pending, Assignment):
+        done = 'When the files are edited, answer {"summary": "what you changed"}.'
+        return [*visible(pending.prompt).split("\n"), "", f"Edit in: {pending.folder}", done]
     schema = json.dumps(pending.schema)
     return [
         *visible(pending.prompt).split("\n"),

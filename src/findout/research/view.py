@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from findout.agents.pending import Ask
+from findout.agents.pending import Ask, Assignment
 from findout.agents.usage import Usage, usage_in
 from findout.lab.contract import Contract, Design
 from findout.lab.experiment import Tally, recorded_trials
@@ -60,7 +60,7 @@ class Thread(Record):
     max_iterations: int
     iterations: list[JudgedIteration]
     current: CurrentIteration | None
-    pending: Gate | Ask | None
+    pending: Gate | Ask | Assignment | None
     queue: list[Gate | Ask] = []
     error: Problem | None
     next: str | None
@@ -102,7 +102,7 @@ def view(history: History, *, running: bool = False) -> Thread:
             resume += " --budget LIMITS"
         error = Problem(**{**stop, "next": f"{stop['next']} To go on: {resume}".strip()})
     next_step = resume if status in ("paused", "failed") else None
-    if isinstance(pending, Ask):
+    if isinstance(pending, Ask | Assignment):
         next_step = command_line(
             history.store, "answer", history.id, "--file", "answer.json", "--ask", pending.id
         )
