@@ -7,7 +7,14 @@ import signal
 from typing import Any
 
 from findout.lab.contract import BUILT_IN_METRICS, Contract
-from findout.lab.printed import Unusable, last_labelled, last_marked, metric_in, number_in
+from findout.lab.printed import (
+    Unusable,
+    last_labelled,
+    last_marked,
+    metric_in,
+    number_in,
+    times_reported,
+)
 from findout.lab.rules.base import agree
 from findout.lab.runner import Finished, Limits
 from findout.store import digests
@@ -39,6 +46,8 @@ class Run(Record):
     peak_mb: float = 0
     stdout: str = ""
     stderr: str = ""
+    # How often it printed a marked result, and the metric by its label.
+    times_reported: tuple[int, int] = (0, 0)
 
     @property
     def reported(self) -> dict[str, Any]:
@@ -117,7 +126,8 @@ def _result(finished: Finished, contract: Contract) -> dict[str, Any]:
     wanted = [key for key in (contract.metric, *contract.same) if key in marked]
     names = dict.fromkeys([*wanted, *list(marked)[:_MOST_KEYS]])
     keys = {name: _storable(marked[name]) for name in names if name not in BUILT_IN_METRICS}
-    return {"value": value, "unit": unit, "items": items, "printed": keys}
+    times = times_reported(text, contract)
+    return {"value": value, "unit": unit, "items": items, "printed": keys, "times_reported": times}
 
 
 def _require_summary(value: float, items: dict[str, float], metric: str) -> None:

@@ -61,6 +61,14 @@ def last_labelled(text: str, key: str) -> str | None:
     return None if end is None else text[end:].partition("\n")[0].strip()
 
 
+def times_reported(text: str, contract: Contract) -> tuple[int, int]:
+    """The marked results, and the other places that the metric could have been read from."""
+    if contract.built_in or (not contract.pattern and contract.metric in last_marked(text)):
+        return text.count(MARKER), 0
+    labelled = contract.pattern or rf"(?<![\w./-]){re.escape(contract.metric)}['\"]?[ \t]*[:=]"
+    return text.count(MARKER), len(re.findall(labelled, text, re.MULTILINE))
+
+
 def metric_in(
     text: str, marked: dict[str, Any], contract: Contract, stderr: str
 ) -> tuple[float, str]:

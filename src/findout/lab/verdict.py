@@ -18,6 +18,7 @@ LABELS = {
     "association": "This is an association in observed data, and does not show a cause.",
     "baseline_ignores_input": "The baseline's results did not move when the data was changed.",
     "bounded_mean": "The mean was judged by betting, which has little power for a small gain.",
+    "bundle": "Only the changes together were confirmed: any one of them may do nothing.",
     "deterministic": "Three runs agreed; an event that hits one run in five hides half the time.",
     "exploratory": "Exploratory: it was designed after a result on the same data had been seen.",
     "failed_trials": "Some trials failed; they count in the total and win for neither side.",
@@ -29,16 +30,18 @@ LABELS = {
     "no_change_passes": "A candidate that changes nothing would also meet this contract.",
     "no_holdout": "No cases were held out, so a search can fit these particular cases.",
     "not_isolated": "Trials ran as plain subprocesses, with no isolation.",
+    "one_run": "GRD gave this verdict, and it rests on one run, with no repeats or controls.",
     "restarted": "The files changed midway, and the earlier trials were set aside.",
     "same_work_unchecked": "Nothing checked that the two arms did the same work (see `same`).",
     "script_alone": "With no data and no baseline, this result rests on the script alone.",
     "seed_ignored": "Every trial gave the same value, so the interval shows no uncertainty from "
     "seeds or sampling. Pass {seed} to the script, or use a table design for data.",
+    "self_scored": "The script that is measured could itself be edited: read the patch.",
     "skewed_small_group": "A small group is skewed, so the interval may be too narrow.",
 }
 
 # A verdict with one of these is not taken as a lesson, and is qualified wherever it is announced.
-DOUBTS = ("exploratory", "metric_ignores_input", "baseline_ignores_input")
+DOUBTS = ("exploratory", "metric_ignores_input", "baseline_ignores_input", "one_run")
 
 
 class Verdict(Record):
