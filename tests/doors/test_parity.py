@@ -20,6 +20,8 @@ from support.project import FINDOUT
 
 PERSONS_ALONE = {
     "source attest": "attests a supplied source",
+    "dead-end retire": "lifts a dead end",
+    "dead-end reopen": "undoes a person's retiring",
     "demo": "runs with the gates off",
 }
 # `mcp` is the other door itself, and these two tools do for a server what -C does for a command.

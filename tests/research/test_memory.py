@@ -59,7 +59,7 @@ def test_a_dead_end_is_shown_before_it_is_tried_again(project):
 
 
 @needs.public_data
-def test_grds_memory_grounds_a_thread_and_its_threads_are_listed_untouched(project):
+def test_grds_memory_grounds_a_thread(project):
     sample = needs.PUBLIC_DATA / "grd-planning"
     for path in (sample / "planning").rglob("*.*"):
         if path.is_file():
@@ -76,5 +76,3 @@ def test_grds_memory_grounds_a_thread_and_its_threads_are_listed_untouched(proje
     ):
         assert known in prompt
     assert "One file per day" not in prompt
-    listing = project.cli("research", "status", "--json").json
-    assert (len(listing["threads"]), len(listing["unreadable"])) == (1, 2)

@@ -9,10 +9,16 @@ from typing import Any
 import yaml
 
 from findout.memory import document
+from findout.memory.likeness import says_the_same
 from findout.store import digests, markdown
+from findout.store.errors import FindoutError
 from findout.store.records import Record
 from findout.store.text import one_line, slug
 from findout.store.workspace import Store
+
+Fields = dict[str, Any]
+
+_BLOCK = re.compile(r"^(`{3,}|~{3,})ya?ml[ \t]*\n(.*?)^\1", re.DOTALL | re.MULTILINE | re.I)
 
 
 class DeadEnd(Record):
@@ -21,51 +27,127 @@ class DeadEnd(Record):
     evidence: tuple[str, ...]
 
     def is_about(self, statement: str) -> bool:
-        return _plain(self.approach) == _plain(statement)
+        return says_the_same(self.approach, statement)
+
+
+class Entry(DeadEnd):
+    """A dead end as the file has it. Only a person writes `forbidden_terms`."""
+
+    slug: str
+    status: str
+    forbidden_terms: tuple[str, ...]
+    retired_reason: str | None
+
+    def is_about(self, statement: str) -> bool:
+        said = one_line(statement).casefold()
+        terms = filter(None, (one_line(term).casefold() for term in self.forbidden_terms))
+        return any(term in said for term in terms) or super().is_about(statement)
 
 
 def path_in(store: Store) -> Path:
     return store.planning / "DEAD-ENDS.md"
 
 
-def read_dead_ends(store: Store) -> list[DeadEnd]:
+def read_entries(store: Store) -> list[Entry]:
+    return [_entry(name, body) for name, body in document.sections(path_in(store), 2)]
+
+
+def read_dead_ends(store: Store) -> list[Entry]:
     """Without those that a person has retired."""
-    return [_dead_end(name, f) for name, f in _entries(store) if f.get("status") != "retired"]
+    return [entry for entry in read_entries(store) if entry.status != "retired"]
 
 
 def add_dead_ends(store: Store, dead_ends: Sequence[DeadEnd], date: str) -> None:
-    """A second refutation gets its own entry, so no existing one is ever rewritten."""
+    """A second refutation gets its own entry, so a thread never rewrites one."""
     with store.lock("memory"):
-        entries = _entries(store)
-        taken = {name for name, _ in entries}
-        known = {source for name, fields in entries for source in _dead_end(name, fields).sources}
-        new = []
-        for dead_end in dead_ends:
-            if known.isdisjoint(dead_end.sources):
-                name = slug(dead_end.approach)
-                if not name or name in taken:
-                    name = f"{name or 'dead-end'}-{digests.of_value(dead_end.sources)[:6]}"
-                taken.add(name)
-                new.append(_entry(name, dead_end, date))
-        document.append(path_in(store), "Dead Ends Registry", new)
+        known = {source for entry in read_entries(store) for source in entry.sources}
+        append(store, [each for each in dead_ends if known.isdisjoint(each.sources)], date)
 
 
-def _plain(text: str) -> str:
-    return one_line(text).casefold().rstrip(".")
+def append(store: Store, dead_ends: Sequence[DeadEnd], date: str, **more: str) -> None:
+    """Hold the memory lock. `more` are further fields for each."""
+    taken = {entry.slug for entry in read_entries(store)}
+    sections = []
+    for dead_end in dead_ends:
+        name = slug(dead_end.approach)
+        if not name or name in taken:
+            digest = digests.of_value([dead_end.approach, dead_end.sources])
+            name = f"{name or 'dead-end'}-{digest[:6]}"
+        taken.add(name)
+        fields = {
+            "approach": quoted(dead_end.approach),
+            "slug": name,
+            "date": date,
+            "tried_in_phases": listed(dead_end.sources),
+            "verdict": "falsified",
+            "evidence": bulleted(dead_end.evidence),
+            "status": "active",
+        }
+        block = "".join(_line(key, value) for key, value in (fields | more).items())
+        sections.append(f"## {name}\n\n{markdown.fenced(block, 'yaml')}")
+    document.append(path_in(store), "Dead Ends Registry", sections)
 
 
-def _entries(store: Store) -> list[tuple[str, dict[str, Any]]]:
-    """An entry whose YAML does not parse is still a dead end: its text becomes the evidence."""
-    found = []
-    for name, body in document.sections(path_in(store), 2):
-        block = re.search(r"^(`{3,})ya?ml\s*\n(.*?)^\1", body, re.DOTALL | re.MULTILINE)
-        try:
-            loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # every scalar stays text
-            fields = yaml.load(block[2], loader) if block else None
-        except yaml.YAMLError:
-            fields = None
-        found.append((name, fields if isinstance(fields, dict) else {"evidence": one_line(body)}))
-    return found
+def set_fields(store: Store, name: str, values: dict[str, str | None]) -> None:
+    """Hold the memory lock. A value is YAML, or None to remove the key. Other lines are kept."""
+
+    def changed(body: str) -> str:
+        if not (block := _BLOCK.search(body)):
+            lines = "".join(_line(key, value) for key, value in values.items() if value)
+            return f"{body.rstrip()}\n\n{markdown.fenced(lines, 'yaml')}\n\n"
+        text = block[2]
+        for key, value in values.items():
+            line = _line(key, value) if value else ""
+            old = re.search(rf"^{key} *:.*\n(?:\n*(?:[ \t]|- ).*\n)*", text, re.MULTILINE)
+            text = text[: old.start()] + line + text[old.end() :] if old else text + line
+        before, after = _parsed(block[2]), _parsed(text)
+        if before is None or after is None or before.keys() - after.keys() - values.keys():
+            raise FindoutError(
+                "bad_dead_end",
+                f"The entry {name} in {path_in(store)} is not plain YAML, so it was left as it is.",
+                "Mend its YAML block, or make the change by hand.",
+            )
+        return body[: block.start(2)] + text + body[block.end(2) :]
+
+    document.edit(path_in(store), 2, name, changed)
+
+
+def stored_evidence(store: Store, name: str) -> list[Any]:
+    """With any maps that a person wrote."""
+    block = _BLOCK.search(dict(document.sections(path_in(store), 2))[name])
+    found = ((block and _parsed(block[2])) or {}).get("evidence") or []
+    return found if isinstance(found, list) else [found]
+
+
+def quoted(text: str) -> str:
+    return json.dumps(one_line(text), ensure_ascii=False)
+
+
+def listed(texts: Sequence[str]) -> str:
+    return f"[{', '.join(map(quoted, texts))}]"
+
+
+def bulleted(items: Sequence[Any]) -> str:
+    def written(item: object) -> str:
+        return quoted(item) if isinstance(item, str) else flow(item)
+
+    def flow(item: object) -> str:
+        return yaml.safe_dump(item, default_flow_style=True, allow_unicode=True, width=1e9).strip()
+
+    return "".join(f"\n  - {written(item)}" for item in items) or "[]"
+
+
+def _line(key: str, value: str) -> str:
+    return f"{key}:{'' if value[0].isspace() else ' '}{value}\n"
+
+
+def _parsed(text: str) -> Fields | None:
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # every scalar stays text
+    try:
+        fields = yaml.load(text, loader)
+    except yaml.YAMLError:
+        return None
+    return fields if isinstance(fields, dict) else None
 
 
 def _texts(value: object) -> tuple[str, ...]:
@@ -77,27 +159,17 @@ def _texts(value: object) -> tuple[str, ...]:
     return tuple(part for part in parts if isinstance(part, str) and part)
 
 
-def _dead_end(name: str, fields: dict[str, Any]) -> DeadEnd:
-    return DeadEnd(
-        approach=_texts([fields.get("approach"), fields.get("hypothesis"), name])[0],
+def _entry(name: str, body: str) -> Entry:
+    """An entry whose YAML does not parse is still a dead end: its text becomes the evidence."""
+    block = _BLOCK.search(body)
+    fields = (block and _parsed(block[2])) or {"evidence": one_line(body)}
+    heading = name.replace("-", " ") if name == slug(name) else name
+    return Entry(
+        slug=name,
+        approach=_texts([fields.get("approach"), fields.get("hypothesis"), heading])[0],
         sources=_texts(fields.get("tried_in_phases")),
         evidence=_texts(fields.get("why_failed")) + _texts(fields.get("evidence")),
+        status=_texts([fields.get("status"), "active"])[0].lower(),
+        forbidden_terms=_texts(fields.get("forbidden_terms")),
+        retired_reason=next(iter(_texts(fields.get("retired_reason"))), None),
     )
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(one_line(text), ensure_ascii=False)
-
-
-def _entry(name: str, dead_end: DeadEnd, date: str) -> str:
-    fields = [
-        f"approach: {_quoted(dead_end.approach)}",
-        f"slug: {name}",
-        f"date: {date}",
-        f"tried_in_phases: [{', '.join(map(_quoted, dead_end.sources))}]",
-        "verdict: falsified",
-        "evidence:",
-        *(f"  - {_quoted(item)}" for item in dead_end.evidence),
-        "status: active",
-    ]
-    return f"## {name}\n\n" + markdown.fenced("\n".join(fields), "yaml")

@@ -1,6 +1,5 @@
 """KNOWHOW.md, at the workspace's root: what has been seen to hold."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -40,9 +39,7 @@ def add_lessons(store: Store, lessons: Sequence[Lesson], at: str) -> None:
 def _entries(store: Store) -> list[tuple[Lesson, bool]]:
     found = []
     for name, body in document.sections(path_in(store), 3):
-        bullets = dict(
-            re.findall(r"^\s*[-*]\s+\*\*(\w+):?\*\*:?[ \t]*(.*?)\s*$", body, re.MULTILINE)
-        )
+        bullets = document.bullets(body)
         lesson = Lesson(
             name=markdown.unescape(name),
             source=bullets.get("source", ""),

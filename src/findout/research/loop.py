@@ -5,6 +5,7 @@ gave before, and that alone is how a thread resumes after a gate, an ask or a cr
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
@@ -18,6 +19,7 @@ from findout.research.history import Ending, History
 from findout.research.promotion import promote
 from findout.research.proposals import Frame, Hypothesis, Procedure, Takeaway
 from findout.research.proposers import ModelProposer, PlanProposer, Proposer
+from findout.research.repeats import OutOfIdeas, unrepeated
 from findout.research.thread_files import write_thread_files
 from findout.store.records import Record
 
@@ -38,7 +40,10 @@ class Loop:
         frame = self._frame()
         grounding = self._ground()
         try:
-            with Experiments(self._history, self._attendant, self._meter) as experiments:
+            with (
+                Experiments(self._history, self._attendant, self._meter) as experiments,
+                suppress(OutOfIdeas),
+            ):
                 for number in range(1, self._history.brief.max_iterations + 1):
                     hypothesis = self._hypothesize(number, grounding)
                     procedure = self._design(number, grounding)
@@ -62,8 +67,9 @@ class Loop:
         return self._step("ground", None, Grounding, lambda: ground(store, question))
 
     def _hypothesize(self, number: int, grounding: Grounding) -> Hypothesis:
-        propose = self._proposer.hypothesize
-        return self._step("hypothesis", number, Hypothesis, lambda: propose(number, grounding))
+        propose = partial(self._proposer.hypothesize, number, grounding)
+        new = partial(unrepeated, self._history, self._attendant, number, propose)
+        return self._step("hypothesis", number, Hypothesis, new)
 
     def _design(self, number: int, grounding: Grounding) -> Procedure:
         propose = self._proposer.design

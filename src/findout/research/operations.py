@@ -13,6 +13,8 @@ from findout.research import gates, threads
 from findout.research.answers import check_answer
 from findout.research.attendant import Attendant
 from findout.research.brief import Request, make_brief
+from findout.research.finding import finding_text
+from findout.research.grd.stored import is_grds
 from findout.research.history import History
 from findout.research.loop import Loop
 from findout.research.pending import Gate, How
@@ -30,7 +32,7 @@ Driver = Callable[[History], None]
 
 def advance(history: History, attendant: Attendant) -> None:
     """Run until the thread ends, pauses or stops. A stop is recorded, and can be resumed."""
-    if history.ending and are_current(history):
+    if history.ending and (are_current(history) or is_grds(history.folder)):
         return
     try:
         with plain_os_errors():
@@ -130,6 +132,9 @@ def list_threads(store: Store) -> ThreadList:
 def report(store: Store, thread_id: str) -> tuple[Thread, str]:
     """The thread, and the text of its FINDING.md."""
     thread = status(store, thread_id)
+    history = threads.read_thread(store, thread.id)
+    if history.has_concluded and is_grds(history.folder):  # its own FINDING.md has no caveats
+        return thread, finding_text(history)
     if thread.finding is None and thread.next is None and thread.status != "running":
         thread = carry_on(store, thread.id, attended_by(Attendant()))  # writes a lost FINDING.md
     if thread.finding is None:

@@ -7,6 +7,7 @@ from findout.memory.knowhow import Lesson, add_lessons
 from findout.research import gates
 from findout.research.attendant import Attendant
 from findout.research.finding import summary_text
+from findout.research.grd import ONE_RUN
 from findout.research.history import History
 from findout.store.journal import Data
 
@@ -41,7 +42,7 @@ def _worth_keeping(history: History) -> tuple[list[Lesson], list[DeadEnd]]:
     for iteration, verdict in history.judged:
         takeaway, source = iteration.takeaway, f"research:{history.id}#iter{iteration.number}"
         claim = verdict.details.get("claim", goal).removesuffix(".")  # as computed, not as proposed
-        if verdict.verdict == "inconclusive" or takeaway is None:
+        if verdict.verdict == "inconclusive" or takeaway is None or ONE_RUN in verdict.labels:
             continue
         if takeaway.kind != "failure_root_cause" and not verdict.doubts:
             applicability = (

@@ -9,11 +9,13 @@ from findout.lab.experiment import recorded_trials
 from findout.lab.profile import is_table, profile
 from findout.lab.verdict import Verdict
 from findout.research import answers
+from findout.research.grd import iterations_from_grd
 from findout.research.grounding import Grounding
 from findout.research.history import History
 from findout.research.plan import Plan
 from findout.research.prompting import render
 from findout.research.proposals import Frame, Hypothesis, Procedure, Takeaway, TakeawayKind
+from findout.research.repeats import turned_back
 from findout.research.schemas import schema_for
 
 _ITERATIONS_IN_A_PROMPT = 10
@@ -37,6 +39,11 @@ def _kind(verdict: Verdict, claimed: TakeawayKind | None = None) -> TakeawayKind
     return default if claimed in (None, "success_pattern") else claimed or default
 
 
+def _takeaway_by_code(hypothesis: Hypothesis, verdict: Verdict) -> Takeaway:
+    content = hypothesis.statement if verdict.verdict == "supported" else verdict.reason
+    return Takeaway(content=content, kind=_kind(verdict), by="code")
+
+
 class PlanProposer:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
@@ -51,8 +58,7 @@ class PlanProposer:
         return self._plan.hypothesis[number - 1].procedure
 
     def learn(self, number: int, hypothesis: Hypothesis, verdict: Verdict) -> Takeaway:
-        content = hypothesis.statement if verdict.verdict == "supported" else verdict.reason
-        return Takeaway(content=content, kind=_kind(verdict), by="code")
+        return _takeaway_by_code(hypothesis, verdict)
 
 
 class ModelProposer:
@@ -65,21 +71,26 @@ class ModelProposer:
 
     def hypothesize(self, number: int, grounding: Grounding) -> Hypothesis:
         frame, seeded = self._history.frame, self._history.brief.hypothesis
-        if number == 1 and seeded:
+        repeats = turned_back(self._history, number)
+        if number == 1 and seeded and not repeats:
             return seeded
         if number > 1 and frame and frame.mode == "test":
             return self._history.iterations[0].hypothesis  # only its experiment is revised
-        return Hypothesis.model_validate(self._answer("hypothesize", number, grounding=grounding))
+        ask = f"{number}.{len(repeats)}" if repeats else number
+        answer = self._answer("hypothesize", ask, grounding=grounding, turned_back=repeats)
+        return Hypothesis.model_validate(answer)
 
     def design(self, number: int, grounding: Grounding) -> Procedure:
         answer = self._answer("design", number, grounding=grounding)
         return answers.DesignAnswer.model_validate(answer).procedure
 
     def learn(self, number: int, hypothesis: Hypothesis, verdict: Verdict) -> Takeaway:
+        if number <= iterations_from_grd(self._history):  # it must resume with no model at hand
+            return _takeaway_by_code(hypothesis, verdict)
         answer = answers.TakeawayAnswer.model_validate(self._answer("learn", number))
         return Takeaway(content=answer.takeaway, kind=_kind(verdict, answer.kind), by="model")
 
-    def _answer(self, role: str, number: int, **context: object) -> Answer:
+    def _answer(self, role: str, number: int | str, **context: object) -> Answer:
         return self._oracle.answer(role, number, lambda: self._question(role, context))
 
     def _question(self, role: str, context: dict[str, object]) -> Question:

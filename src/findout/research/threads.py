@@ -6,6 +6,8 @@ from contextlib import ExitStack, contextmanager
 from itertools import count
 
 from findout.research.brief import Brief
+from findout.research.grd import adoption
+from findout.research.grd.stored import is_grds
 from findout.research.history import History
 from findout.store.errors import FindoutError
 from findout.store.files import write_atomic
@@ -43,10 +45,12 @@ def resolve_id(store: Store, given: str) -> str:
 
 def read_thread(store: Store, thread_id: str) -> History:
     path = store.threads / thread_id / JOURNAL
+    if is_grds(path.parent):
+        return History(store, thread_id, adoption.read_journal(store, path.parent))
     if not path.exists():
         raise FindoutError(
             "no_journal",
-            f"The thread {thread_id} has no journal: GRD stored it, or its journal was deleted.",
+            f"The thread {thread_id} has lost its journal.",
             f"Its files are untouched in {path.parent}. Restore the journal, or start anew.",
         )
     return History(store, thread_id, Journal(path))
@@ -60,7 +64,10 @@ def is_running(store: Store, thread_id: str) -> bool:
 def hold_thread(store: Store, thread_id: str) -> Iterator[History]:
     """The thread, for the one process that may write to it."""
     with _lock(store, thread_id):
-        yield read_thread(store, thread_id)
+        if is_grds(folder := store.threads / thread_id):
+            yield History(store, thread_id, adoption.adopt(store, folder))
+        else:
+            yield read_thread(store, thread_id)
 
 
 @contextmanager
