@@ -11,6 +11,7 @@ import typer
 
 from findout.cli import (
     answer,
+    bench,
     candidates,
     citations,
     decide,
@@ -41,6 +42,7 @@ for name, group in (
     ("candidate", candidates.app),
     ("criteria", decide.criteria),
     ("review", decide.review),
+    ("bench", bench.app),
 ):
     app.add_typer(group, name=name)
 for commands in (survey, citations, records, setup):
@@ -116,18 +118,18 @@ def mcp(
     build(invocation(context, folder, False).folder, toolsets).run()
 
 
-def main() -> NoReturn:
+def main(arguments: list[str] | None = None, program: str = "findout") -> NoReturn:
     gc.set_threshold(50_000)  # the default spends much of start-up looking through fresh imports
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    arguments = sys.argv[1:]
+    arguments = sys.argv[1:] if arguments is None else arguments
     # Seen here too, so that a usage error is JSON even though parsing never reached the flag.
     given = Invocation(as_json="--json" in arguments)
     try:
         with plain_os_errors():
             status = app(
-                arguments or ["--help"], prog_name="findout", standalone_mode=False, obj=given
+                arguments or ["--help"], prog_name=program, standalone_mode=False, obj=given
             )
     except Exception as error:
         if os.environ.get("FINDOUT_DEBUG"):

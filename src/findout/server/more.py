@@ -23,6 +23,7 @@ Scope = Literal["user", "project"]
 
 def register(server: Server, store: Store) -> None:
     _runs(server, store)
+    _bench(server, store)
     _sources(server, store)
     _setup(server, store)
     more_records.register(server, store)
@@ -57,6 +58,26 @@ def _runs(server: Server, store: Store) -> None:
         from findout.server import more_calls
 
         return await off_loop(more_calls.synthesize, store, topic, as_host, seed, budget, offset)
+
+
+def _bench(server: Server, store: Store) -> None:
+    @server.offer(READS, "bench list", tasks=list[dict[str, Any]])
+    async def bench_list() -> CallToolResult:
+        """List the closed-world tasks that score the loop, with their expected verdicts."""
+        from findout.bench.operations import list_tasks
+
+        return fitted(list_tasks().to_json())
+
+    @server.offer(WRITES, "bench run", passed=int, tasks=list[dict[str, Any]])
+    async def bench_run(
+        tasks: list[str] | None = None, agent: Literal["reference", "hurried"] = "reference"
+    ) -> CallToolResult:
+        """Score a built-in agent on those tasks; all of them take a minute. Only a person can
+        score a model, since its code would run with the gates off."""
+        from findout.bench.operations import run, score_lines
+
+        score = await off_loop(lambda: run(store, tasks or (), agent=agent))
+        return fitted(score.to_json(), score_lines(score))
 
 
 def _sources(server: Server, store: Store) -> None:

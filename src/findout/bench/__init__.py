@@ -1,0 +1,1 @@
+"""Closed-world tasks that score the loop."""

@@ -1,0 +1,259 @@
+"""Running tasks in throwaway workspaces, and grading them in code."""
+
+import csv
+import io
+import random
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Literal
+
+from findout.agents.choose import HOST, configured_backend
+from findout.agents.pending import Ask
+from findout.agents.watcher import Watcher
+from findout.bench import agents
+from findout.bench.tasks import NOISE, TASKS, Task
+from findout.bench.worlds import World
+from findout.lab.sandbox import choose_sandbox
+from findout.lab.verdict import Outcome
+from findout.library.operations import Library
+from findout.research import operations, threads
+from findout.research.attendant import Attendant
+from findout.research.brief import Request, make_brief
+from findout.research.view import Thread, view
+from findout.store.config import SandboxChoice
+from findout.store.errors import FindoutError
+from findout.store.files import json_text, write_atomic
+from findout.store.records import Record, did_you_mean
+from findout.store.text import parse_json, read_text
+from findout.store.workspace import Store
+
+Agent = Literal["reference", "hurried", "model"]
+
+_ITERATIONS = len(agents.HABITS)
+# So that a score can be repeated.
+_THREAD_SEED = 0
+_KEPT_KEYS = ("research_backend", "research_sandbox", "research_spawn")
+_DRIVE = operations.attended_by(Attendant())
+
+
+class Listed(Record):
+    id: str
+    question: str
+    expected_verdict: Outcome
+
+
+class TaskList(Record):
+    total: int
+    tasks: list[Listed]
+
+
+class Graded(Record):
+    """`actual` is the last verdict, and `cause` says why if that is inconclusive."""
+
+    id: str
+    passed: bool
+    expected: Outcome
+    actual: Outcome | None
+    cause: str | None
+    goal: str
+    contract: str | None
+    contract_matches: bool
+    iterations: int
+    status: str
+    error: str | None = None
+    workdir: str | None = None
+
+
+class Score(Record):
+    agent: Agent
+    backend: str | None
+    sandbox: str
+    total: int
+    passed: int
+    failed: int
+    wrong_supported: int
+    verdict_accuracy: float
+    mean_iterations: float
+    tasks: list[Graded]
+
+
+def list_tasks() -> TaskList:
+    listed = [Listed(id=t.id, question=t.question, expected_verdict=t.expected) for t in TASKS]
+    return TaskList(total=len(listed), tasks=listed)
+
+
+def run(
+    store: Store,
+    names: Sequence[str] = (),
+    *,
+    agent: Agent | None = None,
+    backend: str | None = None,
+    keep_workdir: bool = False,
+    require_docker: bool = False,
+    watcher: Watcher | None = None,
+) -> Score:
+    """With no `agent`: a model if one is named or configured, and else the reference plans."""
+    chosen, config = _chosen(names), store.config()
+    if backend and agent not in (None, "model"):
+        raise FindoutError("usage", f"The {agent} agent asks no model.", "Leave out --backend.")
+    backend = backend or configured_backend(config) if agent in (None, "model") else None
+    agent = agent or ("model" if backend else "reference")
+    choice: SandboxChoice = "docker" if require_docker else config.research_sandbox
+    sandbox = str(choose_sandbox(choice))
+    if agent == "model":
+        _require_a_fair_test(backend, sandbox)
+    graded = []
+    for number, task in enumerate(chosen, 1):
+        (watcher or Watcher()).note(f"Task {number} of {len(chosen)}: {task.id}")
+        folder = Path(tempfile.mkdtemp(prefix="findout-bench-"))
+        try:
+            world = task.world()
+            thread = _attempt(
+                _set_up(folder, task, world, store), task, world, agent, backend, choice
+            )
+            graded.append(grade(task, thread, str(folder) if keep_workdir else None))
+        finally:
+            if not keep_workdir:
+                shutil.rmtree(folder, ignore_errors=True)
+    passed = sum(each.passed for each in graded)
+    return Score(
+        agent=agent,
+        backend=backend,
+        sandbox=sandbox,
+        total=len(graded),
+        passed=passed,
+        failed=len(graded) - passed,
+        wrong_supported=sum(each.actual == "supported" != each.expected for each in graded),
+        verdict_accuracy=fmean(each.actual == each.expected for each in graded),
+        mean_iterations=fmean(each.iterations for each in graded),
+        tasks=graded,
+    )
+
+
+def grade(task: Task, thread: Thread, workdir: str | None = None) -> Graded:
+    """An experiment that crashed is inconclusive too, but has not found that it is too close."""
+    last, contract = thread.iterations[-1] if thread.iterations else None, thread.contract
+    terms = {"metric", "comparator", "target", "effect"}
+    matches = contract is not None and (
+        contract.model_dump(include=terms) == task.contract.model_dump(include=terms)
+    )
+    is_right = (
+        last is not None and last.verdict == task.expected and last.cause in (None, "too_close")
+    )
+    return Graded(
+        id=task.id,
+        passed=is_right and matches and thread.status in ("supported", "refuted", "exhausted"),
+        expected=task.expected,
+        actual=last.verdict if last else None,
+        cause=last.cause if last else None,
+        goal=task.goal,
+        contract=contract.in_words(thread.design) if contract else None,
+        contract_matches=matches,
+        iterations=len(thread.iterations),
+        status=thread.status,
+        error=thread.error.message if thread.error else None,
+        workdir=workdir,
+    )
+
+
+def score_lines(score: Score) -> Iterator[str]:
+    for each in score.tasks:
+        got = f"{each.actual or 'no verdict'}{f' ({each.cause})' if each.cause else ''}"
+        drift = "" if each.contract_matches or not each.contract else f", judged by {each.contract}"
+        mark = "pass" if each.passed else "FAIL"
+        yield f"{mark}  {each.id:16} {each.expected:13} got {got}{drift}"
+        yield from (f"      {line}" for line in (each.error, each.workdir) if line)
+    who = {
+        "reference": "The reference plans, which test the lab and no model,",
+        "hurried": "The scripted hurried agent, which tests the controls,",
+        "model": f"The model {score.backend}",
+    }[score.agent]
+    yield f"\n{who} passed {score.passed} of {score.total}. Sandbox: {score.sandbox}."
+    yield f"Wrongly supported: {score.wrong_supported}. Iterations: {score.mean_iterations:.1f} a task."
+
+
+def _chosen(names: Sequence[str]) -> list[Task]:
+    known = {task.id: task for task in TASKS}
+    for name in set(names) - known.keys():
+        raise FindoutError(
+            "no_such_task",
+            f"There is no task {name!r}{did_you_mean(name, known)}.",
+            "`findout bench list` shows them.",
+        )
+    return [known[name] for name in dict.fromkeys(names or known)]
+
+
+def _require_a_fair_test(backend: str | None, sandbox: str) -> None:
+    if backend in (None, HOST):
+        raise FindoutError("no_backend", "No model is named to score.", "Give --backend.")
+    if sandbox == "subprocess":
+        raise FindoutError(
+            "no_sandbox",
+            "A model's code would run unapproved and with no isolation.",
+            "Install bubblewrap or a container engine.",
+        )
+    if sandbox == "bubblewrap" and any(
+        map(Path(__file__).is_relative_to, (sys.base_prefix, "/usr"))
+    ):
+        raise FindoutError(
+            "answers_in_reach",
+            "findout is installed in the system's Python, where a trial could read the answers.",
+            "Install it in a virtual environment, or use --require-docker.",
+        )
+
+
+def _set_up(folder: Path, task: Task, world: World, home: Store) -> Store:
+    """The notes and the data. The verdict that is expected is nowhere in it."""
+    rows, table = list(world.rows), io.StringIO()
+    random.Random(task.id).shuffle(rows)
+    csv.writer(table, lineterminator="\n").writerows([world.header, *rows])
+    notes = {"method.md": f"# Method\n\n{task.evidence}", "memo.md": f"# Memo\n\n{task.hearsay}"}
+    files = {f"corpus/{name}": text for name, text in (notes | NOISE).items()}
+    files |= {agents.DATA: table.getvalue(), ".planning/config.json": json_text(_config(home))}
+    for name, text in files.items():
+        write_atomic(folder / name, text)
+    store = Store.open(folder)
+    Library(store).ingest([folder / "corpus"])
+    return store
+
+
+def _config(home: Store) -> dict[str, object]:
+    """The user's models and sandbox, and else the defaults. Trials get the bare interpreter,
+    since findout's own environment holds these tasks."""
+    path = home.planning / "config.json"
+    text = read_text(path) if path.exists() else ""
+    theirs = parse_json(text, str(path)) if text.strip() else {}
+    kept = {
+        k: v for k, v in theirs.items() if k.startswith(_KEPT_KEYS) or not k.startswith("research_")
+    }
+    python = str(Path(sys.executable).resolve())
+    return kept | {"research_persist_knowledge": False, "research_python": python}
+
+
+def _attempt(
+    store: Store,
+    task: Task,
+    world: World,
+    agent: Agent,
+    backend: str | None,
+    sandbox: SandboxChoice,
+) -> Thread:
+    if agent == "reference":
+        for name, text in agents.reference_files(task, world).items():
+            write_atomic(store.root / name, text)
+        request = Request(plan=store.root / "reference/plan.toml", gates=False, sandbox=sandbox)
+    else:
+        data = store.root / agents.DATA
+        request = Request(task.question, None, data, backend or HOST, _ITERATIONS, False, sandbox)
+    brief = make_brief(store, request).model_copy(update={"seed": _THREAD_SEED})
+    with threads.create_thread(store, brief) as history:
+        _DRIVE(history)
+        thread = view(history)
+    while agent == "hurried" and isinstance(thread.pending, Ask):
+        answer = agents.hurried_answer(task, world, thread.pending.role, len(thread.iterations))
+        thread = operations.answer(store, thread.id, answer, _DRIVE)
+    return thread
