@@ -1,6 +1,5 @@
 """Real scripts in real sandboxes."""
 
-import os
 import secrets
 import socket
 import subprocess
@@ -302,10 +301,13 @@ def test_only_auto_falls_back_and_it_says_so(project, monkeypatch, tmp_path):
     broken.parent.mkdir()
     broken.write_text("#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2; exit 1")
     broken.chmod(0o755)
-    monkeypatch.setenv("PATH", f"{broken.parent}:{os.environ['PATH']}")
+    monkeypatch.setenv("PATH", str(broken.parent))
     plan = project.plan("echo score: 1")
     assert "isolates NOTHING" in project.workspace.research(plan=plan).pending.shown
-    for choice, cause in (("bubblewrap", "No permissions"), ("docker", "has none")):
+    for choice, cause in (
+        ("bubblewrap", "No permissions"),
+        ("docker", "neither Docker nor Podman"),
+    ):
         project.configure(research_sandbox=choice)
         with pytest.raises(FindoutError, match=cause):
             project.workspace.research(plan=plan, gates=False)

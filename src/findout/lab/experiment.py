@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import count
+from itertools import count, islice
 
 from findout.lab.contract import Contract, Design
 from findout.lab.input_control import Control, check_input
@@ -109,7 +109,7 @@ class Experiment:
         tally = Tally(self.contract, self.commands.design, self.experiments)
         control: Control | None = None
         for number in count(1):
-            trial = self._trial(number, session, journal)
+            trial = self._trial(number, tally.most_trials, session, journal)
             tally.add(trial)
             on_trial(tally)
             if control is None and not trial.failure:
@@ -131,15 +131,16 @@ class Experiment:
     def _identity(self) -> dict[str, object]:
         return {"iteration": self.iteration, "version": self.version}
 
-    def _trial(self, number: int, session: Session, journal: Journal) -> Trial:
+    def _trial(self, number: int, most: int, session: Session, journal: Journal) -> Trial:
         identity = {**self._identity, "number": number}
-        seed = seed_for(self.thread_seed, self.iteration, number)
+        seeds = (seed_for(self.thread_seed, self.iteration, n) for n in count(number))
+
+        def run() -> Trial:
+            seed, upcoming = next(seeds), islice(seeds, max(0, most - number))
+            return run_trial(session, self.commands, self.contract, seed, upcoming)
+
         return Trial.model_validate(
-            journal.step(
-                "trial",
-                identity,
-                lambda: identity | run_trial(session, self.commands, self.contract, seed).to_json(),
-            )
+            journal.step("trial", identity, lambda: identity | run().to_json())
         )
 
     def _control(self, trial: Trial, session: Session, journal: Journal) -> Control:

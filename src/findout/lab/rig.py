@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from findout.lab.commands import Command, is_script, named_files
+from findout.lab.container import Container
 from findout.lab.grants import Grants
 from findout.lab.sandbox import Sandbox
 from findout.store import digests
@@ -41,7 +42,10 @@ class Hooks(Authored):
 
 @dataclass(frozen=True)
 class Rig:
-    """All paths are absolute. `left_out` names files in `folder` that are findout's own."""
+    """`left_out` names files in `folder` that are findout's own.
+
+    All paths are absolute, but for the `python` of a container or of a cluster's workers.
+    """
 
     folder: Path
     python: Path
@@ -52,6 +56,8 @@ class Rig:
     hooks: Hooks = field(default_factory=Hooks)
     left_out: frozenset[Path] = frozenset()
     protected: tuple[Path, ...] = ()
+    container: Container | None = None
+    scheduler: str | None = None
 
     @property
     def readable(self) -> list[Path]:

@@ -9,15 +9,17 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from findout.lab.container import Container, find_engine
 from findout.lab.grants import Grants
 from findout.lab.runner import SUPERVISOR
-from findout.store.config import SandboxChoice
+from findout.store.config import Config, SandboxChoice
 from findout.store.errors import FindoutError
 
-Sandbox = Literal["bubblewrap", "subprocess"]
+Sandbox = Literal["bubblewrap", "docker", "subprocess"]
 
 IN_WORDS = {
     "bubblewrap": "bubblewrap: no network, variables or writes to your files, unless granted",
+    "docker": "a container: no variables or writes to your files, unless granted",
     "subprocess": "subprocess, which isolates NOTHING: the code can do whatever you can",
 }
 
@@ -35,7 +37,14 @@ _GPU_SOFTWARE = ("/sys", "/opt/cuda", "/opt/rocm")
 _PYTHON_PARTS = ("bin", "lib", "lib64", "include", "ssl", "pyvenv.cfg")
 
 
-def choose_sandbox(choice: SandboxChoice) -> Sandbox:
+def container_of(config: Config) -> Container:
+    network = config.research_sandbox_network == "bridge"
+    return Container(config.research_sandbox_image, config.research_sandbox_cpus, network)
+
+
+def choose_sandbox(choice: SandboxChoice, config: Config | None = None) -> Sandbox:
+    """On this machine. Only `auto` falls back."""
+    container = container_of(config or Config())
     if os.name != "posix":
         raise FindoutError(
             "sandbox_unavailable", "Trials need Linux or macOS.", "On Windows, use WSL."
@@ -43,11 +52,8 @@ def choose_sandbox(choice: SandboxChoice) -> Sandbox:
     if choice == "subprocess":
         return choice
     if choice == "docker":
-        raise FindoutError(
-            "sandbox_unavailable",
-            "The docker sandbox was asked for, and this findout has none.",
-            'Choose "bubblewrap" or "subprocess", with --sandbox or research_sandbox.',
-        )
+        find_engine(container)
+        return choice
     problem = _bubblewrap_problem(shutil.which("bwrap"))
     if problem and choice == "bubblewrap":
         raise FindoutError(
@@ -55,7 +61,13 @@ def choose_sandbox(choice: SandboxChoice) -> Sandbox:
             f"The bubblewrap sandbox was asked for, but {problem}.",
             "Install or mend bubblewrap, or accept no isolation with --sandbox subprocess.",
         )
-    return "subprocess" if problem else "bubblewrap"
+    if not problem:
+        return "bubblewrap"
+    try:
+        find_engine(container)
+    except FindoutError:
+        return "subprocess"
+    return "docker"
 
 
 @cache

@@ -2,7 +2,8 @@
 
 It is a separate process so that it outlives a killed findout long enough to end the trial, and
 it uses the standard library alone because a child's peak memory starts from its parent's.
-It reads one JSON request a line, and answers each with one JSON line.
+It reads one JSON request a line. It answers with the command's output, in pieces that each follow
+a line `STREAM LENGTH`, and then with one JSON line. It must run on a container's Python 3.10.
 """
 
 import ctypes
@@ -59,9 +60,8 @@ def _proportional_mb(pid: int) -> float:
 
 
 class _Run:
-    def __init__(self, limits: dict[str, float], captures: list[int], wakeup: int) -> None:
+    def __init__(self, limits: dict[str, float], wakeup: int) -> None:
         self.limits = limits
-        self.captures = captures
         self.wakeup = wakeup
         self.pipes: dict[int, int] = {}
         self.outsiders = _all_pids()
@@ -71,14 +71,14 @@ class _Run:
         self.started = self.wall_seconds = self.cpu_seconds = self.peak_mb = 0.0
 
     def start(self, argv: list[str], cwd: str, env: dict[str, str]) -> None:
-        pipes = [os.pipe() for _ in self.captures]
+        pipes = [os.pipe(), os.pipe()]
         self.started = time.perf_counter()
         self.pid = os.fork()
         if self.pid == 0:
             self._become(argv, cwd, env, [write for _, write in pipes])
-        for (read, write), capture in zip(pipes, self.captures, strict=True):
+        for stream, (read, write) in enumerate(pipes):
             os.close(write)
-            self.pipes[read] = capture
+            self.pipes[read] = stream
 
     def _become(self, argv: list[str], cwd: str, env: dict[str, str], outputs: list[int]) -> None:
         try:
@@ -147,8 +147,10 @@ class _Run:
         if not chunk:
             del self.pipes[pipe]
             os.close(pipe)
-        while chunk:
-            chunk = chunk[os.write(self.pipes[pipe], chunk) :]
+            return
+        piece = b"%d %d\n%b" % (self.pipes[pipe], len(chunk), chunk)
+        while piece:
+            piece = piece[os.write(1, piece) :]
 
     def _reap(self) -> bool:
         """Account for the processes that have ended. True while any is left."""
@@ -184,9 +186,6 @@ class _Run:
 
 
 def main() -> None:
-    captures = [int(argument) for argument in sys.argv[1:]]
-    for capture in captures:
-        os.set_inheritable(capture, False)
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
     _prctl(_PR_SET_DUMPABLE, 0)  # keeps a trial from writing its own measurements through /proc
     wakeup, wake = os.pipe()
@@ -197,7 +196,7 @@ def main() -> None:
     print("ready", flush=True)
     for line in sys.stdin:
         request = json.loads(line)
-        run = _Run(request["limits"], captures, wakeup)
+        run = _Run(request["limits"], wakeup)
         try:
             run.start(request["argv"], request["cwd"], request["env"])
             stopped = run.watch()

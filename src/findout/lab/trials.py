@@ -1,11 +1,13 @@
 """One trial: its seed, its runs, and the value that is judged."""
 
 import random
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Literal
 
 from findout.lab.commands import Command
 from findout.lab.contract import Contract, Design
+from findout.lab.executor import Job
 from findout.lab.output import Failure, Run, same_value
 from findout.lab.rules.base import is_usable
 from findout.lab.session import Session
@@ -47,12 +49,18 @@ def seed_for(thread_seed: int, iteration: int, number: int) -> int:
     return int(digests.of_value([thread_seed, iteration, number])[:8], 16) >> 1
 
 
-def run_trial(session: Session, commands: Commands, contract: Contract, seed: int) -> Trial:
-    arms = list(commands.arms)
-    random.Random(seed).shuffle(arms)  # so that drift and warm caches favour neither arm
-    runs: dict[Arm, Run] = {}
-    for arm in arms:
-        run = runs[arm] = session.run(commands.arms[arm], seed)
+def run_trial(
+    session: Session,
+    commands: Commands,
+    contract: Contract,
+    seed: int,
+    upcoming: Iterable[int] = (),
+) -> Trial:
+    """`upcoming` are the seeds that may be asked for next, which a cluster starts on early."""
+    later = (_job(commands, each) for each in upcoming)
+    done = session.run_job(_job(commands, seed), contract, later)
+    runs = dict(zip(_in_order(commands, seed), done, strict=False))
+    for arm, run in runs.items():
         if run.failure:
             why = f"in the {arm}, {run.failure.why}" if commands.baseline else run.failure.why
             return Trial(seed=seed, runs=runs, failure=Failure(cause=run.failure.cause, why=why))
@@ -60,6 +68,16 @@ def run_trial(session: Session, commands: Commands, contract: Contract, seed: in
     if commands.baseline and (difference := different_work(runs, contract)):
         return trial.model_copy(update={"failure": Failure(cause="different_work", why=difference)})
     return trial if trial.has_items else _with_value(trial, contract)
+
+
+def _in_order(commands: Commands, seed: int) -> list[Arm]:
+    arms = list(commands.arms)
+    random.Random(seed).shuffle(arms)  # so that drift and warm caches favour neither arm
+    return arms
+
+
+def _job(commands: Commands, seed: int) -> Job:
+    return Job(tuple(commands.arms[arm] for arm in _in_order(commands, seed)), seed)
 
 
 def different_work(runs: dict[Arm, Run], contract: Contract) -> str | None:

@@ -1,0 +1,198 @@
+"""Trials in a container: finding an engine that works, and its command line."""
+
+import csv
+import io
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from findout.lab.grants import Grants
+from findout.lab.runner import SUPERVISOR, Launch, Limits
+from findout.store.errors import FindoutError
+from findout.store.text import one_line, shorten
+
+PYTHON = Path("python3")
+
+ENGINES = ("docker", "podman")
+_ISOLATION = (
+    "--rm --interactive --pull=never --read-only --cap-drop=ALL --no-healthcheck --log-driver=none "
+    "--security-opt=no-new-privileges --security-opt=label=disable"
+)
+# The supervisor should see a limit passed, and name it, before the kernel's cap strikes.
+_SPARE_MB = 128
+_THREADS_PER_PROCESS = 16
+_ANSWER_SECONDS = 20
+_START_SECONDS = 60
+_TRY_OUT = "import sys; assert sys.version_info >= (3, 10), 'Python 3.10 or newer is needed'; "
+
+
+@dataclass(frozen=True)
+class Container:
+    image: str
+    cpus: float
+    network: bool
+
+
+@dataclass(frozen=True)
+class Engine:
+    """An engine that has run the image. `variables` are the image's own."""
+
+    program: str
+    is_podman: bool
+    image_id: str
+    variables: tuple[str, ...]
+    user: str
+
+    @property
+    def name(self) -> str:
+        return "Podman" if self.is_podman else "Docker"
+
+    def launch(
+        self,
+        container: Container,
+        *,
+        memory_mb: int,
+        grants: Grants,
+        readable: Iterable[Path],
+        writable: Iterable[Path],
+        scratch: dict[str, Path],
+    ) -> Launch:
+        """`scratch` maps paths inside, such as /tmp, to the folders that stand in for them."""
+        argv = [
+            self.program,
+            "run",
+            *_ISOLATION.split(),
+            f"--user={self.user}",
+            f"--network={'bridge' if container.network or grants.network else 'none'}",
+            f"--cpus={container.cpus:g}",
+            f"--memory={memory_mb + _SPARE_MB}m",
+            f"--memory-swap={memory_mb + _SPARE_MB}m",
+            f"--pids-limit={Limits.processes * _THREADS_PER_PROCESS}",
+        ]
+        if self.is_podman:  # whose own scratch folders would carry files from run to run
+            argv += ["--read-only-tmpfs=false", "--http-proxy=false"]
+        if grants.gpu:
+            argv.append("--device=nvidia.com/gpu=all" if self.is_podman else "--gpus=all")
+        argv += [_mount(outside, Path(inside), True) for inside, outside in scratch.items()]
+        mounts = dict.fromkeys([SUPERVISOR, *readable], False) | dict.fromkeys(writable, True)
+        for path in sorted(mounts):
+            enclosing = next((mounts[parent] for parent in path.parents if parent in mounts), None)
+            if enclosing is None:
+                _make_mount_point(path, scratch)
+            if enclosing != mounts[path]:
+                argv.append(_mount(path, path, mounts[path]))
+        # The engine's client needs the user's variables. None of them is handed to the container.
+        return Launch([*argv, f"--entrypoint={PYTHON}", self.image_id], dict(os.environ))
+
+
+def find_engine(container: Container) -> Engine:
+    """The first engine that runs the image. Installed is not enough, and nor is answering."""
+    programs = [program for program in map(shutil.which, ENGINES) if program]
+    problems = []
+    for program in programs:
+        try:
+            return _tried_out(program, container)
+        except _Unusable as problem:
+            problems.append(problem)
+    if not problems:
+        problems.append(_Unusable("neither Docker nor Podman is installed", "Install one of them"))
+    raise FindoutError(
+        "sandbox_unavailable",
+        f"No container can run: {'; '.join(problem.why for problem in problems)}.",
+        f"{problems[-1].next}, or choose another sandbox with --sandbox or research_sandbox.",
+    )
+
+
+class _Unusable(Exception):
+    def __init__(self, why: str, next: str) -> None:
+        self.why, self.next = why, next
+
+
+@cache
+def _tried_out(program: str, container: Container) -> Engine:
+    name, image = Path(program).name, container.image
+    _ask([program, "info"], f"{name} does not answer", f"Start {name}'s engine")
+    is_podman = "podman" in _ask([program, "--version"], f"{name} failed", f"Mend {name}").lower()
+    pull = f"Run `{name} pull {image}`"
+    described = _ask([program, "image", "inspect", image], f"{name} lacks the image {image}", pull)
+    try:
+        (found,) = json.loads(described)
+        variables = tuple((found.get("Config") or {}).get("Env") or ())
+        engine = Engine(program, is_podman, found["Id"], variables, f"{os.getuid()}:{os.getgid()}")
+    except (ValueError, TypeError, KeyError, AttributeError):
+        raise _Unusable(f"{name} did not describe the image {image}", pull) from None
+    try:
+        return _writes_as_the_user(engine, container)
+    except _Unusable:
+        if os.getuid() == 0:
+            raise
+        # A rootless engine makes the user the container's root, and any other id a stranger.
+        return _writes_as_the_user(replace(engine, user="0:0"), container)
+
+
+def _writes_as_the_user(engine: Engine, container: Container) -> Engine:
+    with tempfile.TemporaryDirectory(prefix="findout-") as folder:
+        launch = engine.launch(
+            replace(container, network=False),
+            memory_mb=64,
+            grants=Grants(),
+            readable=[],
+            writable=[],
+            scratch={"/tmp": Path(folder)},
+        )
+        _ask(
+            [*launch.argv, "-I", "-S", "-c", _TRY_OUT + "open('/tmp/mark', 'w')"],
+            f"{engine.name} cannot run {PYTHON} in {container.image}",
+            "Mend that (research_sandbox_image needs Python)",
+            _START_SECONDS,
+        )
+        mark = Path(folder, "mark")
+        if not mark.exists() or mark.stat().st_uid != os.getuid():
+            raise _Unusable(
+                f"what {engine.name}'s containers write does not reach this machine as your files",
+                "Use an engine that runs on this machine and shares its folders",
+            )
+    return engine
+
+
+def _ask(argv: list[str], why: str, next: str, seconds: float = _ANSWER_SECONDS) -> str:
+    try:
+        done = subprocess.run(
+            argv,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=seconds,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        raise _Unusable(f"{why} (no reply in {seconds:g} seconds)", next) from None
+    except OSError as error:
+        raise _Unusable(f"{why} ({error.strerror})", next) from None
+    if done.returncode:
+        raise _Unusable(f"{why} ({shorten(one_line(done.stderr[-2000:]), 400)})", next)
+    return done.stdout
+
+
+def _mount(outside: Path, inside: Path, writable: bool) -> str:
+    """The value is a row of CSV, so a path with a comma in it cannot add an option."""
+    fields = ["type=bind", f"src={outside}", f"dst={inside}", *([] if writable else ["readonly"])]
+    row = io.StringIO()
+    csv.writer(row).writerow(fields)
+    return "--mount=" + row.getvalue().removesuffix("\r\n")
+
+
+def _make_mount_point(path: Path, scratch: dict[str, Path]) -> None:
+    """Left to the engine, one in a scratch folder would be root's, and could not be removed."""
+    for inside, outside in scratch.items():
+        if path.is_relative_to(inside):
+            point = outside / path.relative_to(inside)
+            (point if path.is_dir() else point.parent).mkdir(parents=True, exist_ok=True)
+            point.touch()
