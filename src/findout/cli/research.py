@@ -9,6 +9,7 @@ from findout.cli.options import AsJson, Backend, Budget, Folder, default_command
 from findout.store.errors import FindoutError
 
 _SANDBOX_PANEL = "Sandbox"
+_CHANGE_PANEL = "Change search"
 
 
 app = typer.Typer(
@@ -30,6 +31,10 @@ Sandbox = Annotated[
 
 def _grant(name: str, metavar: str | None, help: str) -> Any:
     return typer.Option(name, metavar=metavar, help=help, rich_help_panel=_SANDBOX_PANEL)
+
+
+def _change(name: str, metavar: str | None, help: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=help, rich_help_panel=_CHANGE_PANEL)
 
 
 @app.command(
@@ -55,6 +60,37 @@ def start(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Run each of a plan's commands once; record nothing.")
     ] = False,
+    edit: Annotated[
+        list[str] | None,
+        _change("--edit", "PATHS", "What an agent may change; join several with commas."),
+    ] = None,
+    evaluate: Annotated[
+        str | None, _change("--eval", "CMD", "The command that is measured.")
+    ] = None,
+    metric: Annotated[
+        str | None,
+        _change("--metric", "NAME", "A number it prints, or wall_seconds, cpu_seconds, peak_mb."),
+    ] = None,
+    minimize: Annotated[bool, _change("--minimize", None, "Lower is better.")] = False,
+    maximize: Annotated[bool, _change("--maximize", None, "Higher is better.")] = False,
+    check: Annotated[
+        str | None, _change("--check", "CMD", "Must still pass, such as the tests.")
+    ] = None,
+    same: Annotated[
+        list[str] | None, _change("--same", "KEY", "A printed result that must not change.")
+    ] = None,
+    holdout: Annotated[
+        str | None, _change("--holdout", "CMD", "A final evaluation that no agent is shown.")
+    ] = None,
+    screen: Annotated[
+        bool, _change("--screen", None, "Stack likely wins cheaply; then test the stack once.")
+    ] = False,
+    guide: Annotated[
+        Path | None, _change("--guide", "FILE", "Standing advice for the agent.")
+    ] = None,
+    timeout: Annotated[
+        float | None, _change("--timeout", "SECONDS", "For one run. Default: 600.")
+    ] = None,
     sandbox: Sandbox = None,
     gpu: Annotated[bool, _grant("--gpu", None, "Let trials use the GPU.")] = False,
     network: Annotated[bool, _grant("--network", None, "Let trials use the network.")] = False,
@@ -73,6 +109,7 @@ def start(
     from findout.lab.grants import Grants
     from findout.research import operations
     from findout.research.brief import Request
+    from findout.research.change.request import ChangeRequest
     from findout.research.dry_run import dry_run as try_plan
     from findout.store.records import describe, did_you_mean
 
@@ -108,6 +145,19 @@ def start(
         sandbox,
         grants,
         budget=budget,
+        change=ChangeRequest(
+            edit=edit or (),
+            eval=evaluate,
+            metric=metric,
+            minimize=minimize,
+            maximize=maximize,
+            check=check,
+            holdout=holdout,
+            screen=screen,
+            guide=guide,
+            same=same or (),
+            timeout=timeout,
+        ),
     )
     with terminal.Terminal() as attendant:
         if dry_run:

@@ -80,10 +80,7 @@ def audited_verdict(
         read.append(data)
         again = _from_table(journal, data, procedure["table"], contract, frame["experiments"])
     else:
-        tally = Tally(contract, design, frame["experiments"])
-        for trial in recorded_trials(journal, number):
-            tally.add(trial)
-        again = tally.verdict()
+        again = _from_trials(journal, number, design, frame)
     if again.verdict != verdict.verdict:
         raise FindoutError(
             "verdict_differs",
@@ -91,7 +88,11 @@ def audited_verdict(
             f"{again.verdict}.",
             "Restore its journal from version control, or run it again.",
         )
+    search = journal.entries[0].data.get("change") or {}
+    if search.get("holdout") and verdict.verdict == "supported":
+        _require_held_out(journal, thread_id, frame)
     rests_on = {
+        *([f"code:{search['base']}"] if search else []),
         f"thread:{thread_id}",
         *(f"code:{each['version']}" for each in journal.all("trial")),
         *(f"data:{each['sha256']}" for each in journal.all("data")),
@@ -100,6 +101,25 @@ def audited_verdict(
     return AuditedVerdict(
         thread_id, number, hypothesis["statement"], goal, verdict, frozenset(rests_on)
     )
+
+
+def _from_trials(journal: Journal, number: int, design: Design, frame: dict[str, Any]) -> Verdict:
+    tally = Tally(Contract.model_validate(frame["contract"]), design, frame["experiments"])
+    for trial in recorded_trials(journal, number):
+        tally.add(trial)
+    return tally.verdict()
+
+
+def _require_held_out(journal: Journal, thread_id: str, frame: dict[str, Any]) -> None:
+    """A change search journals its held-out trials as iteration 0."""
+    recorded = (journal.find("holdout") or {}).get("verdict")
+    if recorded != "supported" or _from_trials(journal, 0, "compare", frame).verdict != recorded:
+        raise FindoutError(
+            "no_verdict",
+            f"Gate thread_verdict: the held-out evaluation of the thread {thread_id} has not "
+            "confirmed its changes.",
+            "A win that is not confirmed there is no evidence. Finish it, or run another.",
+        )
 
 
 def _conclusive(journal: Journal, thread_id: str, iteration: int | None) -> int:

@@ -17,6 +17,9 @@ from findout.lab.grants import Grants
 from findout.lab.judge import require_decidable
 from findout.lab.sandbox import choose_sandbox
 from findout.lab.table.sample import read_sample
+from findout.research.change import request as changes
+from findout.research.change.patches import read_patch
+from findout.research.change.search import Search
 from findout.research.plan import MOST_ITERATIONS, Plan
 from findout.research.proposals import Hypothesis
 from findout.store import digests
@@ -47,6 +50,7 @@ class Request:
     grants: Grants = field(default_factory=Grants)
     by_agent: bool = False
     budget: str | None = None
+    change: changes.ChangeRequest = field(default_factory=changes.ChangeRequest)
 
 
 class Settings(ModelSettings):
@@ -71,6 +75,7 @@ class Brief(Record):
     plan_file: str | None = None
     plan_digest: str | None = None
     hypothesis: Hypothesis | None = None
+    change: Search | None = None
 
     def data_in(self, store: Store) -> Path | None:
         return None if self.data is None else store.root / self.data
@@ -91,16 +96,19 @@ def make_brief(store: Store, request: Request, watcher: Watcher | None = None) -
     elif not request.backend:
         request = replace(request, backend=default_backend(config, watcher or Watcher()))
     settings = settings_for(store, request, has_grants=grants != Grants())
+    iterations = _iterations(request, plan, settings)
+    change = None
+    if plan and file:
+        change = _planned_search(store, request, plan, file, data)
+    elif request.change.given:
+        change = changes.search_for_agent(store, request.change, iterations, data)
     if plan is None:
-        settings.open_backend(store)
+        settings.open_backend(store, edit=change is not None)
     if plan is None or plan.design != "table":
         choose_sandbox(request.sandbox or config.research_sandbox)
-    planned = len(plan.hypothesis) if plan else MOST_ITERATIONS
     return Brief(
         question=plan.question if plan else (request.question or "").strip(),
-        max_iterations=min(
-            planned, request.max_iterations or (planned if plan else DEFAULT_ITERATIONS)
-        ),
+        max_iterations=iterations,
         seed=secrets.randbits(31),
         settings=settings,
         data=data and store.portable(data),
@@ -108,7 +116,32 @@ def make_brief(store: Store, request: Request, watcher: Watcher | None = None) -
         plan=plan,
         plan_file=file and store.portable(file.path),
         plan_digest=file and digests.of_value(file.text),
+        change=change,
     )
+
+
+def _iterations(request: Request, plan: Plan | None, settings: Settings) -> int:
+    if plan:
+        return min(len(plan.hypothesis), request.max_iterations or MOST_ITERATIONS)
+    if request.change.given and settings.budget != Budget():
+        return request.max_iterations or request.change.iterations_on_a_budget
+    return request.max_iterations or DEFAULT_ITERATIONS
+
+
+def _planned_search(
+    store: Store, request: Request, plan: Plan, file: TomlFile, data: Path | None
+) -> Search | None:
+    changes.require_suits(request.change, plan)
+    if not plan.eval:
+        return None
+    patches = []
+    for at, planned in enumerate(plan.hypothesis):
+        with _blaming(file, "hypothesis", at, "patch"):
+            patches.append(read_patch(file.path.parent, planned.patch or ""))
+    try:
+        return changes.search_for_plan(store, request.change, plan, file.path.parent, patches, data)
+    except KeyProblem as problem:
+        raise file.error(Problem(problem.location, str(problem))) from None
 
 
 def settings_for(store: Store, request: Request, *, has_grants: bool = False) -> Settings:
@@ -167,7 +200,8 @@ def _check_plan(plan: Plan, file: TomlFile, data: Path | None) -> Path | None:
     """Returns the data: the one given beside the plan, else the plan's own."""
     folder = file.path.parent
     with _blaming(file, "contract"):
-        require_decidable(plan.contract, plan.design, len(plan.hypothesis))
+        if not plan.eval:  # a change search shares its alpha in its own way
+            require_decidable(plan.contract, plan.design, len(plan.hypothesis))
     with _blaming(file, "data"):
         if data is None and plan.data:
             data = (folder / os.path.expanduser(plan.data)).resolve()

@@ -13,6 +13,12 @@ from findout.lab.trials import different_work, seed_for
 from findout.research import gates
 from findout.research.attendant import Attendant
 from findout.research.brief import Brief, Request, make_brief
+from findout.research.change.arms import Arms, rig_for
+from findout.research.change.duration import runs_in_all
+from findout.research.change.fence import problems_on_the_original
+from findout.research.change.gate import search_gate
+from findout.research.change.judging import try_commands
+from findout.research.change.search import Search
 from findout.research.experiments import describe, make_rig
 from findout.research.pending import Gate
 from findout.research.plan import Plan
@@ -58,6 +64,8 @@ def dry_run(store: Store, request: Request, attendant: Attendant) -> DryRun:
         specs = [planned.table for planned in plan.hypothesis if planned.table]
         tables = [account(read_sample(data, spec), spec, plan.contract) for spec in specs]
         return result.model_copy(update={"tables": tables})
+    if brief.change:
+        return _try_search(store, brief, brief.change, result, attendant)
 
     rig = make_rig(store, brief, brief.settings)
     code = rig.code(plan.programs)
@@ -72,8 +80,7 @@ def dry_run(store: Store, request: Request, attendant: Attendant) -> DryRun:
         about=about,
     )
     if brief.settings.execute_gate and not attendant.decide(gate):
-        advice = "A dry run records nothing to resume. Run it at a terminal, or add --no-gates."
-        return result.model_copy(update={"ok": False, "pending": gate, "next": advice})
+        return _unapproved(result, gate)
     with (
         tempfile.TemporaryDirectory(prefix="findout-") as scratch,
         Session(
@@ -92,6 +99,41 @@ def dry_run(store: Store, request: Request, attendant: Attendant) -> DryRun:
             "runs": [TriedCommand(command=command, **dict(run)) for command, run in runs.items()],
             "problems": problems,
             "seconds": None if problems else _duration(brief, plan, runs),
+        }
+    )
+
+
+def _unapproved(result: DryRun, gate: Gate) -> DryRun:
+    advice = "A dry run records nothing to resume. Run it at a terminal, or add --no-gates."
+    return result.model_copy(update={"ok": False, "pending": gate, "next": advice})
+
+
+def _try_search(
+    store: Store, brief: Brief, search: Search, result: DryRun, attendant: Attendant
+) -> DryRun:
+    """The commands run on the original. The patches are applied to it, and not run."""
+    rig, repository = rig_for(store, brief, brief.settings, search), search.repository_in(store)
+    gate = search_gate(store, brief, brief.settings, search, rig)
+    if brief.settings.execute_gate and not attendant.decide(gate):
+        return _unapproved(result, gate)
+    with tempfile.TemporaryDirectory(prefix="findout-") as scratch:
+        arms = Arms(search, repository, rig, Path(scratch).resolve() / "work")
+        runs, problems = try_commands(arms, brief.seed)
+    for line in problems_on_the_original(search, repository):
+        attendant.note(line)
+    run_seconds = runs["eval"].wall_seconds
+    seconds = tuple(round(n * run_seconds, 2) for n in runs_in_all(search, brief.max_iterations))
+    tried = [
+        TriedCommand(command=search.commands[name], **dict(run))
+        for name, run in runs.items()
+        if name != "check"
+    ]
+    return result.model_copy(
+        update={
+            "ok": not problems,
+            "runs": tried,
+            "problems": problems,
+            "seconds": None if problems else seconds,
         }
     )
 

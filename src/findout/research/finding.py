@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from findout.lab.experiment import recorded_trials
 from findout.lab.trials import Trial
 from findout.lab.verdict import Verdict, figure
+from findout.research.change.progress import conclusion_of, progress_of
+from findout.research.change.search import HOLDOUT, SCREENING_WINS, Search
+from findout.research.change.words import ending_of, search_lines
 from findout.research.history import History, Iteration
 from findout.research.wording import caveat_lines, ending_in_words, evidence_lines
 from findout.store.files import json_text
@@ -29,6 +32,8 @@ def summary_text(history: History) -> str:
                 f"{' '.join(lines)}"
             )
         )
+    if progress := progress_of(history):
+        parts.append(one_line(" ".join(search_lines(progress))))
     return "\n\n".join(parts) + "\n"
 
 
@@ -37,12 +42,17 @@ def _bullets(*lines: str) -> str:
 
 
 def _blocks(history: History) -> Iterator[str]:
-    judged, ending = history.judged, history.ending or history.conclusion
+    judged, ending = history.judged, history.ending or conclusion_of(history)
+    progress = progress_of(history)
     yield f"# Finding: {inline(history.brief.question)}"
     yield _bullets(
         f"**thread:** {history.id}", f"**verdict:** {ending}", f"**iterations:** {len(judged)}"
     )
-    yield ending_in_words(ending, [verdict for _, verdict in judged], history.brief.max_iterations)
+    yield ending_of(progress, ending) or ending_in_words(
+        ending, [verdict for _, verdict in judged], history.brief.max_iterations
+    )
+    if progress:
+        yield _bullets(*map(inline, search_lines(progress)))
 
     yield "## Supported hypothesis"
     supported = [(each, verdict) for each, verdict in judged if verdict.verdict == "supported"]
@@ -64,6 +74,9 @@ def _blocks(history: History) -> Iterator[str]:
     yield "## Results"
     for each, verdict in judged:
         yield from _result(history, each, verdict)
+    if progress and progress.holdout:
+        yield f"### Held-out evaluation, {progress.holdout.verdict}"
+        yield _trial_table(recorded_trials(history.journal, HOLDOUT))
 
     yield "## Takeaways"
     yield _bullets(
@@ -86,13 +99,30 @@ def _method(history: History) -> Iterator[str]:
         yield "No experiment was designed."
         return
     proposer = "a plan" if history.brief.plan else "a model"
+    search = history.brief.change
     yield (
-        f"A {history.design} design in {frame.mode} mode, proposed by {proposer}. Supported means "
+        f"A {'change' if search else history.design} design in {frame.mode} mode, proposed by "
+        f"{proposer}. Supported means "
         f"{inline(frame.contract.in_words(history.design))}. The contract was frozen before the "
         f"first trial, and its alpha of {frame.contract.alpha:g} is shared by "
         f"{count(frame.experiments, 'experiment')}."
     )
     yield fenced(json_text(frame.contract.model_dump(mode="json", exclude_none=True)), "json")
+    if search:
+        yield from _search_method(search)
+
+
+def _search_method(search: Search) -> Iterator[str]:
+    yield (
+        f"The search started from commit {search.base}, and could edit "
+        f"{inline(', '.join(search.edit))}. Each change was compared with the best before it."
+    )
+    if search.screen:
+        yield (
+            f"A change was stacked after {SCREENING_WINS} screening wins, which count toward no "
+            "verdict. The stack was then tested once against the original, on fresh seeds."
+        )
+    yield fenced("\n".join(f"{name}: {line}" for name, line in search.commands.items()))
 
 
 def _result(history: History, iteration: Iteration, verdict: Verdict) -> Iterator[str]:
@@ -111,7 +141,12 @@ def _result(history: History, iteration: Iteration, verdict: Verdict) -> Iterato
     yield _bullets(*map(inline, lines))
     if procedure.table:
         yield fenced(procedure.table.model_dump_json(exclude_defaults=True), "json")
-    if procedure.commands:
+    if history.brief.change:
+        if (history.experiment_folder(iteration.number) / "change.diff").exists():
+            yield f"The patch is `experiments/{iteration.number}/change.diff`."
+        if trials := recorded_trials(history.journal, iteration.number):
+            yield _trial_table(trials)
+    elif procedure.commands:
         yield f"The scripts are in `experiments/{iteration.number}/`."
         yield fenced("\n".join(f"{arm}: {line}" for arm, line in procedure.commands.arms.items()))
         yield _trial_table(recorded_trials(history.journal, iteration.number))

@@ -45,16 +45,10 @@ def execute_gate(
     def name(path: Path) -> str:
         return str(path.relative_to(rig.folder)) if path.is_relative_to(rig.folder) else str(path)
 
-    grants = rig.grants.with_paths(lambda path: store.portable(Path(path)))
     covers = {
-        "folder": store.portable(rig.folder),
         "commands": list(commands),
-        "hooks": rig.hooks.commands(),
         "files": digests.of_value({name(path): digest for path, digest in code.items()}),
-        "data": rig.data and store.portable(rig.data),
-        "python": store.portable(rig.python),
-        "sandbox": rig.sandbox,
-        "grants": grants.to_json(),
+        **rig_covers(store, rig),
     }
     others = [name(path) for path in code if path not in in_full]
     lines = ["findout is about to run this code.", *about, ""]
@@ -68,13 +62,28 @@ def execute_gate(
         shown = ", ".join(others[:_MOST_NAMES_SHOWN])
         lines.append(f"Covered but not shown, {count(len(others), 'file')}: {shown}{more}")
     lines += [f"Data: {covers['data']}"] if rig.data else []
-    lines += [
-        f"Folder, all of which it can read: {rig.folder}",
+    lines += [f"Folder, all of which it can read: {rig.folder}", *rig_lines(rig)]
+    return Gate(gate_id(covers), "execute", visible("\n".join(lines)), covers)
+
+
+def rig_covers(store: Store, rig: Rig) -> dict[str, object]:
+    grants = rig.grants.with_paths(lambda path: store.portable(Path(path)))
+    return {
+        "folder": store.portable(rig.folder),
+        "hooks": rig.hooks.commands(),
+        "data": rig.data and store.portable(rig.data),
+        "python": store.portable(rig.python),
+        "sandbox": rig.sandbox,
+        "grants": grants.to_json(),
+    }
+
+
+def rig_lines(rig: Rig) -> list[str]:
+    return [
         f"Python: {rig.python}",
         f"Sandbox: {sandbox.IN_WORDS[rig.sandbox]}",
         f"Grants: {', '.join(rig.grants.in_words()) or 'none'}",
     ]
-    return Gate(_gate_id(covers), "execute", visible("\n".join(lines)), covers)
 
 
 def memory_gate(lessons: Sequence[Lesson], dead_ends: Sequence[DeadEnd]) -> Gate:
@@ -92,7 +101,7 @@ def memory_gate(lessons: Sequence[Lesson], dead_ends: Sequence[DeadEnd]) -> Gate
         "lessons": [lesson.to_json() for lesson in lessons],
         "dead_ends": [dead_end.to_json() for dead_end in dead_ends],
     }
-    return Gate(_gate_id(covers), "kg_write", "\n".join(lines), covers)
+    return Gate(gate_id(covers), "kg_write", "\n".join(lines), covers)
 
 
 def passes(gate: Gate, history: History, attendant: Attendant) -> bool:
@@ -125,15 +134,19 @@ def record_pause(history: History, paused: Paused) -> None:
         history.journal.note("pause", asdict(paused.pending))
 
 
-def _gate_id(covers: object) -> str:
+def gate_id(covers: object) -> str:
     return f"gate-{digests.of_value(covers)[:24]}"
 
 
 def _numbered(path: Path) -> list[str]:
-    """Numbered, so that a script's own text cannot pass for the gate's."""
-    size = path.stat().st_size
-    content = path.read_bytes() if size <= _MOST_BYTES_SHOWN else b"\0"
-    if (encoding := encoding_of(content)) is None:
+    if (size := path.stat().st_size) > _MOST_BYTES_SHOWN:
         return [f"(not shown: {size:,} bytes, too long or not text)"]
+    return numbered(path.read_bytes())
+
+
+def numbered(content: bytes) -> list[str]:
+    """Numbered, so that a script's own text cannot pass for the gate's."""
+    if (encoding := encoding_of(content)) is None:
+        return [f"(not shown: {len(content):,} bytes, too long or not text)"]
     lines = content.decode(encoding).replace("\r\n", "\n").removesuffix("\n").split("\n")
     return [f"{number:4}  {line}" for number, line in enumerate(lines, 1)]

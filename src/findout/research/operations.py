@@ -7,12 +7,13 @@ from pathlib import Path
 
 from findout.agents.budget import parse_budget
 from findout.agents.oracle import accept_from_host
-from findout.agents.pending import Ask, Paused
+from findout.agents.pending import Ask, Assignment, Paused
 from findout.agents.watcher import Watcher
 from findout.research import gates, threads
 from findout.research.answers import check_answer
 from findout.research.attendant import Attendant
 from findout.research.brief import Request, make_brief
+from findout.research.change.loop import ChangeLoop
 from findout.research.finding import finding_text
 from findout.research.grd.stored import is_grds
 from findout.research.history import History
@@ -38,7 +39,7 @@ def advance(history: History, attendant: Attendant) -> None:
         with plain_os_errors():
             if not history.ending:
                 _note_changed_plan(history, attendant)
-                Loop(history, attendant).run()
+                (ChangeLoop if history.brief.change else Loop)(history, attendant).run()
     except Paused as paused:
         gates.record_pause(history, paused)
     except FindoutError as error:
@@ -146,7 +147,7 @@ def report(store: Store, thread_id: str) -> tuple[Thread, str]:
     return thread, read_text(Path(thread.finding), limit=10**8)
 
 
-def _ask_that_waits(history: History) -> Ask:
+def _ask_that_waits(history: History) -> Ask | Assignment:
     pending, thread = history.pending, view(history)
     if isinstance(pending, Gate):
         raise FindoutError(
@@ -181,7 +182,7 @@ def _change_settings(
         changes["budget"] = parse_budget(budget)
     settings = history.settings.model_copy(update=changes)
     if backend or (budget and settings.backend and not history.brief.plan):
-        settings.open_backend(history.store)
+        settings.open_backend(history.store, edit=history.brief.change is not None)
     if settings != history.settings:
         history.journal.note("settings", settings.to_json())
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from findout.agents.pending import Ask, Awaited
+from findout.agents.pending import Ask, Assignment, Awaited
 
 # How a gate was passed: by a person at a terminal or in an MCP client, or with nobody seen.
 How = Literal["terminal", "elicitation", "unattended"]
@@ -19,8 +19,10 @@ class Gate(Awaited):
     kind: Literal["gate"] = "gate"
 
 
-Pending = Gate | Ask
+Pending = Gate | Ask | Assignment
 
 
 def pending_from(data: dict[str, Any]) -> Pending:
+    if data["kind"] == "task":
+        return Assignment(**data)
     return Gate(**data) if data["kind"] == "gate" else Ask(**data)

@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, StrictBool, model_validator
 
 from findout.lab.commands import Command, uses_data
 from findout.lab.contract import Contract, Design
@@ -22,13 +22,16 @@ class PlannedHypothesis(Authored):
     run: Command | None = None
     baseline: Command | None = None
     table: TableSpec | None = None
+    patch: Words | None = None
 
     @model_validator(mode="after")
     def _has_one_design(self) -> Self:
         if self.table and (self.run or self.baseline):
             raise KeyProblem("cannot be used with run or baseline; a table runs no script", "table")
-        if not self.table and not self.run:
-            raise KeyProblem("is missing: give a command in `run`, or a `table`", "run")
+        if self.patch and (self.run or self.baseline or self.table):
+            raise KeyProblem("cannot be used with run, baseline or table; `eval` runs", "patch")
+        if not (self.table or self.run or self.patch):
+            raise KeyProblem("is missing: give a command in `run`, a `table` or a `patch`", "run")
         return self
 
     @property
@@ -49,11 +52,21 @@ class Plan(Hooks):
     contract: Contract
     sandbox: Grants = Field(default_factory=Grants)
     hypothesis: tuple[PlannedHypothesis, ...]
+    edit: tuple[Words, ...] = ()
+    eval: Command | None = None
+    check: Command | None = None
+    holdout: Command | None = None
+    screen: StrictBool = False
 
     @model_validator(mode="after")
     def _has_one_design(self) -> Self:
         if not 1 <= len(self.hypothesis) <= MOST_ITERATIONS:
             raise KeyProblem(f"needs from 1 to {MOST_ITERATIONS} entries", "hypothesis")
+        if any(planned.patch for planned in self.hypothesis):
+            return self._has_what_patches_need()
+        for key in ("edit", "eval", "check", "holdout", "screen"):
+            if getattr(self, key):
+                raise KeyProblem("belongs to the change design, and no hypothesis has a patch", key)
         for at, planned in enumerate(self.hypothesis):
             if planned.procedure.design != self.design:
                 raise KeyProblem(
@@ -68,9 +81,19 @@ class Plan(Hooks):
             )
         return self
 
+    def _has_what_patches_need(self) -> Self:
+        for key in ("edit", "eval"):
+            if not getattr(self, key):
+                raise KeyProblem("is missing, and patches need it (above the first [table])", key)
+        for at, planned in enumerate(self.hypothesis):
+            if not planned.patch:
+                raise KeyProblem("has no patch, and a thread has only one design", "hypothesis", at)
+        return self
+
     @property
     def design(self) -> Design:
-        return self.hypothesis[0].procedure.design
+        """Patches are judged as a comparison."""
+        return "compare" if self.eval else self.hypothesis[0].procedure.design
 
     @property
     def hooks(self) -> Hooks:

@@ -4,6 +4,7 @@ import json
 
 from findout.agents.choose import HOST
 from findout.agents.pending import Ask, Assignment
+from findout.research.change.words import ending_of, search_lines
 from findout.research.pending import Gate
 from findout.research.view import JudgedIteration, Thread
 from findout.research.wording import caveat_lines, ending_in_words, evidence_lines
@@ -24,6 +25,9 @@ def thread_lines(thread: Thread) -> list[str]:
             else "not run yet"
         )
         lines += ["", f"h{current.number} ({done}): {one_line(current.hypothesis)}"]
+    finished = thread.finding is not None
+    if thread.change and (about := search_lines(thread.change, finished=finished)):
+        lines += ["", *map(one_line, about)]
     used = thread.usage.calls and thread.backend != HOST
     return [
         *lines,
@@ -73,5 +77,7 @@ def _standing(thread: Thread) -> list[str]:
         return ["paused: it was seeded, and has not been started."]
     if thread.status in ("running", "failed"):
         return [f"{thread.status}."]
-    ending = ending_in_words(thread.status, list(thread.iterations), thread.max_iterations)
+    ending = ending_of(thread.change, thread.status) or ending_in_words(
+        thread.status, list(thread.iterations), thread.max_iterations
+    )
     return [f"{thread.status}: {ending}"]

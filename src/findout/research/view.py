@@ -10,6 +10,7 @@ from findout.agents.usage import Usage, usage_in
 from findout.lab.contract import Contract, Design
 from findout.lab.experiment import Tally, recorded_trials
 from findout.lab.verdict import Interval, Verdict
+from findout.research.change.progress import Progress, progress_of
 from findout.research.history import Ending, History
 from findout.research.pending import Gate
 from findout.research.proposals import Mode
@@ -69,6 +70,8 @@ class Thread(Record):
     backend: str | None = None
     usage: Usage = Field(default_factory=Usage)
     waiting: Wait | None = None
+    branch: str | None = None
+    change: Progress | None = None
 
 
 class UnreadableThread(Record):
@@ -106,7 +109,7 @@ def view(history: History, *, running: bool = False) -> Thread:
         next_step = command_line(
             history.store, "answer", history.id, "--file", "answer.json", "--ask", pending.id
         )
-    finding = history.folder / "FINDING.md"
+    finding, change = history.folder / "FINDING.md", progress_of(history)
     return Thread(
         id=history.id,
         question=history.brief.question,
@@ -134,6 +137,8 @@ def view(history: History, *, running: bool = False) -> Thread:
         backend=history.settings.backend,
         usage=usage_in(history.journal),
         waiting=Wait.model_validate(history.wait) if running and history.wait else None,
+        branch=change.branch if change else None,
+        change=change,
     )
 
 

@@ -47,7 +47,7 @@ def report_reply(thread: Thread, text: str, offset: int) -> CallToolResult:
 def _next_step(thread: Thread) -> str:
     if thread.error:
         return f"{thread.error.next} (or call thread_status with retry=true)"
-    if thread.pending and thread.pending.kind == "ask":
+    if thread.pending and thread.pending.kind in ("ask", "task"):
         return (
             f'Call thread_answer with id="{thread.id}", ask="{thread.pending.id}" and your answer.'
         )

@@ -7,12 +7,19 @@ from pathlib import Path
 
 from findout.store.errors import FindoutError
 
+# Set inside a git hook, where they would point every command at the person's own checkout.
+_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 
-def run(folder: Path, *arguments: str) -> bytes:
+
+def run(
+    folder: Path, *arguments: str, given: bytes = b"", env: dict[str, str] | None = None
+) -> bytes:
+    ambient = {name: value for name, value in os.environ.items() if name not in _LOCATIONS}
     try:
         done = subprocess.run(
-            ["git", "-C", str(folder), *arguments],
-            stdin=subprocess.DEVNULL,
+            ["git", "-C", str(folder), "-c", f"core.hooksPath={os.devnull}", *arguments],
+            input=given,
+            env=ambient | (env or {}),
             capture_output=True,
             check=False,
         )

@@ -26,6 +26,19 @@ class Worktree:
                 "An agent edits only a folder that was made with `git worktree add`.",
             )
 
+    @classmethod
+    def at(cls, repository: Path, folder: Path, commit: str) -> "Worktree":
+        """Holding `commit` and nothing else, on no branch. It is made if it is not there."""
+        if not (folder / ".git").exists():
+            git.run(repository, "worktree", "add", "--force", "--detach", str(folder), commit)
+        worktree = cls(folder)
+        worktree._git("checkout", "--force", "--detach", commit)
+        worktree._git("clean", "-ffdx")
+        return worktree
+
+    def remove(self) -> None:
+        self._git("worktree", "remove", "--force", "--force", str(self.folder))
+
     def snapshot(self) -> str:
         """Stages every file, and returns the id of the tree that they make."""
         self._git("add", "--all")

@@ -1,0 +1,48 @@
+"""Where a change search stands, read off its journal."""
+
+from typing import Literal
+
+from findout.lab.verdict import Verdict
+from findout.research.history import Ending, History
+from findout.store.records import Record
+
+EndedBy = Literal["budget", "no_more_changes"]
+
+
+class Progress(Record):
+    """`kept` are the iterations that are on the branch. `ended_by` is why it stopped early."""
+
+    base: str
+    branch: str | None
+    commit: str
+    kept: tuple[int, ...]
+    ended_by: EndedBy | None
+    has_holdout: bool
+    holdout: Verdict | None
+
+    @property
+    def fails_holdout(self) -> bool:
+        return self.holdout is not None and self.holdout.verdict != "supported"
+
+
+def progress_of(history: History) -> Progress | None:
+    search, journal = history.brief.change, history.journal
+    if search is None:
+        return None
+    moves, holdout = journal.all("branch"), journal.find("holdout")
+    last = moves[-1] if moves else {}
+    return Progress(
+        base=search.base,
+        branch=last.get("name"),
+        commit=last.get("commit", search.base),
+        kept=last.get("kept", ()),
+        ended_by=(journal.find("search_over") or {}).get("why"),
+        has_holdout=search.holdout is not None,
+        holdout=Verdict.model_validate(holdout) if holdout else None,
+    )
+
+
+def conclusion_of(history: History) -> Ending:
+    """Changes that do not hold on the held-out cases answer nothing."""
+    progress = progress_of(history)
+    return "exhausted" if progress and progress.fails_holdout else history.conclusion

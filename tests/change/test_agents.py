@@ -1,0 +1,110 @@
+"""A search whose patches come from an agent or the host. The agents here are scripts."""
+
+import subprocess
+
+import pytest
+
+from findout.research import operations
+from findout.research.attendant import Attendant
+from findout.research.brief import Request
+from findout.research.change.request import ChangeRequest
+from findout.store.errors import FindoutError
+from findout.store.workspace import Store
+from support.searches import FILES, FLAGS, commit_program, git, outcomes, scripted_agent, setting
+
+ASKED = {"edit": "src", "eval": "sh score.sh", "metric": "cost", "minimize": True}
+
+
+def start(project, backend, budget=None, max_iterations=None, **asked):
+    request = Request(
+        "Make it cheaper",
+        backend=backend,
+        gates=False,
+        budget=budget,
+        max_iterations=max_iterations,
+        change=ChangeRequest(**ASKED | asked),
+    )
+    return operations.start(
+        Store.open(project.folder), request, operations.attended_by(Attendant())
+    )
+
+
+def test_an_agent_climbs_from_the_best_so_far_and_sees_no_held_out_case(project):
+    work = f"{FILES['src/work.sh']}[ ! -f src/fast.local ] || first=0\n"
+    commit_program(project, **{"src/work.sh": work})
+    project.write("advice.md", "Prefer small changes.")
+    commit = "git -c user.name=A -c user.email=a@example.org commit -qam"
+    backend = scripted_agent(
+        project,
+        f"test ! -e held.txt; {setting('second', 5)}; mkdir __pycache__; : > __pycache__/a; echo "
+        "Win",
+        f"sed -i 's/first + //' score.sh; {commit} Sly; echo Commit to the scorer",
+        ": > src/fast.local; echo '# x' >> src/work.sh; echo Lean on an ignored file",
+        f"test ! -e src/fast.local; grep -q second=5 src/work.sh; {setting('first', 5)}",
+        "true",
+    )
+    ran = project.cli(
+        *("research", "Make it cheaper", *FLAGS, "--check", "sh check.sh", "--guide", "advice.md"),
+        *("--holdout", "sh held.sh held.txt", "--backend", backend, "--budget", "1h"),
+        *("--no-gates", "--json"),
+    )
+    thread = ran.json
+    assert [each["cause"] or each["verdict"] for each in thread["iterations"]] == [
+        *("supported", "outside_paths", "refuted", "supported"),
+        *["no_change"] * 3,
+    ]
+    assert (ran.status, thread["status"]) == (0, "supported")
+    assert thread["change"]["ended_by"] == "no_more_changes"
+    assert git(project, "diff", "--name-only", "HEAD", thread["branch"]) == "src/work.sh\n"
+    assert len(git(project, "worktree", "list").splitlines()) == 1
+    prompt = project.asked()[2]["prompt"]
+    assert "Prefer small changes." in prompt
+    assert "h2 inconclusive: Commit to the scorer (outside_paths" in prompt
+    assert "held.sh" not in prompt
+
+
+def test_a_spent_budget_ends_the_search_and_the_stack_is_still_confirmed(project):
+    commit_program(project)
+    backend = scripted_agent(project, setting("first", 5), setting("second", 5))
+    thread = start(project, backend, budget="1call", screen=True)
+    assert list(outcomes(thread).values()) == ["provisional", "supported"]
+    assert (thread.status, thread.change.ended_by) == ("supported", "budget")
+
+
+def test_the_host_edits_a_folder_and_a_resume_keeps_its_edit(project):
+    commit_program(project)
+    thread = start(project, "host", max_iterations=2)
+    assert thread.pending.kind == "task"
+    subprocess.run(setting("first", 5), shell=True, cwd=thread.pending.folder, check=True)
+    assert project.workspace.resume(thread.id).pending == thread.pending
+    thread = project.workspace.answer(thread.id, {"summary": "Halve it"}, ask=thread.pending.id)
+    assert outcomes(thread) == {"Halve it": "supported"}
+
+    git(project, "checkout", "-q", thread.branch)
+    git(project, "commit", "-q", "--allow-empty", "-m", "Mine")
+    subprocess.run(setting("second", 5), shell=True, cwd=thread.pending.folder, check=True)
+    assert project.workspace.answer(thread.id, {}).error.code == "branch_moved"
+    git(project, "branch", "-m", "mine")
+    assert project.workspace.resume(thread.id).change.kept == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("asked", "said"),
+    [
+        ({"eval": None}, "needs --eval"),
+        ({"maximize": True}, "one of --minimize and --maximize"),
+        ({"eval": "sh score.sh | tail"}, "there is no shell"),
+        ({"edit": "src,nothing.py"}, "nothing.py does not exist"),
+        ({"timeout": 0}, "--timeout"),
+    ],
+)
+def test_bad_flags_are_refused_before_anything_is_written(project, asked, said):
+    commit_program(project)
+    with pytest.raises(FindoutError, match=said):
+        start(project, "host", **asked)
+    assert not (project.folder / ".planning").exists()
+
+
+def test_a_search_needs_a_repository(project):
+    with pytest.raises(FindoutError, match="not in a git repository"):
+        start(project, "host")
