@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from findout.cli.options import AsJson, Folder, invocation
+from findout.cli.steering import json_from
 
 
 def answer(
@@ -21,22 +22,15 @@ def answer(
     as_json: AsJson = False,
 ) -> None:
     """Answer what a thread, a survey or a synthesis asked, and go on. It never approves a gate."""
-    import sys
-
     from findout.cli import present, survey, terminal
     from findout.research import operations
     from findout.research.synthesis import run as synthesis
-    from findout.store import text
     from findout.survey.run import operations as surveys
     from findout.survey.run.history import is_survey
 
     given = invocation(context, folder, as_json)
     store = given.store()
-    if file == "-":
-        written = text.decode(sys.stdin.buffer.read(text.MAX_AUTHORED_BYTES), "Standard input")
-    else:
-        written = text.read_text(store.locate(file))
-    content = text.parse_json(written, "Standard input" if file == "-" else file)
+    content = json_from(store, file)
     with terminal.Terminal() as attendant:
         if is_survey(store, thread_id):
             drive = surveys.watched_by(attendant)

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from findout.cli import steering
 from findout.cli.options import AsJson, Backend, Budget, Folder, default_command, invocation
 from findout.store.errors import FindoutError
 
@@ -38,7 +39,9 @@ def _change(name: str, metavar: str | None, help: str) -> Any:
 
 
 @app.command(
-    epilog="The word `start` may be left out. See also: findout research status, resume and report."
+    cls=steering.Steerable,
+    epilog="The word `start` may be left out. See also: findout research status, resume and "
+    "report.",
 )
 def start(
     context: typer.Context,
@@ -57,6 +60,8 @@ def start(
         int | None, typer.Option(metavar="N", help="Default: 5, or all of a plan's hypotheses.")
     ] = None,
     no_gates: NoGates = False,
+    interactive: steering.Interactive = None,
+    points: steering.Points = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Run each of a plan's commands once; record nothing.")
     ] = False,
@@ -158,6 +163,7 @@ def start(
             same=same or (),
             timeout=timeout,
         ),
+        checkpoints=steering.chosen(interactive, points),
     )
     with terminal.Terminal() as attendant:
         if dry_run:
@@ -188,7 +194,7 @@ def status(
         present.thread(operations.status(given.store(), thread_id), given)
 
 
-@app.command()
+@app.command(cls=steering.Steerable)
 def resume(
     context: typer.Context,
     thread_id: ThreadId,
@@ -198,6 +204,9 @@ def resume(
             "--reject", help="Abandon the thread; at the memory gate, finish without writing."
         ),
     ] = False,
+    answers: steering.Answers = None,
+    interactive: steering.Interactive = None,
+    points: steering.Points = None,
     no_gates: NoGates = False,
     backend: Backend = None,
     budget: Budget = None,
@@ -205,7 +214,7 @@ def resume(
     folder: Folder = None,
     as_json: AsJson = False,
 ) -> None:
-    """Approve the gate that was shown, if one waits, and go on."""
+    """Approve the gate that was shown, or answer the checkpoint that waits, and go on."""
     from findout.cli import present, terminal
     from findout.research import operations
 
@@ -221,6 +230,8 @@ def resume(
             backend=backend,
             sandbox=sandbox,
             budget=budget,
+            checkpoints=steering.chosen(interactive, points),
+            answers=None if answers is None else steering.json_from(given.store(), answers),
         )
     present.outcome(thread, given)
 

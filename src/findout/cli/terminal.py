@@ -16,6 +16,7 @@ from findout.lab.experiment import Tally
 from findout.lab.verdict import Verdict
 from findout.research.attendant import Attendant
 from findout.research.pending import Gate
+from findout.research.steering.checkpoint import PIVOT, REVISE, Checkpoint, Question, question_lines
 from findout.store.text import one_line
 
 _BAR_WIDTH = 41
@@ -32,6 +33,7 @@ class Terminal(Attendant):
         self._printing = threading.Lock()
         self._scale: tuple[float, float] | None = None
         self.at_terminal = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+        self.audience = "person" if self.at_terminal else "away"
 
     def __enter__(self) -> Self:
         return self
@@ -54,6 +56,16 @@ class Terminal(Attendant):
             )
             if (reply := sys.stdin.readline().strip().lower()) in _REPLIES:
                 return _REPLIES[reply]
+
+    def steer(self, checkpoint: Checkpoint) -> dict[str, dict[str, str]] | None:
+        if not self.at_terminal:
+            return None
+        self._end_progress()
+        print(f"\nCheckpoint: {checkpoint.point}\n{checkpoint.context}", file=sys.stderr)
+        try:
+            return {question.id: _answer(question) for question in checkpoint.questions}
+        except EOFError:
+            return None
 
     def note(self, text: str) -> None:
         with self._printing:
@@ -120,3 +132,27 @@ class Terminal(Attendant):
             cells[start : end + 1] = "=" * (end - start + 1)
         cells[column(so_far.estimate)], cells[column(target)] = "o", "|"
         return f"{''.join(cells)}  o estimate, = interval, | target"
+
+
+def _answer(question: Question) -> dict[str, str]:
+    print("", *question_lines(question), sep="\n", file=sys.stderr)
+    labels = {str(number): option.label for number, option in enumerate(question.options, 1)}
+    labels |= {label.casefold(): label for label in labels.values()} | {"": question.recommended}
+    while True:
+        reply = _line(f"A number{', your text' * question.open}, Enter for 1, or [p]ause: ")
+        if reply.casefold() in ("p", "pause"):
+            raise EOFError
+        if label := labels.get(reply.casefold()):
+            wants_text = label in (REVISE, PIVOT)
+            text = _line(f"{question.freeform.capitalize()}: ") if wants_text else ""
+            return {"label": label, "text": text}
+        # A slip of the finger, or the "y" of a gate, is not a hypothesis.
+        if question.open and not reply.isdigit() and reply.casefold() not in _REPLIES:
+            return {"text": reply}
+
+
+def _line(prompt: str) -> str:
+    print(prompt, end="", file=sys.stderr, flush=True)
+    if not (line := sys.stdin.readline()):
+        raise EOFError
+    return line.strip()

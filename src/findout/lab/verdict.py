@@ -31,7 +31,10 @@ LABELS = {
     "no_holdout": "No cases were held out, so a search can fit these particular cases.",
     "not_isolated": "Trials ran as plain subprocesses, with no isolation.",
     "one_run": "GRD gave this verdict, and it rests on one run, with no repeats or controls.",
+    "repaired": "The first script crashed, and the model mended it before anything was measured.",
+    "replication_off": "Replication is off, so nothing checked this deterministic analysis.",
     "restarted": "The files changed midway, and the earlier trials were set aside.",
+    "same_replica": "Written again, the analysis was the same code, so that checked nothing.",
     "same_work_unchecked": "Nothing checked that the two arms did the same work (see `same`).",
     "script_alone": "With no data and no baseline, this result rests on the script alone.",
     "seed_ignored": "Every trial gave the same value, so the interval shows no uncertainty from "

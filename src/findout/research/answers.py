@@ -21,11 +21,23 @@ from findout.store.errors import FindoutError
 from findout.store.records import KeyProblem, Problem, Record, Words, describe
 
 # findout writes these beside a model's files.
-RESERVED_NAMES = ("plan.json", "result.json")
+RESERVED_NAMES = (
+    "plan.json",
+    "result.json",
+    "EVAL.md",
+    *(f"debug-attempt-{n}.json" for n in range(1, 6)),
+)
 
 _MOST_FILES = 20
 _MOST_CHARACTERS = 100_000
 _SAFE_NAME = re.compile(r"\w[\w.+ -]{0,59}(?:/\w[\w.+ -]{0,59}){0,3}")
+
+
+class Clarification(Record):
+    ask: Words
+    options: list[Words] = Field(
+        min_length=2, max_length=4, description="The first is what the contract assumes."
+    )
 
 
 # Keys that these do not name are ignored, so nothing but a frame can carry a contract.
@@ -33,6 +45,7 @@ class FrameAnswer(Record):
     mode: Mode
     design: Design | None = None
     contract: Contract
+    questions: list[Clarification] = []
 
 
 class HypothesisAnswer(Record):
@@ -77,6 +90,8 @@ DESIGN_KEYS = {
 def check_answer(role: str, given: object, history: History) -> Answer:
     if not isinstance(given, dict):
         raise InvalidAnswer("the answer must be a JSON object.")
+    if "seed" not in history.settings.checkpoints:  # none were asked for
+        given = {key: value for key, value in given.items() if key != "questions"}
     try:
         json.dumps(given, ensure_ascii=False).encode()
         answer = ANSWERS[role].model_validate(_without_blanks(given))
@@ -191,7 +206,7 @@ def _check_files(files: dict[str, str]) -> None:
                 f"{name!r} is not a plain name inside the experiment's folder, such as run.py",
                 "files",
             )
-        if path.parts[0] in RESERVED_NAMES or "pyvenv.cfg" in path.parts:
+        if path.parts[0] in map(str.casefold, RESERVED_NAMES) or "pyvenv.cfg" in path.parts:
             raise KeyProblem(f"{name!r} is reserved; choose another name", "files")
         if paths.count(path) > 1 or any(parent in paths for parent in path.parents):
             raise KeyProblem(f"{name!r} clashes with another of the names", "files")

@@ -22,6 +22,7 @@ from findout.research.change.patches import read_patch
 from findout.research.change.search import Search
 from findout.research.plan import MOST_ITERATIONS, Plan
 from findout.research.proposals import Hypothesis
+from findout.research.steering.checkpoint import Point, points_for
 from findout.store import digests
 from findout.store.config import Config, SandboxChoice
 from findout.store.errors import FindoutError
@@ -51,6 +52,7 @@ class Request:
     by_agent: bool = False
     budget: str | None = None
     change: changes.ChangeRequest = field(default_factory=changes.ChangeRequest)
+    checkpoints: str | bool | None = None
 
 
 class Settings(ModelSettings):
@@ -59,6 +61,8 @@ class Settings(ModelSettings):
     execute_gate: bool
     memory_gate: bool
     sandbox: SandboxChoice | None = None
+    checkpoints: tuple[Point, ...] = ()
+    unattended: bool = False
 
 
 class Brief(Record):
@@ -152,6 +156,8 @@ def settings_for(store: Store, request: Request, *, has_grants: bool = False) ->
         execute_gate=must_ask or (request.gates and config.research_gates.before_running),
         memory_gate=request.gates and config.research_gates.kg_write,
         sandbox=request.sandbox,
+        checkpoints=points_for(config.research_gates.interactive, request.checkpoints),
+        unattended=not request.gates,
         backend=None if request.plan else request.backend or config.research_backend,
         backend_folder=store.portable(Path.cwd()),
         budget=Budget() if request.budget is None else parse_budget(request.budget),

@@ -108,9 +108,13 @@ class Experiments:
         else:
             assert procedure.table
             verdict = self._read_table(frame, procedure.table)
-        verdict = verdict.labelled(*self._labels(frame, verdict))
-        self._attendant.verdict(verdict)
-        return verdict
+        return verdict.labelled(*self._labels(frame, verdict))
+
+    def judge_replica(self, number: int, frame: Frame, procedure: Procedure) -> Verdict:
+        """Its trials are journalled under -`number`, apart from those that the verdict rests on."""
+        assert procedure.commands
+        self._meter.require_time()
+        return self._run(-number, frame, procedure, procedure.commands)
 
     def _read_table(self, frame: Frame, spec: TableSpec) -> Verdict:
         from findout.lab.table.analysis import judge_table  # scipy is slow to import
@@ -151,10 +155,11 @@ class Experiments:
         else:
             rig = make_rig(store, history.brief, history.settings, self._written(number, procedure))
             programs = list(commands.arms.values())
-            statements = [history.iterations[number - 1].hypothesis.statement]
+            statements = [history.iterations[abs(number) - 1].hypothesis.statement]
             code = rig.code(programs, everything=True)
             in_full = list(code)
         about = describe(store, frame, procedure, statements)
+        about += self._second_script_note(number)
         gate = gates.execute_gate(store, rig, programs, code, in_full=in_full, about=about)
         if not gates.passes(gate, history, self._attendant):
             raise Rejected
@@ -163,9 +168,19 @@ class Experiments:
             Session(rig, frame.contract, code, programs, work)
         ), gate.id
 
+    def _second_script_note(self, number: int) -> list[str]:
+        if number < 0:
+            return ["This is the analysis written a second time. The two must agree."]
+        repairs = self._history.iterations[number - 1].repairs
+        return [f"This is repair {repairs} of a script that crashed."] if repairs else []
+
     def _written(self, number: int, procedure: Procedure) -> Path:
         """A file that is there is left as it is: a person may edit it before approving."""
-        folder = self._history.experiment_folder(number)
+        history = self._history
+        if number < 0:
+            folder = history.replica_folder(-number)
+        else:
+            folder = history.scripts_folder(number, history.iterations[number - 1].repairs)
         folder.mkdir(parents=True, exist_ok=True)
         for name, text in procedure.files.items():
             if not (folder / name).exists():
@@ -194,7 +209,10 @@ class Experiments:
 
     def _labels(self, frame: Frame, verdict: Verdict) -> list[str]:
         history = self._history
-        saw_a_result = any(earlier.estimate is not None for _, earlier in history.judged)
+        saw_a_result = any(
+            earlier.estimate is not None or "replication" in earlier.details
+            for _, earlier in history.judged
+        )
         # Fresh seeds make a fresh test. The same rows or cases do not.
         reuses_data = history.data and (
             verdict.over != "seeds"

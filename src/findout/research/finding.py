@@ -9,6 +9,7 @@ from findout.research.change.progress import conclusion_of, progress_of
 from findout.research.change.search import HOLDOUT, SCREENING_WINS, Search
 from findout.research.change.words import ending_of, search_lines
 from findout.research.history import History, Iteration
+from findout.research.steering.files import steering_lines
 from findout.research.wording import caveat_lines, ending_in_words, evidence_lines
 from findout.store.files import json_text
 from findout.store.markdown import fenced, inline
@@ -147,7 +148,8 @@ def _result(history: History, iteration: Iteration, verdict: Verdict) -> Iterato
         if trials := recorded_trials(history.journal, iteration.number):
             yield _trial_table(trials)
     elif procedure.commands:
-        yield f"The scripts are in `experiments/{iteration.number}/`."
+        folder = history.scripts_folder(iteration.number, iteration.repairs)
+        yield f"The scripts are in `experiments/{folder.name}/`."
         yield fenced("\n".join(f"{arm}: {line}" for arm, line in procedure.commands.arms.items()))
         yield _trial_table(recorded_trials(history.journal, iteration.number))
 
@@ -186,6 +188,7 @@ def _record(history: History) -> Iterator[str]:
         decision = f"{'approved' if gate['approved'] else 'rejected'} ({gate['how']})"
         where = f", sandbox {gate['covers']['sandbox']}" if gate["gate"] == "execute" else ""
         yield f"**{gate['gate']} gate:** {'off' if gate['gate_off'] else decision}{where}"
+    yield from steering_lines(history)
     for failure in journal.all("teardown_failed"):
         yield f"**teardown failed:** {inline(failure['why'])}"
     yield f"**journal:** {len(journal.entries)} entries, the last with hash `{journal.head}`"

@@ -36,7 +36,7 @@ class Grounding(Record):
     passages: list[ShownPassage] = []
 
 
-def ground(store: Store, question: str) -> Grounding:
+def ground(store: Store, question: str, passages: int = _PASSAGES) -> Grounding:
     about = {"source", "title", "origin", "page", "flags"}
     return Grounding(
         passages=[
@@ -46,7 +46,7 @@ def ground(store: Store, question: str) -> Grounding:
                 text=excerpt(hit.text, question, _EXCERPT),
                 **hit.model_dump(include=about),
             )
-            for hit in Library(store).retrieve(question, _PASSAGES).hits
+            for hit in Library(store).retrieve(question, passages).hits
         ],
         lessons=_nearest(read_lessons(store), question, lambda lesson: lesson.name),
         dead_ends=_nearest(read_dead_ends(store), question, lambda dead_end: dead_end.approach),

@@ -11,6 +11,7 @@ from findout.research.brief import Brief, Settings
 from findout.research.grounding import Grounding, ShownPassage
 from findout.research.pending import Gate, Pending, pending_from
 from findout.research.proposals import Frame, Hypothesis, Procedure, Takeaway
+from findout.research.steering.checkpoint import Resolution
 from findout.store.journal import Data, Entry, Journal
 from findout.store.workspace import Store
 
@@ -19,11 +20,14 @@ Ending = Literal["supported", "refuted", "exhausted", "abandoned"]
 
 @dataclass(frozen=True)
 class Iteration:
+    """`procedure` is the one that is judged: the last repair, if there are any."""
+
     number: int
     hypothesis: Hypothesis
     procedure: Procedure | None
     verdict: Verdict | None
     takeaway: Takeaway | None
+    repairs: int = 0
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,14 @@ class History:
     def experiment_folder(self, iteration: int) -> Path:
         return self.folder / "experiments" / str(iteration)
 
+    def scripts_folder(self, iteration: int, repairs: int) -> Path:
+        folder = self.experiment_folder(iteration)
+        return folder.with_name(f"{iteration}-repair-{repairs}") if repairs else folder
+
+    def replica_folder(self, iteration: int) -> Path:
+        """Beside the first script's folder, so that neither can read the other."""
+        return self.experiment_folder(iteration).with_name(f"{iteration}-replica")
+
     @cached_property
     def brief(self) -> Brief:
         return Brief.model_validate(self.journal.entries[0].data)
@@ -56,8 +68,17 @@ class History:
 
     @property
     def frame(self) -> Frame | None:
-        found = self.journal.find("frame")
+        """Until it is frozen, the latest draft."""
+        found = self.journal.find("frame") or next(reversed(self.journal.all("draft_frame")), None)
         return Frame.model_validate(found) if found else None
+
+    @property
+    def is_frozen(self) -> bool:
+        return self.journal.find("frame") is not None
+
+    @property
+    def resolutions(self) -> list[Resolution]:
+        return [Resolution.model_validate(each) for each in self.journal.all("checkpoint")]
 
     @property
     def design(self) -> Design | None:
@@ -67,9 +88,13 @@ class History:
 
     @property
     def passages(self) -> list[ShownPassage]:
-        """What the thread was grounded on."""
-        found = self.journal.find("ground")
-        return Grounding.model_validate(found).passages if found else []
+        """What the thread was grounded on, at the start or at a re-survey."""
+        return [*{each.id: each for found in self.groundings for each in found.passages}.values()]
+
+    @property
+    def groundings(self) -> list[Grounding]:
+        found = (*self.journal.all("ground"), *self.journal.all("resurvey"))
+        return [Grounding.model_validate(each) for each in found]
 
     @property
     def is_unstarted(self) -> bool:
@@ -78,11 +103,13 @@ class History:
 
     @property
     def iterations(self) -> list[Iteration]:
-        found = []
+        found, repairs = [], self.journal.all("repair")
         for number in range(1, len(self.journal.all("hypothesis")) + 1):
             procedure, verdict, takeaway = (
                 self.journal.find(kind, number) for kind in ("procedure", "verdict", "takeaway")
             )
+            mended = [each for each in repairs if each["iteration"] == number]
+            procedure = mended[-1] if mended else procedure
             found.append(
                 Iteration(
                     number,
@@ -90,6 +117,7 @@ class History:
                     Procedure.model_validate(procedure) if procedure else None,
                     Verdict.model_validate(verdict) if verdict else None,
                     Takeaway.model_validate(takeaway) if takeaway else None,
+                    len(mended),
                 )
             )
         return found

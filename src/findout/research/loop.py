@@ -7,6 +7,7 @@ gave before, and that alone is how a thread resumes after a gate, an ask or a cr
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import count
 from typing import TypeVar
 
 from findout.agents.oracle import Oracle
@@ -17,9 +18,15 @@ from findout.research.experiments import Experiments, Rejected, earlier_refutati
 from findout.research.grounding import Grounding, ground
 from findout.research.history import Ending, History
 from findout.research.promotion import promote
-from findout.research.proposals import Frame, Hypothesis, Procedure, Takeaway
+from findout.research.proposals import Hypothesis, Procedure, Takeaway
 from findout.research.proposers import ModelProposer, PlanProposer, Proposer
 from findout.research.repeats import OutOfIdeas, unrepeated
+from findout.research.steering.checkpoint import CONTINUE, PIVOT, STOP
+from findout.research.steering.evaluation import write_evaluation
+from findout.research.steering.repairs import judge_with_repairs
+from findout.research.steering.replication import replicated
+from findout.research.steering.resurvey import is_on_a_plateau, resurvey
+from findout.research.steering.steered import Steered
 from findout.research.thread_files import write_thread_files
 from findout.store.records import Record
 
@@ -33,25 +40,25 @@ class Loop:
         check = partial(check_answer, history=history)
         oracle = Oracle(history.store, history.journal, history.settings, attendant, check)
         self._proposer: Proposer = PlanProposer(plan) if plan else ModelProposer(history, oracle)
+        self._steered = Steered(history, attendant, self._proposer)
         self._meter = oracle.meter
 
     def run(self) -> None:
         """To the end, unless Paused or a FindoutError is raised."""
-        frame = self._frame()
-        grounding = self._ground()
+        self._steered.frame()
+        self._ground()
         try:
             with (
                 Experiments(self._history, self._attendant, self._meter) as experiments,
                 suppress(OutOfIdeas),
             ):
-                for number in range(1, self._history.brief.max_iterations + 1):
-                    hypothesis = self._hypothesize(number, grounding)
-                    procedure = self._design(number, grounding)
-                    verdict = self._run_and_measure(
-                        number, frame, hypothesis, procedure, experiments
-                    )
+                for number in count(1):
+                    hypothesis = self._hypothesize(number)
+                    procedure = self._design(number)
+                    verdict = self._run_and_measure(number, hypothesis, procedure, experiments)
                     self._learn(number, hypothesis, verdict)
-                    if frame.is_settled_by(verdict):
+                    write_evaluation(self._history, number)
+                    if not self._decide_to_go_on(number, verdict):
                         break
         except Rejected:
             self._finalize("abandoned")
@@ -59,42 +66,63 @@ class Loop:
             self._persist()
             self._finalize(self._history.conclusion)
 
-    def _frame(self) -> Frame:
-        return self._step("frame", None, Frame, self._proposer.frame)
-
-    def _ground(self) -> Grounding:
+    def _ground(self) -> None:
         store, question = self._history.store, self._history.brief.question
-        return self._step("ground", None, Grounding, lambda: ground(store, question))
+        self._step("ground", None, Grounding, lambda: ground(store, question))
 
-    def _hypothesize(self, number: int, grounding: Grounding) -> Hypothesis:
-        propose = partial(self._proposer.hypothesize, number, grounding)
-        new = partial(unrepeated, self._history, self._attendant, number, propose)
-        return self._step("hypothesis", number, Hypothesis, new)
+    def _hypothesize(self, number: int) -> Hypothesis:
+        def choose() -> Hypothesis:
+            grounding = self._history.groundings[-1]
+            propose = partial(self._proposer.hypothesize, number, grounding)
+            first = unrepeated(self._history, self._attendant, number, propose)
+            return self._steered.hypothesis(number, grounding, first)
 
-    def _design(self, number: int, grounding: Grounding) -> Procedure:
-        propose = self._proposer.design
-        return self._step("procedure", number, Procedure, lambda: propose(number, grounding))
+        return self._step("hypothesis", number, Hypothesis, choose)
+
+    def _design(self, number: int) -> Procedure:
+        history, design = self._history, self._steered.design
+        return self._step(
+            "procedure", number, Procedure, lambda: design(number, history.groundings[-1])
+        )
 
     def _run_and_measure(
-        self,
-        number: int,
-        frame: Frame,
-        hypothesis: Hypothesis,
-        procedure: Procedure,
-        experiments: Experiments,
+        self, number: int, hypothesis: Hypothesis, procedure: Procedure, experiments: Experiments
     ) -> Verdict:
+        history, attendant, model = self._history, self._attendant, self._proposer
+
         def judge() -> Verdict:
-            write_thread_files(self._history)
-            self._attendant.note(f"h{number}: {hypothesis.statement}")
-            for line in earlier_refutations(self._history.store, [hypothesis.statement]):
-                self._attendant.note(line)
-            return experiments.judge(number, frame, procedure)
+            assert history.frame
+            write_thread_files(history)
+            attendant.note(f"h{number}: {hypothesis.statement}")
+            for line in earlier_refutations(history.store, [hypothesis.statement]):
+                attendant.note(line)
+            if isinstance(model, ModelProposer) and procedure.commands:
+                verdict = judge_with_repairs(history, attendant, model, experiments, number)
+                verdict = replicated(history, attendant, model, experiments, number, verdict)
+            else:
+                verdict = experiments.judge(number, history.frame, procedure)
+            attendant.verdict(verdict)
+            return verdict
 
         return self._step("verdict", number, Verdict, judge)
 
     def _learn(self, number: int, hypothesis: Hypothesis, verdict: Verdict) -> None:
         learn = self._proposer.learn
         self._step("takeaway", number, Takeaway, lambda: learn(number, hypothesis, verdict))
+
+    def _decide_to_go_on(self, number: int, verdict: Verdict) -> bool:
+        history = self._history
+        assert history.frame
+        if history.frame.is_settled_by(verdict) or number >= history.brief.max_iterations:
+            return False
+        if history.journal.find("hypothesis", number + 1) or history.journal.find("out_of_ideas"):
+            return True  # decided in an earlier sitting, perhaps under other settings
+        decision = self._steered.decision(number)
+        if decision == PIVOT:
+            resurvey(history, self._attendant, number, "pivot")
+        elif decision == CONTINUE and is_on_a_plateau(history):
+            resurvey(history, self._attendant, number, "plateau")
+        return decision != STOP
 
     def _persist(self) -> None:
         self._history.journal.step("persist", None, lambda: promote(self._history, self._attendant))

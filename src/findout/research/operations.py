@@ -12,13 +12,15 @@ from findout.agents.watcher import Watcher
 from findout.research import gates, threads
 from findout.research.answers import check_answer
 from findout.research.attendant import Attendant
-from findout.research.brief import Request, make_brief
+from findout.research.brief import Request, Settings, make_brief
 from findout.research.change.loop import ChangeLoop
 from findout.research.finding import finding_text
 from findout.research.grd.stored import is_grds
 from findout.research.history import History
 from findout.research.loop import Loop
 from findout.research.pending import Gate, How
+from findout.research.steering.checkpoint import Checkpoint, points_for
+from findout.research.steering.choices import resolve
 from findout.research.thread_files import are_current, write_thread_files
 from findout.research.view import Problem, Thread, ThreadList, UnreadableThread, view
 from findout.store import digests
@@ -70,18 +72,36 @@ def resume(
     backend: str | None = None,
     sandbox: SandboxChoice | None = None,
     budget: str | None = None,
+    checkpoints: str | bool | None = None,
+    answers: object = None,
 ) -> Thread:
-    """Decide the gate that was shown (`gate_id`, else the one that waits now), and go on."""
+    """Decide the gate that was shown (`gate_id`, else the one that waits now), and go on.
+
+    `answers` are for a checkpoint, and never pass a gate. Without them, a person at a terminal is
+    asked again, and anyone else takes the checkpoint's recommended options.
+    """
     thread_id = threads.resolve_id(store, thread_id)
     # Read before the lock is ours: a gate that comes up while we wait for it has not been shown.
     waiting = threads.read_thread(store, thread_id).pending
     shown = gate_id or (waiting.id if waiting else None)
     with threads.hold_thread(store, thread_id) as history:
         pending = history.pending
+        settings = history.settings
+        if not history.ending:
+            settings = _changed(history, gates_off, backend, sandbox, budget, checkpoints)
+        if answers is not None:
+            if not approve:
+                raise FindoutError("usage", "--answers cannot go with --reject.", "Give just one.")
+            way = how if how == "elicitation" else "answers"
+            resolve(history, _checkpoint_that_waits(history, shown), answers, by="human", how=way)
+        elif isinstance(pending, Checkpoint) and pending.id == shown and approve:
+            is_left_to_the_loop = how == "terminal" or settings.unattended
+            if not is_left_to_the_loop:
+                resolve(history, pending, {}, by="default", how="resumed without answers")
         if not approve and not isinstance(pending, Gate):
             history.journal.step("end", None, lambda: {"status": "abandoned"})
-        if not history.ending:
-            _change_settings(history, gates_off, backend, sandbox, budget)
+        if settings != history.settings and not history.ending:
+            history.journal.note("settings", settings.to_json())
         if isinstance(pending, Gate) and pending.id == shown:
             gates.record_decision(history, pending, approved=approve, how=how)
         drive(history)
@@ -103,7 +123,10 @@ def answer(
     with threads.hold_thread(store, thread_id) as history:
         check = partial(check_answer, history=history)
         shown = ask_id or (waiting.id if waiting else "")
-        accept_from_host(history.journal, _ask_that_waits(history), shown, given, check)
+        if isinstance(waits := _question_that_waits(history), Checkpoint):
+            resolve(history, _checkpoint_that_waits(history, shown), given, by="host", how="answer")
+        else:
+            accept_from_host(history.journal, waits, shown, given, check)
         drive(history)
         return view(history)
 
@@ -147,7 +170,24 @@ def report(store: Store, thread_id: str) -> tuple[Thread, str]:
     return thread, read_text(Path(thread.finding), limit=10**8)
 
 
-def _ask_that_waits(history: History) -> Ask | Assignment:
+def _checkpoint_that_waits(history: History, shown: str | None) -> Checkpoint:
+    pending = _question_that_waits(history)
+    if not isinstance(pending, Checkpoint):
+        raise FindoutError(
+            "nothing_asked",
+            f"The thread {history.id} waits for an answer ({pending.role}), not at a checkpoint.",
+            f"Give it with: {view(history).next}",
+        )
+    if pending.id != shown:
+        raise FindoutError(
+            "stale_ask",
+            f"Those answers are for {shown or 'something earlier'}, but {pending.id} waits now.",
+            "Read the thread's status, and answer the checkpoint that it shows.",
+        )
+    return pending
+
+
+def _question_that_waits(history: History) -> Ask | Assignment | Checkpoint:
     pending, thread = history.pending, view(history)
     if isinstance(pending, Gate):
         raise FindoutError(
@@ -164,16 +204,20 @@ def _ask_that_waits(history: History) -> Ask | Assignment:
     return pending
 
 
-def _change_settings(
+def _changed(
     history: History,
     gates_off: bool,
     backend: str | None,
     sandbox: SandboxChoice | None,
     budget: str | None,
-) -> None:
+    checkpoints: str | bool | None,
+) -> Settings:
     changes: dict[str, object] = {}
     if gates_off:
-        changes |= {"execute_gate": False, "memory_gate": False}
+        changes |= {"execute_gate": False, "memory_gate": False, "unattended": True}
+    if checkpoints is not None:
+        interactive = history.store.config().research_gates.interactive
+        changes["checkpoints"] = points_for(interactive, checkpoints)
     if sandbox:
         changes["sandbox"] = sandbox
     if backend:
@@ -183,8 +227,7 @@ def _change_settings(
     settings = history.settings.model_copy(update=changes)
     if backend or (budget and settings.backend and not history.brief.plan):
         settings.open_backend(history.store, edit=history.brief.change is not None)
-    if settings != history.settings:
-        history.journal.note("settings", settings.to_json())
+    return settings
 
 
 def _note_changed_plan(history: History, attendant: Attendant) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from findout.agents.pending import Ask, Assignment, Awaited
+from findout.research.steering.checkpoint import Checkpoint, checkpoint_from
 
 # How a gate was passed: by a person at a terminal or in an MCP client, or with nobody seen.
 How = Literal["terminal", "elicitation", "unattended"]
@@ -19,10 +20,12 @@ class Gate(Awaited):
     kind: Literal["gate"] = "gate"
 
 
-Pending = Gate | Ask | Assignment
+Pending = Gate | Ask | Assignment | Checkpoint
 
 
 def pending_from(data: dict[str, Any]) -> Pending:
+    if data["kind"] == "checkpoint":
+        return checkpoint_from(data)
     if data["kind"] == "task":
         return Assignment(**data)
     return Gate(**data) if data["kind"] == "gate" else Ask(**data)

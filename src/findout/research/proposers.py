@@ -6,6 +6,7 @@ from findout.agents.asking import Answer
 from findout.agents.backend import Question
 from findout.agents.oracle import Oracle
 from findout.lab.experiment import recorded_trials
+from findout.lab.output import Run
 from findout.lab.profile import is_table, profile
 from findout.lab.verdict import Verdict
 from findout.research import answers
@@ -17,6 +18,7 @@ from findout.research.prompting import render
 from findout.research.proposals import Frame, Hypothesis, Procedure, Takeaway, TakeawayKind
 from findout.research.repeats import turned_back
 from findout.research.schemas import schema_for
+from findout.research.steering import guidance
 
 _ITERATIONS_IN_A_PROMPT = 10
 
@@ -66,8 +68,20 @@ class ModelProposer:
         self._history, self._oracle = history, oracle
 
     def frame(self) -> Frame:
-        answer = answers.FrameAnswer.model_validate(self._answer("frame", 0))
-        return Frame(**dict(answer), experiments=self._history.brief.max_iterations)
+        return self.frame_with_questions(0)[0]
+
+    def frame_with_questions(self, most: int) -> tuple[Frame, list[answers.Clarification]]:
+        """With what the model found unclear, if it may ask."""
+        return self._frame(0, most)
+
+    def frame_again(self) -> Frame:
+        """Once the question has been clarified."""
+        return self._frame("clarified", 0)[0]
+
+    def _frame(self, ask: int | str, most: int) -> tuple[Frame, list[answers.Clarification]]:
+        answer = answers.FrameAnswer.model_validate(self._answer("frame", ask, may_ask=most))
+        frame = Frame(**dict(answer), experiments=self._history.brief.max_iterations)
+        return frame, answer.questions[:most]
 
     def hypothesize(self, number: int, grounding: Grounding) -> Hypothesis:
         frame, seeded = self._history.frame, self._history.brief.hypothesis
@@ -80,9 +94,32 @@ class ModelProposer:
         answer = self._answer("hypothesize", ask, grounding=grounding, turned_back=repeats)
         return Hypothesis.model_validate(answer)
 
+    def alternative(
+        self, number: int, place: int, grounding: Grounding, offered: list[str]
+    ) -> Hypothesis:
+        ask = f"{number} candidate {place}"
+        answer = self._answer("hypothesize", ask, grounding=grounding, offered=offered)
+        return Hypothesis.model_validate(answer)
+
     def design(self, number: int, grounding: Grounding) -> Procedure:
-        answer = self._answer("design", number, grounding=grounding)
-        return answers.DesignAnswer.model_validate(answer).procedure
+        return self._design(number, grounding=grounding)
+
+    def revise(self, number: int, round: int, grounding: Grounding, draft: Procedure) -> Procedure:
+        return self._design(f"{number} revision {round}", grounding=grounding, sent_back=draft)
+
+    def repair(self, number: int, attempt: int) -> Procedure:
+        crashed = self._history.iterations[number - 1].procedure
+        failed_run = self._failed_run(number)
+        return self._design(
+            f"{number} repair {attempt}", crashed=crashed, failed_run=failed_run, judged=[]
+        )
+
+    def replicate(self, number: int) -> Procedure:
+        """Shown no earlier script, result or advice, any of which could pass a mistake on."""
+        return self._design(f"{number} replica", judged=[], advice=[], replica=True)
+
+    def _design(self, ask: int | str, **context: object) -> Procedure:
+        return answers.DesignAnswer.model_validate(self._answer("design", ask, **context)).procedure
 
     def learn(self, number: int, hypothesis: Hypothesis, verdict: Verdict) -> Takeaway:
         if number <= iterations_from_grd(self._history):  # it must resume with no model at hand
@@ -97,20 +134,23 @@ class ModelProposer:
         history, data = self._history, self._history.data
         described = data and history.journal.step("profile", None, lambda: {"text": profile(data)})
         judged = [iteration for iteration, _ in history.judged][-_ITERATIONS_IN_A_PROMPT:]
-        trials = recorded_trials(history.journal, judged[-1].number) if judged else []
-        failed = [run for trial in trials for run in trial.runs.values() if run.failure]
-        prompt = render(
-            role,
-            brief=history.brief,
-            frame=history.frame,
-            design=history.design,
-            profile=described and described["text"],
-            is_table=data is not None and is_table(data),
-            judged=judged,
-            current=history.latest,
-            failed_run=failed[0] if failed else None,
-            **context,
-        )
-        return Question(
-            role, prompt, schema_for(role, history.design, [each.id for each in history.passages])
-        )
+        usual = {
+            "brief": history.brief,
+            "frame": history.frame,
+            "design": history.design,
+            "profile": described and described["text"],
+            "is_table": data is not None and is_table(data),
+            "judged": judged,
+            "current": history.latest,
+            "failed_run": self._failed_run(judged[-1].number) if judged else None,
+            "clarified": guidance.clarifications(history),
+            "advice": guidance.advice(history),
+            "pivot": guidance.is_pivoting(history),
+        }
+        passages, may_ask = [each.id for each in history.passages], bool(context.get("may_ask"))
+        schema = schema_for(role, history.design, passages, may_ask=may_ask)
+        return Question(role, render(role, **usual | context), schema)
+
+    def _failed_run(self, number: int) -> Run | None:
+        trials = recorded_trials(self._history.journal, number)
+        return next((run for trial in trials for run in trial.runs.values() if run.failure), None)

@@ -34,7 +34,7 @@ def unrepeated(
         return propose()
     while not history.journal.find("out_of_ideas"):
         hypothesis = propose()
-        if not (repeat := _repeat_of(history, hypothesis.statement)):
+        if not (repeat := repeat_of(history, hypothesis.statement)):
             return hypothesis
         if history.frame and history.frame.mode == "test":  # no other claim would answer it
             raise _refusal(history, repeat)
@@ -48,7 +48,7 @@ def unrepeated(
     raise OutOfIdeas
 
 
-def _repeat_of(history: History, statement: str) -> Data | None:
+def repeat_of(history: History, statement: str) -> Data | None:
     """The thread's own refutations count too, though they reach the file only at its end."""
     for iteration, verdict in history.judged:
         earlier = iteration.hypothesis.statement

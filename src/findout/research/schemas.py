@@ -22,13 +22,17 @@ _KEYS_LEFT_OUT = {
 }
 
 
-def schema_for(role: str, design: Design | None, passages: list[str]) -> dict[str, Any]:
+def schema_for(
+    role: str, design: Design | None, passages: list[str], *, may_ask: bool = False
+) -> dict[str, Any]:
     """Once the design is frozen, only its own keys are offered."""
     schema: dict[str, Any] = trimmed(ANSWERS[role].model_json_schema())
     for name, definition in schema.get("$defs", {}).items():
-        del definition["additionalProperties"]
-        for key in _KEYS_LEFT_OUT[name]:
+        definition.pop("additionalProperties", None)
+        for key in _KEYS_LEFT_OUT.get(name, ()):
             del definition["properties"][key]
+    if role == "frame" and not may_ask:
+        del schema["properties"]["questions"], schema["$defs"]["Clarification"]
     if role == "hypothesize" and passages:
         schema["properties"]["cites"]["items"]["enum"] = passages
     elif role == "hypothesize":

@@ -3,9 +3,10 @@
 import json
 
 from findout.agents.choose import HOST
-from findout.agents.pending import Ask, Assignment
+from findout.agents.pending import Assignment
 from findout.research.change.words import ending_of, search_lines
-from findout.research.pending import Gate
+from findout.research.pending import Gate, Pending
+from findout.research.steering.checkpoint import Checkpoint, checkpoint_lines
 from findout.research.view import JudgedIteration, Thread
 from findout.research.wording import caveat_lines, ending_in_words, evidence_lines
 from findout.store.text import one_line, visible
@@ -37,9 +38,12 @@ def thread_lines(thread: Thread) -> list[str]:
     ]
 
 
-def pending_lines(pending: Gate | Ask | Assignment) -> list[str]:
+def pending_lines(pending: Pending) -> list[str]:
     if isinstance(pending, Gate):
         return pending.shown.split("\n")
+    if isinstance(pending, Checkpoint):
+        form = 'Answer as {"q1": {"label": LABEL, "text": TEXT}}, or leave out what is recommended.'
+        return [*checkpoint_lines(pending), "", form]
     if isinstance(pending, Assignment):
         done = 'When the files are edited, answer {"summary": "what you changed"}.'
         return [*visible(pending.prompt).split("\n"), "", f"Edit in: {pending.folder}", done]
@@ -71,6 +75,8 @@ def _standing(thread: Thread) -> list[str]:
         return [f"running, but waiting until {wait.until}: {visible(wait.reason)}."]
     if isinstance(thread.pending, Gate):
         return [f"paused at the {thread.pending.gate} gate."]
+    if isinstance(thread.pending, Checkpoint):
+        return [f"paused at the {thread.pending.point} checkpoint."]
     if thread.pending:
         return [f"paused for an answer ({thread.pending.role})."]
     if thread.status == "paused":

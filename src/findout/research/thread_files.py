@@ -7,6 +7,8 @@ from findout.lab.experiment import recorded_trials
 from findout.research.finding import finding_text
 from findout.research.history import History, Iteration
 from findout.research.pending import Gate
+from findout.research.steering.checkpoint import Checkpoint
+from findout.research.steering.files import as_grds, write_steering_files
 from findout.store import formats
 from findout.store.files import json_text, write_if_changed
 from findout.store.markdown import inline
@@ -28,6 +30,7 @@ def write_thread_files(history: History) -> None:
             write_if_changed(place / "plan.json", json_text(_plan(history, iteration)))
             if iteration.verdict:
                 write_if_changed(place / "result.json", json_text(_result(history, iteration)))
+    write_steering_files(history)
     if history.has_concluded:
         write_if_changed(folder / "FINDING.md", finding_text(history))
     if persisted := history.journal.find("persist"):
@@ -51,6 +54,8 @@ def _state(history: History) -> dict[str, Any]:
     station = "persist" if history.has_concluded else "run"
     if isinstance(pending, Ask):
         station = "seed" if pending.role == "frame" else pending.role
+    elif isinstance(pending, Checkpoint):
+        station = pending.point
     return {
         "format": formats.JOURNAL,
         "id": history.id,
@@ -63,6 +68,8 @@ def _state(history: History) -> dict[str, Any]:
         "budgetUsed": len(history.journal.all("trial")),
         "currentStation": "finalize" if history.ending else station,
         "pendingGate": pending.gate if isinstance(pending, Gate) else None,
+        **({"pendingCheckpoint": as_grds(pending)} if isinstance(pending, Checkpoint) else {}),
+        "resurveyCount": len(history.journal.all("resurvey")),
         "createdAt": history.journal.entries[0].at,
         **({"errorReason": history.error["message"]} if history.error else {}),
         "journalHead": history.journal.head,

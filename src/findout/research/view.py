@@ -12,8 +12,9 @@ from findout.lab.experiment import Tally, recorded_trials
 from findout.lab.verdict import Interval, Verdict
 from findout.research.change.progress import Progress, progress_of
 from findout.research.history import Ending, History
-from findout.research.pending import Gate
+from findout.research.pending import Pending
 from findout.research.proposals import Mode
+from findout.research.steering.checkpoint import Checkpoint
 from findout.store.records import Record
 from findout.store.workspace import Store
 
@@ -61,8 +62,8 @@ class Thread(Record):
     max_iterations: int
     iterations: list[JudgedIteration]
     current: CurrentIteration | None
-    pending: Gate | Ask | Assignment | None
-    queue: list[Gate | Ask] = []
+    pending: Pending | None
+    queue: list[Pending] = []
     error: Problem | None
     next: str | None
     folder: str
@@ -108,6 +109,10 @@ def view(history: History, *, running: bool = False) -> Thread:
     if isinstance(pending, Ask | Assignment):
         next_step = command_line(
             history.store, "answer", history.id, "--file", "answer.json", "--ask", pending.id
+        )
+    elif isinstance(pending, Checkpoint):
+        next_step = command_line(
+            history.store, "research", "resume", history.id, "--answers", "answers.json"
         )
     finding, change = history.folder / "FINDING.md", progress_of(history)
     return Thread(

@@ -20,8 +20,11 @@ def ending_in_words(ending: Ending, verdicts: list[Verdict], max_iterations: int
         return f"The evidence supports {', '.join(named('supported'))}{unless}."
     if ending == "refuted":
         return "The target was clearly missed. That does not show that the opposite claim holds."
+    extent = f"within the limit of {count(max_iterations, 'iteration')}"
+    if len(verdicts) < max_iterations:
+        extent = f"in {len(verdicts)} of at most {count(max_iterations, 'iteration')}"
     return (
-        f"Nothing was supported within the limit of {count(max_iterations, 'iteration')}: "
+        f"Nothing was supported {extent}: "
         f"{len(named('refuted'))} refuted, {len(named('inconclusive'))} inconclusive."
     )
 
@@ -37,6 +40,10 @@ def evidence_lines(verdict: Verdict) -> list[str]:
         min(1, len(lines)),
         f"Estimate {verdict.measured} ({verdict.test}, over {over.get(verdict.over, 'rows')}).",
     )
+    if "replication" in details:
+        lines.append(
+            f"Written again, the analysis gave {figure(details['replication']['second'])}."
+        )
     if "wins" in details:
         lines.append(
             f"Mean {figure(details['mean'])}, worst {figure(details['worst'])}. "

@@ -37,7 +37,9 @@ def _carry_on_thread(store: Store, thread_id: str) -> None:
 
     def drive(history: History) -> None:
         _signal_ready()
-        operations.advance(history, Attendant())
+        attendant = Attendant()
+        attendant.audience = "person"  # the server asks them, once the thread has paused
+        operations.advance(history, attendant)
 
     operations.carry_on(store, thread_id, drive)
 

@@ -1,15 +1,18 @@
-"""Asking the person at a gate, in whichever way the client's protocol version has.
+"""Asking the person at a gate or a checkpoint, in whichever way the client's protocol version has.
 
 The SDK's `Resolve(Elicit)` asks before a tool runs, but a gate only appears while it does.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 from mcp import MCPError
 from mcp.server.mcpserver import Context
 from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult, InputRequiredResult
 
 from findout.research.pending import Gate
+from findout.research.steering.checkpoint import Checkpoint, checkpoint_lines
+from findout.store.text import one_line
 
 # From this version on, a tool returns its question, and is called again with the reply.
 _ROUND_TRIP_VERSION = "2026-07-28"
@@ -23,9 +26,12 @@ _FORM = {
 
 @dataclass(frozen=True)
 class Decision:
+    """At a checkpoint, `approved` means only that there are `answers`."""
+
     thread_id: str
     gate_id: str
     approved: bool
+    answers: dict[str, dict[str, Any]] | None = None
 
 
 def can_ask(context: Context) -> bool:
@@ -34,23 +40,28 @@ def can_ask(context: Context) -> bool:
     return elicitation is not None and (elicitation.form is not None or elicitation.url is None)
 
 
-async def ask(context: Context, thread_id: str, gate: Gate) -> Decision | InputRequiredResult:
-    message = f"{gate.shown}\n\nApprove?"
+async def ask(
+    context: Context, thread_id: str, waiting: Gate | Checkpoint
+) -> Decision | InputRequiredResult:
+    if isinstance(waiting, Gate):
+        message, form = f"{waiting.shown}\n\nApprove?", _FORM
+    else:
+        message, form = "\n".join(checkpoint_lines(waiting)), _form_for(waiting)
     if (context.protocol_version or "") >= _ROUND_TRIP_VERSION:
         request = ElicitRequest(
-            params=ElicitRequestFormParams(message=message, requested_schema=_FORM)
+            params=ElicitRequestFormParams(message=message, requested_schema=form)
         )
         # The SDK seals this state, so a client cannot turn a yes toward another gate.
         return InputRequiredResult(
-            input_requests={_KEY: request}, request_state=f"{thread_id} {gate.id}"
+            input_requests={_KEY: request}, request_state=f"{thread_id} {waiting.id}"
         )
     try:
         reply = await context.session.elicit_form(
-            message, _FORM, related_request_id=context.request_id
+            message, form, related_request_id=context.request_id
         )
     except MCPError:  # the client could not ask, so nobody approved
         reply = None
-    return Decision(thread_id, gate.id, _is_yes(reply))
+    return _decision(thread_id, waiting.id, reply)
 
 
 def returned_decision(context: Context) -> Decision | None:
@@ -58,10 +69,27 @@ def returned_decision(context: Context) -> Decision | None:
     if not context.request_state:
         return None
     thread_id, gate_id = context.request_state.rsplit(" ", 1)
-    return Decision(thread_id, gate_id, _is_yes((context.input_responses or {}).get(_KEY)))
+    return _decision(thread_id, gate_id, (context.input_responses or {}).get(_KEY))
 
 
-def _is_yes(reply: object) -> bool:
+def _form_for(checkpoint: Checkpoint) -> dict[str, Any]:
+    """A form is flat. Nothing is filled in, so that text alone can stand for an option."""
+    fields: dict[str, Any] = {}
+    for question in checkpoint.questions:
+        labels = [option.label for option in question.options]
+        fields[question.id] = {"type": "string", "title": one_line(question.ask), "enum": labels}
+        fields[f"{question.id}_text"] = {"type": "string", "title": question.freeform}
+    return {"type": "object", "properties": fields}
+
+
+def _decision(thread_id: str, asked_id: str, reply: object) -> Decision:
     if not isinstance(reply, ElicitResult) or reply.action != "accept":
-        return False
-    return (reply.content or {}).get("approve") is True
+        return Decision(thread_id, asked_id, approved=False)
+    content = reply.content or {}
+    if asked_id.startswith("gate-"):
+        return Decision(thread_id, asked_id, content.get("approve") is True)
+    answers: dict[str, dict[str, Any]] = {}
+    for name, value in content.items():
+        question, _, part = name.partition("_")
+        answers.setdefault(question, {})[part or "label"] = value
+    return Decision(thread_id, asked_id, approved=True, answers=answers)

@@ -13,6 +13,7 @@ from findout.research import operations
 from findout.research.brief import Request
 from findout.research.history import History
 from findout.research.pending import Gate
+from findout.research.steering.checkpoint import Checkpoint
 from findout.research.threads import is_running
 from findout.research.view import Thread
 from findout.research.worker import run_detached
@@ -117,7 +118,12 @@ def _hand_over(store: Store, thread: Thread) -> str:
 
 def _approve(store: Store, decision: elicitation.Decision) -> None:
     thread = operations.resume(
-        store, decision.thread_id, _leave_to_worker, how="elicitation", gate_id=decision.gate_id
+        store,
+        decision.thread_id,
+        _leave_to_worker,
+        how="elicitation",
+        gate_id=decision.gate_id,
+        answers=decision.answers,
     )
     _hand_over(store, thread)
 
@@ -132,9 +138,10 @@ async def _attend(context: Context, store: Store, wait: float, begin: Callable[[
                 await off_loop(_approve, store, decision)
             thread = await _settled(context, store, thread_id, wait)
             declined = decision is not None and not decision.approved
-            if not isinstance(thread.pending, Gate) or declined or not elicitation.can_ask(context):
+            waiting = None if declined or not elicitation.can_ask(context) else thread.pending
+            if not isinstance(waiting, Gate | Checkpoint):
                 return thread_replies.thread_reply(thread)
-            asked = await elicitation.ask(context, thread_id, thread.pending)
+            asked = await elicitation.ask(context, thread_id, waiting)
             if isinstance(asked, InputRequiredResult):
                 return asked
             decision = asked

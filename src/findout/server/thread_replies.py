@@ -51,6 +51,11 @@ def _next_step(thread: Thread) -> str:
         return (
             f'Call thread_answer with id="{thread.id}", ask="{thread.pending.id}" and your answer.'
         )
+    if thread.pending and thread.pending.kind == "checkpoint":
+        return (
+            "Put these questions to the person. Then call thread_answer with "
+            f'id="{thread.id}", ask="{thread.pending.id}" and their answers.'
+        )
     if thread.pending:
         return (
             "Only a person can approve this gate. Show them the text above, and ask them to run "

@@ -96,7 +96,7 @@ def register(server: Server, store: Store) -> None:
     ) -> Reply:
         """Show a thread: its verdicts, its progress, and what it waits for. Poll while it runs.
 
-        If it waits at a gate and the client can ask the person, this asks them.
+        If it waits at a gate or checkpoint and the client can ask the person, this asks them.
         """
         from findout.server import thread_calls as calls
 

@@ -1,0 +1,1 @@
+"""The stages that steer a thread: checkpoints, re-surveys, repairs and replication."""
