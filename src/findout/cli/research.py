@@ -121,7 +121,7 @@ def start(
     given = invocation(context, folder, as_json)
     if (
         question
-        and (hint := did_you_mean(question[0], ("status", "resume", "report")))
+        and (hint := did_you_mean(question[0], ("status", "resume", "report", "portfolio")))
         and len(question) < 3
         and " " not in question[0]
     ):
@@ -240,9 +240,11 @@ def resume(
 def report(
     context: typer.Context, thread_id: ThreadId, folder: Folder = None, as_json: AsJson = False
 ) -> None:
-    """Print a finished thread's FINDING.md."""
+    """Print a finished thread's FINDING.md, and write its PAPER.md with figures."""
     from findout.cli import present
-    from findout.research import operations
+    from findout.research.paper import operations
 
     given = invocation(context, folder, as_json)
-    present.report(*operations.report(given.store(), thread_id), given)
+    thread, finding = operations.report(given.store(), thread_id)
+    present.report(thread, finding, given)
+    typer.echo(f"Paper: {thread.paper}" if thread.paper else operations.READ_ONLY, err=True)

@@ -11,7 +11,7 @@ from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache, lru_cache
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
@@ -36,6 +36,7 @@ _FEWEST_SHARED_TO_DROP_ONE = 4
 @dataclass(frozen=True)
 class _Claim:
     terms: tuple[str, ...]
+    runs: list[list[str]]
     directions: tuple[str, ...]
     links: tuple[str, ...]
     baseline: str | None
@@ -50,18 +51,21 @@ def says_the_same(earlier: str, later: str) -> bool:
         bool(new.terms)
         and old.negated == new.negated
         and Counter(old.directions) == Counter(new.directions)
-        and _same_terms(set(old.terms), set(new.terms))
+        and _same_terms(old.terms, new.terms)
         and _same_parts(old, new)
     )
 
 
-def _same_terms(old: set[str], new: set[str]) -> bool:
-    """A word may be left out. One that is added may be what makes the idea work."""
+def _same_terms(earlier: tuple[str, ...], later: tuple[str, ...]) -> bool:
+    """A word may be left out, but not the first, which is mostly what was done. One that is added
+    may be what makes the idea work."""
+    old, new = set(earlier), set(later)
     if new == old:
         return True
     dropped = old - new
     return (
         new < old
+        and earlier[0] in new
         and len(new) >= _FEWEST_SHARED_TO_DROP_ONE
         and len(dropped) == 1
         and bool(re.fullmatch("[a-z]{4,}", next(iter(dropped))))
@@ -74,9 +78,24 @@ def _same_parts(old: _Claim, new: _Claim) -> bool:
     if old.baseline and new.baseline and old.baseline != new.baseline:
         return False
     order = [term for term in dict.fromkeys(old.terms) if term in new.terms]
-    if order == list(dict.fromkeys(new.terms)):
+    moved = [
+        pair for pair in zip(order, dict.fromkeys(new.terms), strict=True) if len(set(pair)) > 1
+    ]
+    if not moved or _is_one_phrase_turned(moved, old, new):
         return old.directions == new.directions
     return old.links != new.links  # the same frame around words in another order swaps their parts
+
+
+def _is_one_phrase_turned(moved: list[tuple[str, str]], old: _Claim, new: _Claim) -> bool:
+    """As `gradient clipping` into `clipping the gradients`, with no verb between the two."""
+    before, after = (list(words) for words in zip(*moved, strict=True))
+    return any(before[at:] + before[:at] == after for at in range(1, len(before))) and all(
+        any(_are_adjacent(run, before) for run in claim.runs) for claim in (old, new)
+    )
+
+
+def _are_adjacent(run: list[str], terms: list[str]) -> bool:
+    return any(set(run[at : at + len(terms)]) == set(terms) for at in range(len(run)))
 
 
 def _plain(text: str) -> str:
@@ -93,8 +112,10 @@ def _claim(statement: str) -> _Claim:
         words = ["UP" if word == "BETTER" else word for word in words]
     against = words[words.index(BASELINE) + 1 :] if BASELINE in words else []
     named = takewhile(_is_term, (word for word in against if word not in FILLER))
+    unbroken = [word for word in words if word not in ("a", "an", "the", "and")]
     return _Claim(
         terms=tuple(_term(word) for word in words if _is_term(word)),
+        runs=[list(map(_term, run)) for is_term, run in groupby(unbroken, _is_term) if is_term],
         directions=tuple(word for word in words if word in DIRECTIONS),
         links=tuple(word for word in words if word in LINKS or word == BASELINE),
         baseline=next(map(_term, named), None),
@@ -106,6 +127,7 @@ def _words(statement: str) -> list[str]:
     text = unicodedata.normalize("NFKC", statement).translate(_AS_TYPED).replace("\u2212", "-")
     text = re.sub(r"(?<=\w )A\b", "\u03b1", text)  # "plan A" is a name, and "a plan" is not
     text = re.sub(r"\b(?:can|won|(\w+)n)'t\b", r"\1 not", " ".join(text.casefold().split()))
+    text = re.sub(r"\b(re|pre|de|un|co|sub|multi)-(?=[a-z])", r"\1", text)
     for symbol, meaning in _SYMBOLS:
         text = text.replace(symbol, f" {meaning} ")
     text = " ".join(vocabulary.NUMBER_WORDS.get(word, word) for word in _TOKEN.findall(text))
@@ -123,7 +145,7 @@ def _term(word: str) -> str:
     if re.fullmatch(rf"{_NUMBER}(?:e-?\d+)?", word):
         exact = word.endswith(".10")  # more often a version than one and a tenth
         return word if exact else str(Decimal(word.replace(",", "")).normalize())
-    return _stemmer().analyze(re.sub(r"(?<=\w{3})is(?=e[sd]?$|ing$|ation$)", "iz", word))[0]
+    return _stemmer().analyze(re.sub(r"(?<=\w{3})is(?=e[sdr]?$|ing$|ation$)", "iz", word))[0]
 
 
 @cache

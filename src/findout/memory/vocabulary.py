@@ -11,7 +11,7 @@ DIRECTIONS = frozenset(
 REVERSING = re.findall(
     r"\w+",
     """
-    removing removal disabling dropping skipping avoiding deleting omitting eliminating preventing
+    removing disabling dropping skipping avoiding deleting omitting eliminating preventing
     stopping ignoring bypassing reverting reversing reverse inverse negatively negative rarely
     hardly barely only except unless until before after half halving doubling nothing none lacks
     """,
@@ -46,7 +46,8 @@ FILLER = frozenset(
         go goes come comes expect expected predict hypothesis hypothesize believe think
         significantly noticeably measurably substantially considerably clearly markedly actually
         really simply greatly indeed likely probably much overall total each every amount
-        approach method technique strategy way code implementation version based
+        approach method technique strategy way code implementation version based consumption
+        here fact again now very quite far lot instead try trying propose claim
         """,
     )
 )
@@ -91,6 +92,7 @@ PHRASES = tuple(
         (_UP, "UP"),
         (r"results? in|resulting in|turn(?:s|ing)? on|enabl(?:e[sd]?|ing)", ""),
         (r"run ?time|(?:running|execution) time", "time"),
+        (r"removal", "removing"),
         (r"memoi[sz](?:e[sd]?|ing|ation)", "cache"),
         (r"associated|correlated|linked|correlates", "associated"),
         (r"per ?cent", "%"),

@@ -1,18 +1,48 @@
 """The `more` tools for memory, the portfolio and papers."""
 
+from pathlib import Path
 from typing import Annotated
 
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from findout.server.parameters import Offset
+from findout.server.parameters import WAIT_SECONDS, Offset, WaitSeconds
 from findout.server.replies import fitted, off_loop
-from findout.server.tools import READS, WRITES, Server
+from findout.server.tools import REACHES_OUT, READS, WRITES, Server
 from findout.store.workspace import Store
 
 
 def register(server: Server, store: Store) -> None:
+    _reports(server, store)
     _dead_ends(server, store)
+
+
+def _reports(server: Server, store: Store) -> None:
+    @server.offer(REACHES_OUT, "research portfolio", status=str, threads=list, report=str)
+    async def research_portfolio(
+        ids: Annotated[list[str] | None, Field(description="Default: every thread.")] = None,
+        topic: Annotated[str | None, Field(description="Those that a synthesis seeded.")] = None,
+        concurrency: int | None = None,
+        force: Annotated[bool, Field(description="Also go on with those that failed.")] = False,
+        wait_seconds: WaitSeconds = WAIT_SECONDS,
+    ) -> CallToolResult:
+        """Advance several threads at once, and rank them. This never approves a gate. While its
+        status is `running`, call it again with the same arguments."""
+        from findout.server.portfolio_calls import portfolio
+
+        wishes = (store, tuple(ids or ()), topic, concurrency, force)
+        return await off_loop(portfolio, wishes, wait_seconds)
+
+    @server.offer(WRITES, "research report", paper=str | None, figures=list)
+    async def research_paper(id: str, offset: Offset = 0) -> CallToolResult:
+        """Write a finished thread's PAPER.md and figures from its record, and read the paper."""
+        from findout.research.paper import operations
+        from findout.store.text import read_text
+
+        done, _ = await off_loop(operations.report, store, id)
+        text = read_text(Path(done.paper), 10**8) if done.paper else operations.READ_ONLY
+        keys = {"id", "status", "paper", "figures"}
+        return fitted(done.model_dump(mode="json", include=keys), [text], offset)
 
 
 def _dead_ends(server: Server, store: Store) -> None:

@@ -1,0 +1,1 @@
+"""PAPER.md: a finished thread written up by code, from its record alone."""

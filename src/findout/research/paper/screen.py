@@ -1,0 +1,63 @@
+"""Keeping out of a paper the numbers and citations that a proposer only said."""
+
+import re
+from collections.abc import Iterator
+
+from findout.library.quotes.numbers import unsupported_figures
+from findout.research.history import History
+from findout.research.wording import evidence_lines
+from findout.store.text import one_line
+
+_YEAR = r"(?:1[89]|20)\d\d[a-z]?"
+_NAME = r"[A-Z\u00c0-\u00de][\w'\u2019-]+"
+_AUTHORS = rf"{_NAME}(?:(?:,| and| &) {_NAME}){{0,5}}"
+_CITATION = re.compile(
+    r"(?:https?://|www\.|(?i:doi|arxiv)(?::\s?|\.org/))[^\s)\]]+|\b10\.\d{4,9}/\S+"
+    r"|\b\d{4}\.\d{4,5}v\d+|(?<![\w\]])\[(?:[@^][^\]]{1,80}|\d+(?:[,\u2013-]\d+)*)\]"
+    r"|\\cite\w*\{[^}]*\}|\bsrc-[\w#-]+"
+    rf"|{_NAME} et al\b\.?(?:,? \(?{_YEAR}\)?)?|{_AUTHORS} \({_YEAR}\)"
+    rf"|[(\[](?:see |cf\. )?{_AUTHORS},? ?{_YEAR}(?:[,;][^)\]]{{0,200}})?[)\]]"
+)
+# These name no work in a fixed form, so they drop a sentence but are not cut out of one.
+_APPEAL = re.compile(
+    rf"(?i:according to|as (?:shown|reported|described|proved|proven) (?:in|by)) (?:the )?[A-Z\"]"
+    rf"|{_NAME},? {_YEAR}\b|\[[^\]]*\w[^\]]*\]"
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\bal\.)\s+(?=[^a-z\d(])|(?<=\u3002)")
+_MULTIPLES = re.compile(r"\b(?:\w+fold|twice|doubl\w+|tripl\w+|halv\w+|\w+ (?:times|per ?cent))\b")
+
+
+class Screen:
+    def __init__(self, history: History) -> None:
+        self._is_a_plan = history.brief.plan is not None
+        self._known = " ; ".join(self._record(history))
+        self.left_out = 0
+
+    def claim(self, statement: str) -> str:
+        """Its numbers are what was put to the test. Only code, or a person's plan, may cite."""
+        statement = one_line(statement)
+        return statement if self._is_a_plan else _CITATION.sub("(citation left out)", statement)
+
+    def prose(self, text: str) -> str:
+        """Whole sentences go, since one with its source cut out would still stand as fact."""
+        sentences = [each for each in _SENTENCE_END.split(one_line(text)) if each]
+        kept = [each for each in sentences if self._is_borne_out(each)]
+        self.left_out += len(sentences) - len(kept)
+        return " ".join(kept)
+
+    def _is_borne_out(self, sentence: str) -> bool:
+        if _CITATION.search(sentence) or _APPEAL.search(sentence):
+            return False
+        multiples = _MULTIPLES.findall(sentence.lower())
+        return all(each in self._known.lower() for each in multiples) and not unsupported_figures(
+            sentence, [self._known]
+        )
+
+    def _record(self, history: History) -> Iterator[str]:
+        yield history.brief.question
+        yield history.frame.contract.goal if history.frame else ""
+        yield from (self.claim(each.hypothesis.statement) for each in history.iterations)
+        for _, verdict in history.judged:
+            yield from (verdict.reason, *evidence_lines(verdict))
+            for value in filter(None, (verdict.estimate, *(verdict.interval or ()))):
+                yield from (f"{float(f'{value:.{digits}g}'):.12f}" for digits in range(2, 7))

@@ -1,0 +1,202 @@
+"""The paper's sections, which are GRD's."""
+
+from collections.abc import Iterable, Iterator
+
+from findout.lab.verdict import Verdict
+from findout.research.grd import ONE_RUN
+from findout.research.history import History, Iteration
+from findout.research.paper.figures import Chart
+from findout.research.paper.screen import Screen
+from findout.research.wording import caveat_lines, ending_in_words, evidence_lines
+from findout.store.markdown import fenced, inline
+from findout.store.text import count, shorten
+
+_MODES = {
+    "test": "tested one claim, up to the first conclusive verdict",
+    "search": "searched for an approach that meets the goal",
+    "all": "judged every hypothesis",
+}
+
+
+class Paper:
+    def __init__(self, history: History, charts: list[Chart]) -> None:
+        self._history, self._charts = history, charts
+        self._screen, self._iterations = Screen(history), history.iterations
+        self._judged = history.judged
+        self._sources = list(dict.fromkeys(each.source for each in history.passages))
+
+    def text(self) -> str:
+        # Written in this order, so that Limitations can count what the others left out.
+        sections = {
+            "Abstract": self._abstract(),
+            "Introduction": self._introduction(),
+            "Related Work": self._related_work(),
+            "Method": self._method(),
+            "Results": self._results(),
+            "Discussion": self._discussion(),
+            "Limitations": self._limitations(),
+            "Future Work": self._future_work(),
+            "References": self._references(),
+        }
+        blocks = [f"# {inline(self._history.brief.question)}"]
+        for heading, section in sections.items():
+            blocks += [f"## {heading}", *section]
+        return "\n\n".join(blocks) + "\n"
+
+    def _claim(self, iteration: Iteration) -> str:
+        return inline(self._screen.claim(iteration.hypothesis.statement))
+
+    @property
+    def _goal(self) -> str:
+        frame = self._history.frame
+        return inline(frame.contract.in_words(self._history.design)) if frame else "not recorded"
+
+    def _abstract(self) -> Iterator[str]:
+        history, verdicts = self._history, [verdict for _, verdict in self._judged]
+        ending = history.ending or history.conclusion
+        yield (
+            f"The goal was {self._goal}. After {count(len(verdicts), 'experiment')} the thread "
+            f"ended **{ending}**. {ending_in_words(ending, verdicts, history.brief.max_iterations)}"
+        )
+        decisive = [
+            f"**h{each.number}**, {verdict.verdict}: {self._claim(each)} ({_measured(verdict)})"
+            for each, verdict in self._judged
+            if verdict.verdict == ending
+        ]
+        yield from [_bullets(decisive)] if decisive else ()
+
+    def _introduction(self) -> Iterator[str]:
+        by = "a plan" if self._history.brief.plan else "a model"
+        yield f"The hypotheses came from {by}, and code gave every verdict."
+        lines = []
+        for each in self._iterations:
+            rationale = inline(self._screen.prose(each.hypothesis.rationale))
+            why = f" _Rationale, as proposed:_ {rationale}" if rationale else ""
+            lines.append(f"**h{each.number}:** {self._claim(each)}{self._markers(each)}{why}")
+        yield _bullets(lines or ["No hypothesis was stated."])
+
+    def _markers(self, iteration: Iteration) -> str:
+        cited = {p.source for p in self._history.passages if p.id in iteration.hypothesis.cites}
+        return "".join(f" [{at}]" for at, name in enumerate(self._sources, 1) if name in cited)
+
+    def _related_work(self) -> Iterator[str]:
+        if not self._sources:
+            yield "The record holds no passage from the library, so no earlier work is cited."
+            return
+        yield "The thread was grounded on these passages. They are context, and decided no verdict."
+        yield _bullets(
+            f'"{inline(shorten(each.text, 400))}" [{self._sources.index(each.source) + 1}]'
+            + (f", page {each.page}" if each.page else "")
+            for each in self._history.passages
+        )
+
+    def _method(self) -> Iterator[str]:
+        history, frame = self._history, self._history.frame
+        if frame is None or history.design is None:
+            yield "The record holds no contract."
+            return
+        did = _MODES.get(frame.mode, f"ran in {frame.mode} mode")
+        yield f"The thread {did}, with a {history.design} design. Supported means {self._goal}."
+        if any(ONE_RUN in verdict.labels for _, verdict in self._judged):
+            yield "GRD judged each of its iterations by one run, against a goal of its own."
+        if any(ONE_RUN not in verdict.labels for _, verdict in self._judged):
+            yield (
+                "findout froze the contract before its first trial. An alpha of "
+                f"{frame.contract.alpha:g} bounds the chance of any wrong verdict, and is shared "
+                f"by {count(frame.experiments, 'experiment')}."
+            )
+        if frame.contract.same:
+            yield f"Both arms had to agree on {inline(', '.join(frame.contract.same))}."
+        if data := history.journal.find("data"):
+            yield f"The data was {inline(history.brief.data or '')} (SHA-256 `{data['sha256']}`)."
+
+    def _results(self) -> Iterator[str]:
+        rows = [["", "Hypothesis", "Verdict", "Estimate", "Trials or rows"], ["---"] * 5]
+        for each in self._iterations:
+            verdict = each.verdict
+            measured = (verdict.verdict, verdict.measured, f"{verdict.trials:,}") if verdict else ()
+            outcome = measured or ("not judged", "", "")
+            rows.append([f"h{each.number}", self._claim(each), *outcome])
+        yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        for at, chart in enumerate(self._charts, 1):
+            yield f"![Figure {at}]({chart.file})"
+            yield f"**Figure {at}.** {inline(chart.caption)}"
+        for each, verdict in self._judged:
+            yield f"### h{each.number}, {verdict.verdict}"
+            yield _bullets(map(inline, (verdict.reason, *evidence_lines(verdict))))
+            if each.procedure and (commands := each.procedure.commands):
+                yield fenced("\n".join(f"{arm}: {line}" for arm, line in commands.arms.items()))
+            elif each.procedure and (table := each.procedure.table):
+                yield fenced(table.model_dump_json(exclude_defaults=True), "json")
+
+    def _discussion(self) -> Iterator[str]:
+        outcomes = {
+            "supported": "Met the goal",
+            "refuted": "Missed the goal, which does not show that the opposite holds",
+            "inconclusive": "Settled nothing, either way",
+        }
+        lines = [
+            f"{meaning}: {_names(named)}."
+            for outcome, meaning in outcomes.items()
+            if (named := [each for each, verdict in self._judged if verdict.verdict == outcome])
+        ]
+        for each, _ in self._judged:
+            said = each.takeaway.content if each.takeaway and each.takeaway.by == "model" else ""
+            if kept := self._screen.prose(said):
+                lines.append(f"The model's reading of h{each.number}, untested: {inline(kept)}")
+        yield _bullets(lines or ["Nothing was judged."])
+
+    def _limitations(self) -> Iterator[str]:
+        history = self._history
+        by_caveat: dict[str, list[Iteration]] = {}
+        for each, verdict in self._judged:
+            for caveat in caveat_lines(verdict):
+                by_caveat.setdefault(caveat, []).append(each)
+        lines = [f"{_names(named)}: {inline(caveat)}" for caveat, named in by_caveat.items()]
+        lines.append(
+            "A verdict is about these commands and this data, as they ran here. Code does not "
+            "check that an experiment is a fair test of its hypothesis's words."
+        )
+        if history.frame and history.frame.mode == "search" and len(self._judged) > 1:
+            lines.append("An estimate that a search selects tends to be too favourable.")
+        if repeats := len(history.journal.all("turned_back")):
+            lines.append(f"Turned back unrun, as already refuted: {count(repeats, 'proposal')}.")
+        if left_out := self._screen.left_out:
+            lines.append(
+                "Left out of the proposer's prose, for a number or citation that the record does "
+                f"not bear out: {count(left_out, 'sentence')}."
+            )
+        yield _bullets(lines)
+
+    def _future_work(self) -> Iterator[str]:
+        lines = []
+        for each in self._iterations:
+            if each.verdict is None:
+                lines.append(f"Run h{each.number}, which was never judged.")
+            elif each.verdict.verdict == "inconclusive":
+                lines.append(f"Settle h{each.number}, which is undecided.")
+            elif each.verdict.verdict == "supported":
+                how = "with repeats" if ONE_RUN in each.verdict.labels else "on other inputs"
+                lines.append(f"Confirm h{each.number} {how}.")
+        planned = self._history.brief.plan.hypothesis if self._history.brief.plan else ()
+        lines += [f"Try: {inline(each.statement)}" for each in planned[len(self._iterations) :]]
+        yield _bullets(lines or ["The record leaves no hypothesis open."])
+
+    def _references(self) -> Iterator[str]:
+        shown = {each.source: each for each in self._history.passages}
+        for at, each in enumerate((shown[name] for name in self._sources), 1):
+            about = f"{each.title}. {each.origin} ({each.standing}; {each.source})"
+            yield f"[{at}] {inline(about)}"
+        yield f"The record is the thread {inline(self._history.id)}."
+
+
+def _measured(verdict: Verdict) -> str:
+    return verdict.measured + (", from one run" if ONE_RUN in verdict.labels else "")
+
+
+def _names(iterations: list[Iteration]) -> str:
+    return ", ".join(f"h{each.number}" for each in iterations)
+
+
+def _bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines)

@@ -1,0 +1,1 @@
+"""Advancing many threads at once, and ranking them."""

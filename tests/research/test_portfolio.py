@@ -1,0 +1,50 @@
+import re
+from itertools import accumulate
+
+import pytest
+
+from findout import FindoutError
+from findout.research.portfolio.operations import run_portfolio
+from findout.store.workspace import Store
+
+PORTFOLIO = ".planning/research/PORTFOLIO.md"
+
+
+def waiting(project, question, command, **keys):
+    return project.workspace.research(plan=project.plan(command, question=question, **keys)).id
+
+
+def test_it_ranks_and_keeps_to_its_concurrency(project):
+    for question, command in (
+        ("A | a?", "false"),
+        ("B?", "echo score: 0"),
+        ("C?", "echo score: 1"),
+    ):
+        waiting(project, question, command)
+    ran = project.cli("research", "portfolio", "--no-gates", "--concurrency", 2, "--json")
+    assert (ran.status, ran.json["ran"], ran.json["supported"]) == (0, 3, 1)
+    rows = re.findall(r"^\| \d \| \S+ \| (\w+) .* \| ran \| (.*\?)", project.read(PORTFOLIO), re.M)
+    assert rows == [("supported", "C?"), ("refuted", "B?"), ("exhausted", "A \\| a?")]
+    steps = [1 if line.startswith("Started") else -1 for line in ran.err.splitlines()]
+    assert max(accumulate(steps)) == 2
+    assert project.cli("research", "portfolio", "--json").json["skipped"] == 3
+
+
+def test_it_never_approves_a_gate(project):
+    thread_id = waiting(project, "A?", "echo score: 1")
+    ran = project.cli("research", "portfolio", "--force")
+    assert (ran.status, project.journal("gate"), project.journal("trial")) == (3, [], [])
+    assert f"findout research resume {thread_id}" in ran.out
+
+
+def test_one_failure_hides_no_other_thread(project):
+    project.write("setup.sh", "exit 1")
+    failed = project.run_plan("echo score: 1", setup="sh setup.sh")
+    store = Store.open(project.folder)
+    done = run_portfolio(store, [failed.id, failed.id[:6], "nothing"])
+    assert [each.action for each in done.threads] == ["skipped-interrupted", "not-found"]
+    project.write("setup.sh", "exit 0")
+    assert run_portfolio(store, force=True).threads[0].status == "supported"
+    for wrong in ({"concurrency": 0}, {"topic": "nothing"}):
+        with pytest.raises(FindoutError, match=next(iter(wrong.keys())) + "|seeded"):
+            run_portfolio(store, **wrong)
