@@ -42,6 +42,7 @@ bench: .venv/.installed-dev $(PEER)
 	$(BIN)/python benchmarks/nearest_passage.py
 	$(BIN)/python benchmarks/source_tiers.py
 	$(BIN)/python benchmarks/citation_styles.py
+	$(BIN)/python benchmarks/repeats.py
 
 # Pins the newest versions that pyproject.toml allows.
 constraints:

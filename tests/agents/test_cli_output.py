@@ -120,3 +120,14 @@ def test_the_status_decides_before_the_words(status, text, cause):
 @pytest.mark.parametrize("key", ["sk-ant-api03-Ab_c-1234", "AIzaSyA-b_1234567", "0a1b" * 8])
 def test_what_looks_like_a_key_is_kept_out_of_errors(key):
     assert without_keys(f"Bad key: {key}, sorry.") == "Bad key: [key], sorry"
+
+
+def test_claude_can_report_a_limit_and_still_exit_with_0():
+    def read_with(**info):
+        limit = {"type": "rate_limit_event", "rate_limit_info": {"status": "rejected", **info}}
+        result = {"type": "result", "is_error": False, "result": "You have hit your limit"}
+        return Claude.read(Output(f"{json.dumps(limit)}\n{json.dumps(result)}", "", 0))
+
+    trouble = read_with(resetsAt=datetime.now().timestamp() + 600)
+    assert (trouble.cause, round(trouble.wait, -1)) == ("usage_limit", 600)
+    assert read_with(isUsingOverage=True).text == "You have hit your limit"

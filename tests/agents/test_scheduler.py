@@ -45,6 +45,15 @@ def test_a_limit_moves_work_on_and_other_processes_keep_away(project, clis):
     assert clis.calls == ["claude"] + ["codex"] * 5
 
 
+def test_a_limit_that_is_only_on_standard_error_is_a_limit(project, clis):
+    project.configure(scheduler=BOTH)
+    clis.install("claude", "echo '429 Too Many Requests' >&2; exit 1")
+    clis.install("codex", codex_says())
+    run = Run(project, "auto")
+    assert run.ask() == ANSWER
+    assert run.recorded("failed_call", "cause") == ["rate_limit"]
+
+
 def test_the_first_choice_is_taken_again_when_its_cooldown_ends(project, clis):
     project.configure(scheduler=BOTH | {"prediction": {"window_minutes": 0.01}})
     clis.install("claude", claude_refuses(529), claude_says())

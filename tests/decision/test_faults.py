@@ -345,3 +345,6 @@ def test_findings_can_be_read_filtered_and_paged(either):
         [4],
     )
     either.refused("finding_list", offset=-1)
+    either.finding(claim="word " * 8000 + "END")
+    assert "Cut at offset" in either.finding_get(id="6")
+    assert "END" in either.finding_get(id="6", offset=39_000)

@@ -220,8 +220,12 @@ def test_a_read_only_config_is_left_alone(store, home):
 
 def test_what_the_agent_will_not_read_is_named(store, home):
     write(home / ".gemini/settings.json", '{"a": 1, /* fine */}')
-    note = install(store, ["gemini"]).changes[0].notes[0]
-    assert "does not accept the trailing commas" in note
+    before = files_in(home)
+    with pytest.raises(FindoutError, match="trailing commas"):
+        install(store, ["gemini"])
+    assert files_in(home) == before
+    write(home / ".gemini/settings.json", '{"mcp": {"allowed": ["other"]} /* fine */}')
+    assert "mcp.allowed" in install(store, ["gemini"]).changes[0].notes[0]
 
 
 def test_all_means_the_agents_on_this_machine(store, home):

@@ -147,6 +147,16 @@ def test_the_rest_of_the_file_stays_as_it_was(project):
     assert project.read(CONFIG) == '{\n    "workflow": {"research": true}\n}\n'
 
 
+def test_a_slip_in_a_block_a_back_end_or_a_role_is_named(project):
+    for key, meant in (("cluade.design", "claude"), ("claude.desing", "design")):
+        assert (
+            f"did you mean '{meant}'"
+            in project.cli("settings", "set", f"scheduler.models.{key}", "m").err
+        )
+    project.configure(schedular={"max_wait_minutes": 1})
+    assert "schedular: did you mean scheduler?" in project.cli("settings", "list").out
+
+
 def test_unknown_keys_are_named_with_the_nearest_but_not_shown(project, store):
     project.configure(
         **{"research_sandbx": "auto", "research_gates.execute": False, "tracker": "sk-secret"},

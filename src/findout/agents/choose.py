@@ -54,6 +54,15 @@ def runs_a_program(name: str) -> bool:
     return split(name)[0] == "command"
 
 
+def require_agent_may_choose(name: str | None, config: Config) -> None:
+    if name and name != config.research_backend and runs_a_program(name):
+        raise FindoutError(
+            "person_only",
+            "A command: back end would run a program that no person has approved.",
+            "Leave `backend` out, or ask the person to set research_backend in the config.",
+        )
+
+
 def find_program(name: str) -> str | None:
     found = shutil.which(name, path=os.environ.get("FINDOUT_AGENT_PATH"))
     return found and os.path.abspath(found)

@@ -106,7 +106,10 @@ class Scheduler:
                     reason = f"{route} {IN_WORDS[cooldown.cause]}"
                     waits += [(seconds, reason)] if seconds <= self._patience(call, route) else []
                     if route not in call.errors:
-                        self.roster.say_once(f"{reason} until {clock(cooldown.until)}.")
+                        self.roster.say_once(
+                            f"{reason} until {clock(cooldown.until)}. If that has been lifted, "
+                            f"delete {self._ledger.path}."
+                        )
                 elif seconds := self._ledger.take_turn(self._login(route), self._limits(route)):
                     waits.append((seconds, f"{route} is at its backend_limits"))
                 else:

@@ -21,6 +21,10 @@ from findout.store.workspace import Store
 
 _KEYS = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}
 
+_OTHER = (
+    "Correct it with `findout settings`: claude, codex, gemini, opencode, ollama:MODEL and so on."
+)
+
 
 class BackendState(Record):
     """`used`: a run with no --backend may use it."""
@@ -78,7 +82,7 @@ def _state(store: Store, config: Config, route: Route, used: bool) -> BackendSta
         ledger = Ledger(config.scheduler.prediction, Watcher())
         cooldowns = ledger.cooldowns(route.login(store.root))
     except FindoutError as error:
-        return state(error.message.removesuffix("."), error.next.partition("\n")[0])
+        return state(error.message.removesuffix("."), _OTHER if "\n" in error.next else error.next)
     for cooled, cooldown in sorted(cooldowns.items(), key=lambda each: -each[1].until):
         if cooldown.until > time.time():
             return state(

@@ -173,7 +173,7 @@ def score_lines(score: Score) -> Iterator[str]:
         "model": f"The model {score.backend}",
     }[score.agent]
     yield f"\n{who} passed {score.passed} of {score.total}. Sandbox: {score.sandbox}."
-    yield f"Wrongly supported: {score.wrong_supported}. Iterations: {score.mean_iterations:.1f} a task."
+    yield f"Wrongly supported: {score.wrong_supported}."
 
 
 def _chosen(names: Sequence[str]) -> list[Task]:

@@ -49,9 +49,12 @@ def build(folder: Path | None, toolsets: str | None) -> Server:
                 f"Choose from: {', '.join(TOOLSETS)}, all.",
             )
     names = [name for name in TOOLSETS if name in names or "all" in names]
-    server, store = _server("findout", names), _workspace(folder)
+    store = _workspace(folder)
+    server = _server("findout", names, f"Its workspace is {store.root}: in a shell, pass -C that.")
     for name in names:
         TOOLSETS[name](server, store)
+        if name in ("decide", "web"):  # which come first
+            server.be_lenient()
     for name in decide.MORE if "more" not in names else ():
         server.offered.pop(name, None)
     prompts.register(server, store, names)
@@ -62,12 +65,15 @@ def research_md() -> Server:
     """In place of research.md: its name and its tools, and new projects keep its policy."""
     server = _server("research-md", ["decide"])
     decide.register(server, _workspace(None), "compatible")
+    server.be_lenient()
     return server
 
 
-def _server(name: str, toolsets: list[str]) -> Server:
+def _server(name: str, toolsets: list[str], *also: str) -> Server:
     refuse_inside_agent()
-    instructions = " ".join(text for each, text in _INSTRUCTIONS.items() if each in toolsets)
+    instructions = " ".join(
+        [*(_INSTRUCTIONS[each] for each in toolsets if each in _INSTRUCTIONS), *also]
+    )
     return Server(name, instructions=instructions, version=version("findout"), log_level="WARNING")
 
 

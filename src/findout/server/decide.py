@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from mcp.types import CallToolResult
 from pydantic import Field
 
+from findout.server.pages import page_of
 from findout.server.replies import off_loop, reply
 from findout.server.tools import REACHES_OUT, READS, REPLACES, WRITES, Server
 from findout.store.workspace import Store, per_user_folder
@@ -16,10 +17,13 @@ if TYPE_CHECKING:
     from findout.server.decide_calls import DecideCalls
 
 Sources = list[dict[str, Any] | str] | None
+Lines = Callable[..., Iterable[str]]
 Text = str | None
 Project = Annotated[str, Field(description="From project_set.")]
 Slug = Annotated[str, Field(description="The candidate's.")]
 FindingId = Annotated[str, Field(description="The finding's, such as 0001.")]
+
+_PAGE_BYTES = 12_000
 
 # These are offered only together with the `more` toolset.
 MORE = ("peer_review_ask", "project_upgrade")
@@ -35,10 +39,14 @@ def register(
         is_at_hand = policy == "strict" and store.root != per_user_folder().resolve()
         return DecideCalls(store, store.root if is_at_hand else Path.cwd(), policy)
 
-    async def said(
-        call: Callable[..., Iterable[str]], *given: object, **named: object
-    ) -> CallToolResult:
+    async def said(call: Lines, *given: object, **named: object) -> CallToolResult:
+        return await page(0, call, *given, **named)
+
+    async def page(at: int | None, call: Lines, *given: object, **named: object) -> CallToolResult:
+        """From the offset `at`. With None it is whole."""
         text = await off_loop(lambda: "\n".join(call(*given, **named)))
+        text, more = (text, None) if at is None else page_of(text, at, _PAGE_BYTES)
+        text += f"\n[Cut at offset {more}. The rest is in the project's files.]" if more else ""
         return reply(text, {"result": text})
 
     async def step(tool: str, *given: object, **named: object) -> CallToolResult:
@@ -140,12 +148,14 @@ def register(
         """List findings, all unless limited. Filter by status, grade, words (`query`), or
         `flagged`: graded above what they earn."""
         filters = {"status": status, "evidence": evidence, "query": query, "flagged": flagged}
-        return await said(calls().finding_list, research_id, limit=limit, offset=offset, **filters)
+        return await page(
+            None, calls().finding_list, research_id, limit=limit, offset=offset, **filters
+        )
 
     @server.offer(READS, "finding get", result=str)
-    async def finding_get(research_id: Project, id: FindingId) -> CallToolResult:
+    async def finding_get(research_id: Project, id: FindingId, offset: int = 0) -> CallToolResult:
         """Read a finding: its claim, each source's state and quote, and its disconfirmation."""
-        return await said(calls().finding_get, research_id, id)
+        return await page(offset, calls().finding_get, research_id, id)
 
     @server.offer(REACHES_OUT, "finding disconfirm", result=str)
     async def finding_disconfirm(
@@ -165,7 +175,7 @@ def register(
     @server.offer(READS, "candidate list", result=str)
     async def candidate_list(research_id: Project) -> CallToolResult:
         """List the candidates, with verdicts and slugs."""
-        return await said(calls().candidate_list, research_id)
+        return await page(None, calls().candidate_list, research_id)
 
     @server.offer(REPLACES, "candidate update", result=str)
     async def candidate_update(

@@ -1,5 +1,6 @@
 """The `more` toolset: every operation that the usual toolsets leave out."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver import Context
@@ -10,7 +11,8 @@ from findout.server import more_records
 from findout.server.parameters import WAIT_SECONDS, Budget, Offset, WaitSeconds
 from findout.server.replies import fitted, off_loop
 from findout.server.tools import REACHES_OUT, READS, REPLACES, WRITES, Reply, Server
-from findout.store.workspace import Store
+from findout.store.errors import FindoutError
+from findout.store.workspace import Store, per_user_folder
 
 Harnesses = Annotated[
     list[str],
@@ -22,10 +24,12 @@ Scope = Literal["user", "project"]
 
 
 def register(server: Server, store: Store) -> None:
+    # The per-user folder holds the research of a server with no workspace, but none of its files.
+    here = Store(Path.cwd().resolve()) if store.root == per_user_folder().resolve() else store
     _runs(server, store)
     _bench(server, store)
-    _sources(server, store)
-    _setup(server, store)
+    _sources(server, store, here)
+    _setup(server, store, here)
     more_records.register(server, store)
 
 
@@ -35,6 +39,7 @@ def _runs(server: Server, store: Store) -> None:
         context: Context,
         id: str,
         budget: Budget = None,
+        backend: Annotated[str | None, Field(description="Another one, or host.")] = None,
         abandon: bool = False,
         wait_seconds: WaitSeconds = WAIT_SECONDS,
     ) -> Reply:
@@ -43,13 +48,13 @@ def _runs(server: Server, store: Store) -> None:
         from findout.server import more_calls, thread_calls
 
         if not context.request_state:  # or this is the second half of asking a person
-            await off_loop(more_calls.resume, store, id, budget, abandon)
+            await off_loop(more_calls.resume, store, id, budget, backend, abandon)
         return await thread_calls.status(context, store, wait_seconds, id, False, None, 0)
 
     @server.offer(REACHES_OUT, "synthesize", id=str, status=str, document=str | None)
     async def synthesize(
         topic: str,
-        as_host: Annotated[bool, Field(description="You write it, by thread_answer.")] = False,
+        backend: Annotated[str | None, Field(description="host: you write it.")] = None,
         seed: Annotated[bool, Field(description="Make threads of the best hypotheses.")] = False,
         budget: Budget = None,
         offset: Offset = 0,
@@ -57,7 +62,20 @@ def _runs(server: Server, store: Store) -> None:
         """Sum up what the library says on a topic, with a located quote behind every statement."""
         from findout.server import more_calls
 
-        return await off_loop(more_calls.synthesize, store, topic, as_host, seed, budget, offset)
+        return await off_loop(more_calls.synthesize, store, topic, backend, seed, budget, offset)
+
+
+def _new_file(here: Store, name: str) -> Path:
+    """Or a tool could replace a config, and with it what is a person's alone."""
+    path = (here.root / name).resolve()
+    is_inside = path.is_relative_to(here.root)
+    if not is_inside or path.exists() or "/." in f"/{path.relative_to(here.root).as_posix()}":
+        raise FindoutError(
+            "usage",
+            f"{name} exists, is hidden, or is outside {here.root}.",
+            "Name a new file in that folder.",
+        )
+    return path
 
 
 def _bench(server: Server, store: Store) -> None:
@@ -80,7 +98,7 @@ def _bench(server: Server, store: Store) -> None:
         return fitted(score.to_json(), score_lines(score))
 
 
-def _sources(server: Server, store: Store) -> None:
+def _sources(server: Server, store: Store, here: Store) -> None:
     @server.offer(REPLACES, "source remove", removed=list[str])
     async def source_remove(source: str) -> CallToolResult:
         """Delete a source and its older versions. Findings that quote it lose their grade."""
@@ -91,7 +109,7 @@ def _sources(server: Server, store: Store) -> None:
     @server.offer(WRITES, "graph", next_offset=int | None)
     async def graph(
         node: Annotated[str, Field(description="A source's id, URL or DOI; a phrase.")] = "",
-        export: Annotated[str, Field(description="A .json, .graphml or .dot file.")] = "",
+        export: Annotated[str, Field(description="A new .json, .graphml or .dot file.")] = "",
         offset: Offset = 0,
     ) -> CallToolResult:
         """List a node's neighbours in the graph of sources. With no node, sum up or export it."""
@@ -104,7 +122,7 @@ def _sources(server: Server, store: Store) -> None:
         whole = await off_loop(Library(store).whole_graph)
         if export:
             return fitted(
-                (await off_loop(graph_files.export, whole, store.root / export)).to_json()
+                (await off_loop(graph_files.export, whole, _new_file(here, export))).to_json()
             )
         return fitted(whole.to_json(), text.graph_lines(whole), offset)
 
@@ -120,10 +138,10 @@ def _sources(server: Server, store: Store) -> None:
         from findout.library.scan import files
 
         if install_hook:
-            return fitted((await off_loop(files.install_hook, store.root)).to_json())
-        named = [store.locate(path) for path in paths or ()]
+            return fitted((await off_loop(files.install_hook, here.root)).to_json())
+        named = [here.locate(path) for path in paths or ()]
         found = await off_loop(
-            lambda: files.scan(store.root, paths=named, everything=everything, since=diff)
+            lambda: files.scan(here.root, paths=named, everything=everything, since=diff)
         )
         return fitted(found.to_json(), files.lines_of(found), offset)
 
@@ -151,7 +169,7 @@ def _sources(server: Server, store: Store) -> None:
         return fitted(found.to_json(), operations.lines_of(found), offset)
 
 
-def _setup(server: Server, store: Store) -> None:
+def _setup(server: Server, store: Store, here: Store) -> None:
     @server.offer(WRITES, "install", changes=list[dict[str, Any]])
     async def install(
         harnesses: Harnesses, scope: Scope = "user", dry_run: bool = False
@@ -160,8 +178,8 @@ def _setup(server: Server, store: Store) -> None:
         from findout.setup.install import install, registrations
 
         if not harnesses:
-            return fitted((await off_loop(registrations, store)).to_json())
-        done = await off_loop(lambda: install(store, harnesses, scope=scope, dry_run=dry_run))
+            return fitted((await off_loop(registrations, here)).to_json())
+        done = await off_loop(lambda: install(here, harnesses, scope=scope, dry_run=dry_run))
         return fitted(done.to_json())
 
     @server.offer(REPLACES, "uninstall", changes=list[dict[str, Any]])
@@ -171,7 +189,7 @@ def _setup(server: Server, store: Store) -> None:
         """Take findout's server out of coding agents' configs. The research stays."""
         from findout.setup.install import uninstall
 
-        done = await off_loop(lambda: uninstall(store, harnesses, scope=scope, dry_run=dry_run))
+        done = await off_loop(lambda: uninstall(here, harnesses, scope=scope, dry_run=dry_run))
         return fitted(done.to_json())
 
     @server.offer(READS, "doctor", ok=bool, checks=list[dict[str, Any]])

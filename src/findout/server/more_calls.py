@@ -5,7 +5,7 @@ from typing import Any
 
 from mcp.types import CallToolResult
 
-from findout.agents.choose import HOST, configured_backend
+from findout.agents.choose import HOST, configured_backend, require_agent_may_choose
 from findout.research import operations
 from findout.research.attendant import Attendant
 from findout.research.synthesis import run as synthesis
@@ -21,8 +21,11 @@ from findout.survey.run.history import is_survey
 _NO_GATE = "no gate was shown"
 
 
-def resume(store: Store, run_id: str, budget: str | None, abandon: bool) -> None:
+def resume(
+    store: Store, run_id: str, budget: str | None, backend: str | None, abandon: bool
+) -> None:
     """It may reject a gate, but never approves one."""
+    require_agent_may_choose(backend, store.config())
     if not is_survey(store, run_id):
         run_id = operations.resume(
             store,
@@ -31,20 +34,22 @@ def resume(store: Store, run_id: str, budget: str | None, abandon: bool) -> None
             how="unattended",
             approve=not abandon,
             gate_id=None if abandon else _NO_GATE,
+            backend=backend,
             budget=budget,
         ).id
     elif abandon:
         raise FindoutError("usage", "Only a thread can be abandoned.", "Leave the survey as it is.")
     else:
-        surveys.resume(store, run_id, lambda _: None, budget=budget)
+        surveys.resume(store, run_id, lambda _: None, backend=backend, budget=budget)
     run_detached(store, run_id)
 
 
 def synthesize(
-    store: Store, topic: str, as_host: bool, seed: bool, budget: str | None, offset: int
+    store: Store, topic: str, backend: str | None, seed: bool, budget: str | None, offset: int
 ) -> CallToolResult:
     """Seeding needs a model, and here that is the caller unless one is configured."""
-    backend = HOST if as_host else configured_backend(store.config()) or (HOST if seed else None)
+    require_agent_may_choose(backend, store.config())
+    backend = backend or configured_backend(store.config()) or (HOST if seed else None)
     done = synthesis.synthesize(
         store, topic, Attendant(), backend=backend, seed=seed, budget=budget
     )

@@ -9,6 +9,7 @@ from mcp.types import CallToolResult, TextContent
 
 from findout.server.pages import first_that_fit, page_of, size_of
 from findout.store.errors import FindoutError, plain_os_errors
+from findout.store.text import shorten
 
 Result = TypeVar("Result")
 
@@ -37,6 +38,7 @@ def fitted(
     `cut` names them."""
     whole = json.dumps(content, indent=0, ensure_ascii=False) if lines is None else "\n".join(lines)
     page, more = page_of(whole, offset)
+    content = {k: shorten(v, 1000) if isinstance(v, str) else v for k, v in content.items()}
     lists = sorted(
         (k for k, v in content.items() if isinstance(v, list)), key=lambda k: size_of(content[k])
     )

@@ -39,6 +39,8 @@ class Tool:
     hints: ToolAnnotations
     commands: tuple[str, ...]
     returns: dict[str, Any]
+    # It stands in for another server's tool, which took arguments that it did not know.
+    is_lenient: bool = False
 
     @cached_property
     def schema(self) -> Schema:
@@ -58,6 +60,13 @@ class Tool:
 
     async def call(self, given: dict[str, Any], context: Context[Any, Any] | None) -> Reply:
         known = self.schema["properties"]
+        unknown = [f"{name!r}{did_you_mean(name, known)}" for name in given if name not in known]
+        if unknown and not self.is_lenient:
+            raise FindoutError(
+                "usage",
+                f"{self.function.__name__} has no parameter {', '.join(unknown[:10])}.",
+                f"It takes: {', '.join(known) or 'nothing'}.",
+            )
         values = {name: _unpacked(given[name], known[name]) for name in given.keys() & known}
         try:
             arguments = dict(self._model(**{k: v for k, v in values.items() if v is not None}))
@@ -70,9 +79,8 @@ class Tool:
         if "context" not in known and "context" in inspect.signature(self.function).parameters:
             arguments["context"] = context
         reply = await self.function(**arguments)
-        ignored = [f"{name!r}{did_you_mean(name, known)}" for name in given if name not in known]
-        if ignored and isinstance(reply, CallToolResult):
-            said = f"Ignored, since it is no parameter: {', '.join(ignored[:10])}"
+        if unknown and isinstance(reply, CallToolResult):
+            said = f"Ignored, since it is no parameter: {', '.join(unknown[:10])}"
             reply.content.append(TextContent(type="text", text=said))
         return reply
 
@@ -99,6 +107,11 @@ class Server(MCPServer):
             return function
 
         return add
+
+    def be_lenient(self) -> None:
+        """With the tools that are offered so far."""
+        for tool in self.offered.values():
+            tool.is_lenient = True
 
     async def list_tools(self) -> list[ListedTool]:
         return [tool.listed for tool in self.offered.values()]

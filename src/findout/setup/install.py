@@ -153,6 +153,10 @@ def _adding(harness: Harness, scope: Scope, root: Path) -> tuple[Change, ConfigF
     before = file = _config(harness, scope, root)
     key = _key(harness)
     existing = file.get(key)
+    if "trailing commas" in harness.rejects and "trailing commas" in jsonc.extras_in(file.text):
+        raise file.refusal(
+            f"has trailing commas, which {harness.title} does not accept", "Remove them."
+        )
     arguments: list[str] | None = ["mcp"]
     if existing:
         arguments = own_arguments(_argv(existing))
@@ -173,6 +177,8 @@ def _adding(harness: Harness, scope: Scope, root: Path) -> tuple[Change, ConfigF
             file = file.put((*key, name), value)
     action: Action = "unchanged" if file is before else "updated" if existing else "added"
     notes = [f"{problem} {fix}" for problem, fix in _obstacles(harness, file)]
+    if action == "updated" and (was := _argv(existing)[:1]) != program[:1]:
+        notes.append(f"It was started by {''.join(was)}, and now by this findout.")
     if scope == "project" and program != ["findout"]:
         notes.append("The entry names a path on this machine, so do not commit it.")
     notes += [harness.trust] if scope == "project" and harness.trust else []
@@ -199,6 +205,12 @@ def _obstacles(harness: Harness, file: ConfigFile) -> Iterator[tuple[str, str]]:
         if extra in harness.rejects:
             problem = f"{harness.title} does not accept the {extra} in {file.path}."
             yield problem, "Save it as plain JSON, in UTF-8."
+    allowed, excluded = (file.get(("mcp", name)) for name in ("allowed", "excluded"))
+    if harness.name == "gemini" and (
+        (isinstance(allowed, list) and allowed and SERVER not in allowed)
+        or (isinstance(excluded, list) and SERVER in excluded)
+    ):
+        yield "Gemini's mcp.allowed or mcp.excluded blocks it.", f"Allow {SERVER} there."
     entry = file.get(_key(harness))
     if isinstance(entry, dict) and (entry.get("disabled") is True or entry.get("enabled") is False):
         yield "The entry is switched off.", f"Switch it on in {harness.title}."

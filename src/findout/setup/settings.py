@@ -1,5 +1,6 @@
 """Listing, reading and changing settings."""
 
+import difflib
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -8,7 +9,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from findout.agents.choose import check_backend_name
+from findout.agents.choose import AGENT_CLIS, APIS, check_backend_name, split
 from findout.setup import policy, values
 from findout.setup.config_file import ConfigFile
 from findout.setup.jsonc import KeyPath
@@ -24,11 +25,12 @@ from findout.setup.keys import (
 from findout.setup.setting import Setting, Settings, UnknownKey
 from findout.store.config import Config, Gates
 from findout.store.errors import FindoutError
-from findout.store.records import Problem, problems
+from findout.store.records import Problem, did_you_mean, problems
 from findout.store.text import parse_json, read_text, shorten
 from findout.store.workspace import Store
 
 _LONGEST_KEY = 200
+_PACKAGE = Path(__file__).parents[1]
 _LONGEST_VALUE = 10_000
 _GATE_SPELLINGS = ("research_gates.execute", "research_gates.experiment_execution")
 _NAMING_BACKENDS = (
@@ -58,7 +60,7 @@ def list_settings(store: Store, block: str | None = None) -> Settings:
     return Settings(
         path=str(_path(store)),
         settings=[evidence if key == POLICY else _setting(key, data, found) for key in keys],
-        unknown=[UnknownKey(key=name, nearest=nearest(name, all_keys())) for name in unknown],
+        unknown=[UnknownKey(key=name, nearest=_nearest(name)) for name in unknown],
         problems=[str(problem) for problem in found],
     )
 
@@ -115,6 +117,13 @@ def unset_setting(store: Store, key: str, *, by_person: bool) -> Settings:
                 without.save()
     left = list_settings(store, ".".join(path) if below else None)
     return left if below else left.model_copy(update={"settings": []})
+
+
+def _nearest(name: str) -> str | None:
+    """For a key in the file, which may be a whole block."""
+    blocks = {key.path[0] for key in all_keys() if len(key.path) > 1} - {name}
+    close = difflib.get_close_matches(name, blocks, n=1, cutoff=0.85)
+    return close[0] if close else nearest(name, all_keys())
 
 
 def _path(store: Store) -> Path:
@@ -222,6 +231,8 @@ def _typed(key: Key, value: Any) -> Any:
     written = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     if ANY_NAME in key.path:
         raise _refusal(key, f"{ANY_NAME} stands for a name of your choice")
+    if key.path[:2] in (("scheduler", "models"), ("scheduler", "backend_limits")):
+        _require_known_names(key)
     if len(written) > _LONGEST_VALUE:
         raise _refusal(key, f"the value is over the limit of {_LONGEST_VALUE:,} characters")
     if value is None or not written.strip():
@@ -229,6 +240,20 @@ def _typed(key: Key, value: Any) -> Any:
     if not written.replace("\n", "").replace("\t", "").isprintable():
         raise _refusal(key, "the value holds an invisible character")
     return values.from_text(key, written)
+
+
+def _require_known_names(key: Key) -> None:
+    """A back end and a role stand in the key itself, where a slip would go unnoticed."""
+    roles = {"default", *(path.stem for path in _PACKAGE.glob("**/prompts/[a-z]*.md"))}
+    named = [(split(key.path[2])[0], {*AGENT_CLIS, *APIS, "command", "overstory"}, "back end")]
+    named += [(key.path[3], roles, "role")] if key.path[1] == "models" else []
+    for name, known, kind in named:
+        if name not in known:
+            raise FindoutError(
+                "bad_value",
+                f"{key.name}: {name!r} is not a {kind}{did_you_mean(name, known)}.",
+                f"Use one of: {', '.join(sorted(known))}.",
+            )
 
 
 def _refusal(key: Key, cause: str) -> FindoutError:

@@ -13,7 +13,7 @@ from findout.agents import process
 from findout.agents.backend import Deadlines, Question, Reply, Task
 from findout.agents.choose import INSIDE_AGENT
 from findout.agents.process import Output
-from findout.agents.refusals import IN_WORDS, Cause, Unavailable, advice, without_keys
+from findout.agents.refusals import IN_WORDS, Cause, Unavailable, advice, cause_of, without_keys
 from findout.store.workspace import per_user_folder
 
 Event = dict[str, Any]
@@ -147,8 +147,9 @@ class AgentCli(ABC):
             return ending
         if output.stopped and not ending:
             raise process.overran(self.name, output, seconds, self.deadlines.idle, task=task)
+        cause = cause_of(None, output.err[-2000:]) if output.status else "failed"
         silent = f"it exited with status {output.status} and no answer. {output.last_words}"
-        raise self._error(ending or Trouble("failed", silent))
+        raise self._error(ending or Trouble(cause, silent))
 
     def _gives_up_on(self, output: Output, *, task: bool) -> Trouble | None:
         """The scheduler waits better than a CLI does, but a task half done is worth its retries."""

@@ -71,8 +71,14 @@ class Claude(AgentCli):
             cost_usd=cost(result.get("total_cost_usd")),
             model=next((e["model"] for e in events(output, "system") if "model" in e), None),
         )
+        limits = [event["rate_limit_info"] for event in events(output, "rate_limit_event")]
+        # Past a limit, paid overage may still carry the call.
+        met = [e for e in limits if e.get("status") == "rejected" and not e.get("isUsingOverage")]
+        resets = met[-1].get("resetsAt") if met else None
+        wait = max(0.0, resets - time.time()) if resets else None
         if not result.get("is_error"):
-            return reply
+            is_refused = met and answer is None and not reply.text.lstrip().startswith("{")
+            return Trouble("usage_limit", reply.text, wait, reply) if is_refused else reply
         if "structured_output" in str(result.get("subtype")):  # findout's check will say why
             blocks = [
                 b for event in events(output, "assistant") for b in event["message"]["content"]
@@ -81,9 +87,6 @@ class Claude(AgentCli):
             return replace(reply, text=tried[-1] if tried else "")
         text = reply.text or "; ".join(map(str, result.get("errors") or [result.get("subtype")]))
         cause = cause_of(result.get("api_error_status"), f"{result.get('api_error')} {text}")
-        limits = [event["rate_limit_info"] for event in events(output, "rate_limit_event")]
-        resets = [each.get("resetsAt") for each in limits if each.get("status") == "rejected"]
-        wait = max(0.0, resets[-1] - time.time()) if resets and resets[-1] else None
         return Trouble(cause, text, wait, reply)
 
     @staticmethod
