@@ -8,6 +8,7 @@ from mcp.types import ElicitResult
 
 from support.answers import script
 from support.project import FINDOUT
+from support.runs import git
 
 pytestmark = pytest.mark.anyio
 each_protocol = pytest.mark.parametrize("mode", ["auto", "legacy"])
@@ -159,3 +160,19 @@ async def test_outside_any_workspace_the_server_uses_a_per_user_folder(project):
     assert thread["folder"].startswith(os.environ["FINDOUT_HOME"])
     assert tools >= {"thread_start", "thread_answer", "thread_status", "thread_report", "ingest"}
     assert list(project.folder.iterdir()) == []
+
+
+async def test_an_agent_starts_a_change_search_which_waits_for_a_person(project):
+    project.write("speed.txt", "1\n")
+    project.write("bench.sh", "echo seconds: $(cat speed.txt)\n")
+    git(project.folder, "init", "--quiet")
+    git(project.folder, "add", "speed.txt", "bench.sh")
+    git(project.folder, "commit", "--quiet", "-m", "Start")
+    search = {"edit": ["speed.txt"], "eval": "sh bench.sh", "metric": "seconds"}
+    search |= {"question": "Make it faster", "direction": "minimize", "wait_seconds": 60}
+    async with connect(project) as client:
+        refused = await client.call_tool("thread_start", search | {"interactive": True})
+        thread = await call(client, "thread_start", **search)
+    assert "has no checkpoints" in refused.content[0].text
+    assert (thread["pending"]["gate"], thread["contract"]["comparator"]) == ("execute", "<")
+    assert "sh bench.sh" in thread["pending"]["shown"]

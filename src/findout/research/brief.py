@@ -22,7 +22,7 @@ from findout.research.change.patches import read_patch
 from findout.research.change.search import Search
 from findout.research.plan import MOST_ITERATIONS, Plan
 from findout.research.proposals import Hypothesis
-from findout.research.steering.checkpoint import Point, points_for
+from findout.research.steering.checkpoint import Point, points_for, require_none_chosen
 from findout.store import digests
 from findout.store.config import Config, SandboxChoice
 from findout.store.errors import FindoutError
@@ -106,6 +106,8 @@ def make_brief(store: Store, request: Request, watcher: Watcher | None = None) -
         change = _planned_search(store, request, plan, file, data)
     elif request.change.given:
         change = changes.search_for_agent(store, request.change, iterations, data)
+    if change:
+        require_none_chosen(request.checkpoints)
     if plan is None:
         settings.open_backend(store, edit=change is not None)
     if plan is None or plan.design != "table":

@@ -19,7 +19,7 @@ from findout.research.grd.stored import is_grds
 from findout.research.history import History
 from findout.research.loop import Loop
 from findout.research.pending import Gate, How
-from findout.research.steering.checkpoint import Checkpoint, points_for
+from findout.research.steering.checkpoint import Checkpoint, points_for, require_none_chosen
 from findout.research.steering.choices import resolve
 from findout.research.thread_files import are_current, write_thread_files
 from findout.research.view import Problem, Thread, ThreadList, UnreadableThread, view
@@ -215,6 +215,8 @@ def _changed(
     changes: dict[str, object] = {}
     if gates_off:
         changes |= {"execute_gate": False, "memory_gate": False, "unattended": True}
+    if history.brief.change:
+        require_none_chosen(checkpoints)
     if checkpoints is not None:
         interactive = history.store.config().research_gates.interactive
         changes["checkpoints"] = points_for(interactive, checkpoints)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import anyio
@@ -30,22 +31,10 @@ _POLL_SECONDS = 0.05
 _PROGRESS_SECONDS = 1.0
 
 
-async def start(
-    context: Context,
-    store: Store,
-    wait: float,
-    question: str | None,
-    plan: str | None,
-    data: str | None,
-    backend: str | None,
-    max_iterations: int | None,
-    budget: str | None,
-) -> Reply:
+async def start(context: Context, store: Store, wait: float, asked: Request) -> Reply:
     def begin() -> str:
-        proposer = backend or configured_backend(store.config()) or HOST
-        request = Request(
-            question, plan, data, proposer, max_iterations, by_agent=True, budget=budget
-        )
+        proposer = asked.backend or configured_backend(store.config()) or HOST
+        request = replace(asked, backend=proposer, by_agent=True)
         return _hand_over(store, operations.start(store, request, _leave_to_worker))
 
     return await _attend(context, store, wait, begin)

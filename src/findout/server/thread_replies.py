@@ -45,8 +45,10 @@ def report_reply(thread: Thread, text: str, offset: int) -> CallToolResult:
 
 
 def _next_step(thread: Thread) -> str:
+    if thread.error and thread.error.code in ("budget_spent", "budget_unmeasured"):
+        return f"{thread.error.next} (or call run_resume with `budget`, in the toolset `more`)"
     if thread.error:
-        return f"{thread.error.next} (or call thread_status with retry=true)"
+        return f"{thread.error.next} (or, once the cause is gone, thread_status with retry=true)"
     if thread.pending and thread.pending.kind in ("ask", "task"):
         return (
             f'Call thread_answer with id="{thread.id}", ask="{thread.pending.id}" and your answer.'

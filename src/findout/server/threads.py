@@ -1,6 +1,6 @@
 """The `threads` toolset."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
@@ -35,6 +35,25 @@ def register(server: Server, store: Store) -> None:
             Field(description="Who proposes. Default: the configured model, else host (you)."),
         ] = None,
         budget: Budget = None,
+        interactive: Annotated[
+            bool, Field(description="Stop at checkpoints, for the person to steer.")
+        ] = False,
+        edit: Annotated[
+            list[str] | None,
+            Field(description="To improve code in a git repository: the paths that may change."),
+        ] = None,
+        eval: Annotated[str | None, Field(description="With edit: the command to measure.")] = None,
+        metric: Annotated[
+            str | None, Field(description="A number that eval prints, or cpu_seconds.")
+        ] = None,
+        direction: Literal["minimize", "maximize"] | None = None,
+        check: Annotated[str | None, Field(description="A command that must still pass.")] = None,
+        holdout: Annotated[str | None, Field(description="A last, held-out eval.")] = None,
+        same: Annotated[
+            list[str] | None, Field(description="Printed results that a change must not alter.")
+        ] = None,
+        screen: Annotated[bool, Field(description="Stack quick wins, then confirm them.")] = False,
+        guide: Annotated[str | None, Field(description="Path of standing advice.")] = None,
         wait_seconds: WaitSeconds = WAIT_SECONDS,
     ) -> Reply:
         """Start a thread that settles a question by experiment, or by statistics on a table.
@@ -43,11 +62,33 @@ def register(server: Server, store: Store) -> None:
         to each with thread_answer. It runs the trials and gives the verdict itself. No API key is
         needed. Before any code runs, a person must approve it.
         """
+        from findout.research.brief import Request
+        from findout.research.change.request import ChangeRequest
         from findout.server import thread_calls as calls
 
-        return await calls.start(
-            context, store, wait_seconds, question, plan, data, backend, max_iterations, budget
+        change = ChangeRequest(
+            edit=edit or (),
+            eval=eval,
+            metric=metric,
+            minimize=direction == "minimize",
+            maximize=direction == "maximize",
+            check=check,
+            holdout=holdout,
+            screen=screen,
+            guide=guide,
+            same=same or (),
         )
+        request = Request(
+            question,
+            plan,
+            data,
+            backend,
+            max_iterations,
+            budget=budget,
+            change=change,
+            checkpoints=interactive or None,  # an agent may add checkpoints, but remove none
+        )
+        return await calls.start(context, store, wait_seconds, request)
 
     @server.offer(REACHES_OUT, "answer", id=str, status=str, pending=dict | None, next=str | None)
     async def thread_answer(

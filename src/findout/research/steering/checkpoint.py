@@ -111,6 +111,14 @@ def checkpoint_lines(checkpoint: Checkpoint) -> list[str]:
     return [*checkpoint.context.split("\n"), *asked]
 
 
+def require_none_chosen(chosen: str | bool | None) -> None:
+    """For a change search, whose one approval is meant to last the night."""
+    if chosen:
+        raise FindoutError(
+            "usage", "A change search has no checkpoints.", "Leave them out; --guide gives advice."
+        )
+
+
 def points_for(config: Interactive, chosen: str | bool | None) -> tuple[Point, ...]:
     """`chosen` is a list such as "seed,design", or a switch for the config's own choice."""
     if not isinstance(chosen, str):
