@@ -27,7 +27,7 @@ def replicated(
     assert frame
     assert original
     is_fixed = frame.contract.deterministic or (history.data and "seed_ignored" in verdict.labels)
-    if original.table or verdict.verdict == "inconclusive" or not is_fixed:
+    if frame.contract.built_in or verdict.verdict == "inconclusive" or not is_fixed:
         return verdict
     if not history.store.config().research_replicate:
         return verdict.labelled("replication_off")
