@@ -127,7 +127,9 @@ def test_the_manuals_example_runs_as_typed(project):
     path = f"{Path(FINDOUT).parent}:{os.environ['PATH']}"
     script = manual.split("```sh")[1].split("```")[0]
     subprocess.run(["bash", "-ec", script], env=os.environ | {"PATH": path}, check=True)
-    assert "verified, local" in project.read(".research/REPORT.md")
+    project.cli("decision", "brief")
+    for name in ("REPORT", "BRIEF"):
+        assert "verified, local" in project.read(f".research/{name}.md")
 
 
 def test_a_claim_is_resolved_by_a_finding_that_stands(agent):

@@ -35,13 +35,13 @@ def brief_document(state: State, audience: str) -> str:
     confirmed, reasoned = (
         [row for row in standing if row.grade == grade] for grade in ("CONFIRMED", "REASONED")
     )
-    key = state.findings.read(confirmed[:_KEY_FINDINGS])
+    key = state.findings.read((confirmed or reasoned)[:_KEY_FINDINGS])
     rest = len(confirmed) + len(reasoned) - len(key)
     parts = [
         *_opening(state, status, "Research Brief", f" for: {one_line(audience)}"),
         "## Key Findings",
+        "" if confirmed else "No finding is CONFIRMED.",
         *(part for each in key for part in _finding(each, "###")),
-        "" if key else "No finding is CONFIRMED.",
         f"The report has {count(rest, 'other finding')} graded REASONED or better." * bool(rest),
         "## Candidates Evaluated",
         *_ranking(status, matrix),

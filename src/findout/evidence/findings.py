@@ -232,13 +232,12 @@ class Findings:
     def _write(
         self, file: FindingFile, citations: Sequence[Citation] | None, advice: str | None
     ) -> Recorded:
+        entries = file.entries if citations is None else [each.keep() for each in citations]
         scales = Scales(self.store)
+        sources = [scales.weigh(entry, file.status) for entry in entries]
         if citations is not None:
-            entries = [each.keep() for each in citations]
-            cited = [scales.weigh(entry, file.status).cited for entry in entries]
-            file = replace(file, page=with_sources(file.page, entries, cited))
+            file = replace(file, page=with_sources(file.page, entries, [s.cited for s in sources]))
         write_all(self.store.root, {file.path: file.page.text})
-        sources = file.weighed(scales)
         found = file.view(sources, policy_of(self.store.root))
         advisories = [*filter(None, [advice]), *self._advisories(found, sources)]
         return Recorded(**dict(found), advisories=advisories)
