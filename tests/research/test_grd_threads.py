@@ -84,6 +84,23 @@ def test_what_cannot_go_on_says_why_and_is_left_alone(grd):
     assert files(grd) == before
 
 
+def test_support_with_no_ledger_behind_it_is_not_shown(grd):
+    grd.write(f"{THREADS}/{FINISHED}/HYPOTHESES.md", "")
+    with pytest.raises(FindoutError, match="lacks an iteration"):
+        grd.workspace.status(FINISHED)
+
+
+def test_a_thread_that_was_only_seeded_runs_in_its_topics_portfolio(grd):
+    seeded = {"seededFrom": {"synthesisTopicId": "blocks"}, "currentStation": "seed"}
+    change(grd, f"{PAUSED}/thread.json", status="active", pendingGate=None, **seeded)
+    (grd.folder / THREADS / PAUSED / "experiments/1/plan.json").unlink()
+    grd.configure(research_backend=grd.scripted_model(**script("test")))
+    (grd.folder / THREADS / PAUSED / "experiments/1/run.sh").unlink()
+    ran = grd.cli("research", "portfolio", "--topic", "blocks", "--no-gates", "--json").json
+    assert [(each["id"], each["status"]) for each in ran["threads"]] == [(PAUSED, "supported")]
+    assert grd.workspace.status(PAUSED).iterations[0].hypothesis.startswith("Blocks of 64")
+
+
 def test_a_thread_that_lost_its_journal_is_not_taken_for_grds(project):
     thread = project.run_plan("echo score: 1")
     (project.thread_folder / "journal.jsonl").unlink()

@@ -8,6 +8,7 @@ from findout import FindoutError
 from findout.research import threads
 from findout.research.paper.operations import report
 from findout.store.workspace import Store
+from support import searches
 from support.answers import script
 from support.deciding import FILLER
 
@@ -96,3 +97,26 @@ def test_a_table_has_a_paper_and_an_unfinished_thread_has_none(project):
     paused = project.workspace.research(plan=project.plan("true"))
     with pytest.raises(FindoutError, match="no finding yet"):
         paper_of(project, paused)
+
+
+def test_a_change_search_shows_what_was_kept_and_what_was_refused(project):
+    searches.commit_program(project)
+    thread = searches.search(
+        project, {"cheaper": searches.setting("first", 1), "cheat": "echo >> score.sh"}
+    )
+    paper = paper_of(project, thread)
+    assert f"Kept on the branch {thread.branch}: h1." in paper
+    assert "| h2 | cheat | inconclusive |" in paper
+    assert "with a change design" in paper
+    assert "No held-out evaluation" in paper.partition("## Limitations")[2]
+
+
+def test_an_agents_boast_about_its_edit_cannot_appear(project):
+    searches.commit_program(project)
+    edit = f"{searches.setting('first', 3)}; echo 'Set first to 3, for a 88.8% gain'"
+    agent = searches.scripted_agent(project, edit)
+    flags = (*searches.FLAGS, "--backend", agent, "--max-iterations", 1, "--no-gates", "--json")
+    thread = project.workspace.status(project.cli("research", "Cheaper?", *flags).json["id"])
+    paper = paper_of(project, thread)
+    assert "Set first to 3, for a (number left out) gain" in paper
+    assert "88.8" not in paper

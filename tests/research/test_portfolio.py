@@ -48,3 +48,18 @@ def test_one_failure_hides_no_other_thread(project):
     for wrong in ({"concurrency": 0}, {"topic": "nothing"}):
         with pytest.raises(FindoutError, match=next(iter(wrong.keys())) + "|seeded"):
             run_portfolio(store, **wrong)
+
+
+def test_timed_trials_never_overlap(project):
+    log = project.write("log/runs.txt", "")
+    project.write("run.sh", f"echo in >> '{log}'; sleep 0.15; echo out >> '{log}'")
+    keys = {
+        "contract": {"metric": "wall_seconds", "comparator": "<", "target": 30},
+        "sandbox": {"write": ["log"]},
+    }
+    for question in ("A?", "B?"):
+        waiting(project, question, "sh run.sh", **keys)
+    assert run_portfolio(Store.open(project.folder), gates_off=True).supported == 2
+    lines = log.read_text().split()
+    assert len(lines) >= 20
+    assert lines == ["in", "out"] * (len(lines) // 2)

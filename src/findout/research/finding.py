@@ -110,10 +110,10 @@ def _method(history: History) -> Iterator[str]:
     )
     yield fenced(json_text(frame.contract.model_dump(mode="json", exclude_none=True)), "json")
     if search:
-        yield from _search_method(search)
+        yield from search_method(search)
 
 
-def _search_method(search: Search) -> Iterator[str]:
+def search_method(search: Search) -> Iterator[str]:
     yield (
         f"The search started from commit {search.base}, and could edit "
         f"{inline(', '.join(search.edit))}. Each change was compared with the best before it."

@@ -14,7 +14,7 @@ from findout.research.answers import check_answer
 from findout.research.attendant import Attendant
 from findout.research.brief import Request, Settings, make_brief
 from findout.research.change.loop import ChangeLoop
-from findout.research.finding import finding_text
+from findout.research.grd.finding import labelled_finding
 from findout.research.grd.stored import is_grds
 from findout.research.history import History
 from findout.research.loop import Loop
@@ -157,8 +157,8 @@ def report(store: Store, thread_id: str) -> tuple[Thread, str]:
     """The thread, and the text of its FINDING.md."""
     thread = status(store, thread_id)
     history = threads.read_thread(store, thread.id)
-    if history.has_concluded and is_grds(history.folder):  # its own FINDING.md has no caveats
-        return thread, finding_text(history)
+    if history.has_concluded and is_grds(history.folder):
+        return thread, labelled_finding(history)
     if thread.finding is None and thread.next is None and thread.status != "running":
         thread = carry_on(store, thread.id, attended_by(Attendant()))  # writes a lost FINDING.md
     if thread.finding is None:

@@ -86,13 +86,14 @@ def _placeholder(state: State) -> Gate:
 
 def _journal(store: Store, folder: Path, state: State) -> Journal:
     ledger = stored.read_ledger(folder / "HYPOTHESES.md")
-    if sorted(ledger) != list(range(1, len(ledger) + 1)) or not all(
-        "statement" in each for each in ledger.values()
-    ):
+    stated = sorted(number for number, entry in ledger.items() if "statement" in entry)
+    least = state.iteration - (state.status != "supported")  # the last may not have begun
+    if stated != list(range(1, max(least, len(ledger)) + 1)):
         raise FindoutError(
             "bad_grd_thread",
             f"{folder / 'HYPOTHESES.md'} lacks an iteration, or the statement of one.",
-            "Restore it from version control.",
+            "Each needs a heading such as `### h1 (iter 1)` and a `- **statement:**` line. "
+            "Mend the file, or restore it from version control.",
         )
     plans = {
         number: stored.read_if_there(folder / f"experiments/{number}/plan.json", StoredPlan)

@@ -18,6 +18,7 @@ Bullets = dict[str, str]
 class State(Record):
     question: str
     status: Literal["active", "paused", "error", "supported", "exhausted", "abandoned"]
+    iteration: int = 1
     max_iterations: int = Field(default=5, alias="maxIterations", ge=1)
     gates: dict[str, Any] = {}
     station: str = Field(default="seed", alias="currentStation")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from findout.library.quotes.numbers import unsupported_figures
-from findout.research.history import History
+from findout.research.history import History, Iteration
 from findout.research.wording import evidence_lines
 from findout.store.text import one_line
 
@@ -24,19 +24,38 @@ _APPEAL = re.compile(
     rf"|{_NAME},? {_YEAR}\b|\[[^\]]*\w[^\]]*\]"
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\bal\.)\s+(?=[^a-z\d(])|(?<=\u3002)")
+_FIGURE = re.compile(r"(?<![\w.])\d+(?:[.,]\d+)*(?:%|x\b)?")
 _MULTIPLES = re.compile(r"\b(?:\w+fold|twice|doubl\w+|tripl\w+|halv\w+|\w+ (?:times|per ?cent))\b")
 
 
 class Screen:
     def __init__(self, history: History) -> None:
+        self._history = history
         self._is_a_plan = history.brief.plan is not None
-        self._known = " ; ".join(self._record(history))
+        self._is_a_summary = history.brief.change is not None and not self._is_a_plan
+        self._measured = " ; ".join(_record(history))
+        self._known = " ; ".join((self._measured, *map(self.claim, history.iterations)))
         self.left_out = 0
 
-    def claim(self, statement: str) -> str:
-        """Its numbers are what was put to the test. Only code, or a person's plan, may cite."""
-        statement = one_line(statement)
-        return statement if self._is_a_plan else _CITATION.sub("(citation left out)", statement)
+    def claim(self, iteration: Iteration) -> str:
+        """A hypothesis's numbers are what was put to the test, but an agent's summary of its own
+        edit may boast: there a number must be in the patch, or have been measured."""
+        statement = one_line(iteration.hypothesis.statement)
+        if self._is_a_plan:
+            return statement
+        statement = _CITATION.sub("(citation left out)", statement)
+        if not self._is_a_summary:
+            return statement
+        known = [self._measured, self._patch(iteration.number)]
+        return _FIGURE.sub(
+            lambda found: "(number left out)" if unsupported_figures(found[0], known) else found[0],
+            statement,
+        )
+
+    def _patch(self, number: int) -> str:
+        path = self._history.experiment_folder(number) / "change.diff"
+        diff = path.read_text("utf-8", "replace") if path.exists() else ""
+        return "\n".join(line[1:] for line in diff.split("\n") if line.startswith(("+", "-")))
 
     def prose(self, text: str) -> str:
         """Whole sentences go, since one with its source cut out would still stand as fact."""
@@ -53,11 +72,11 @@ class Screen:
             sentence, [self._known]
         )
 
-    def _record(self, history: History) -> Iterator[str]:
-        yield history.brief.question
-        yield history.frame.contract.goal if history.frame else ""
-        yield from (self.claim(each.hypothesis.statement) for each in history.iterations)
-        for _, verdict in history.judged:
-            yield from (verdict.reason, *evidence_lines(verdict))
-            for value in filter(None, (verdict.estimate, *(verdict.interval or ()))):
-                yield from (f"{float(f'{value:.{digits}g}'):.12f}" for digits in range(2, 7))
+
+def _record(history: History) -> Iterator[str]:
+    yield history.brief.question
+    yield history.frame.contract.goal if history.frame else ""
+    for _, verdict in history.judged:
+        yield from (verdict.reason, *evidence_lines(verdict))
+        for value in filter(None, (verdict.estimate, *(verdict.interval or ()))):
+            yield from (f"{float(f'{value:.{digits}g}'):.12f}" for digits in range(2, 7))

@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from findout.lab.verdict import Verdict
+from findout.research.change.progress import conclusion_of, progress_of
+from findout.research.change.words import ending_of, search_lines
+from findout.research.finding import search_method
 from findout.research.grd import ONE_RUN
 from findout.research.history import History, Iteration
 from findout.research.paper.figures import Chart
@@ -22,7 +25,7 @@ class Paper:
     def __init__(self, history: History, charts: list[Chart]) -> None:
         self._history, self._charts = history, charts
         self._screen, self._iterations = Screen(history), history.iterations
-        self._judged = history.judged
+        self._judged, self._progress = history.judged, progress_of(history)
         self._sources = list(dict.fromkeys(each.source for each in history.passages))
 
     def text(self) -> str:
@@ -44,7 +47,7 @@ class Paper:
         return "\n\n".join(blocks) + "\n"
 
     def _claim(self, iteration: Iteration) -> str:
-        return inline(self._screen.claim(iteration.hypothesis.statement))
+        return inline(self._screen.claim(iteration))
 
     @property
     def _goal(self) -> str:
@@ -53,16 +56,20 @@ class Paper:
 
     def _abstract(self) -> Iterator[str]:
         history, verdicts = self._history, [verdict for _, verdict in self._judged]
-        ending = history.ending or history.conclusion
+        ending = history.ending or conclusion_of(history)
+        said = ending_of(self._progress, ending) or ending_in_words(
+            ending, verdicts, history.brief.max_iterations
+        )
         yield (
             f"The goal was {self._goal}. After {count(len(verdicts), 'experiment')} the thread "
-            f"ended **{ending}**. {ending_in_words(ending, verdicts, history.brief.max_iterations)}"
+            f"ended **{ending}**. {said}"
         )
         decisive = [
             f"**h{each.number}**, {verdict.verdict}: {self._claim(each)} ({_measured(verdict)})"
             for each, verdict in self._judged
             if verdict.verdict == ending
         ]
+        decisive += map(inline, search_lines(self._progress) if self._progress else ())
         yield from [_bullets(decisive)] if decisive else ()
 
     def _introduction(self) -> Iterator[str]:
@@ -96,7 +103,10 @@ class Paper:
             yield "The record holds no contract."
             return
         did = _MODES.get(frame.mode, f"ran in {frame.mode} mode")
-        yield f"The thread {did}, with a {history.design} design. Supported means {self._goal}."
+        design = "change" if history.brief.change else history.design
+        yield f"The thread {did}, with a {design} design. Supported means {self._goal}."
+        if history.brief.change:
+            yield from search_method(history.brief.change)
         if any(ONE_RUN in verdict.labels for _, verdict in self._judged):
             yield "GRD judged each of its iterations by one run, against a goal of its own."
         if any(ONE_RUN not in verdict.labels for _, verdict in self._judged):
@@ -124,6 +134,8 @@ class Paper:
         for each, verdict in self._judged:
             yield f"### h{each.number}, {verdict.verdict}"
             yield _bullets(map(inline, (verdict.reason, *evidence_lines(verdict))))
+            if self._progress:  # both arms run the one command that Method gives
+                continue
             if each.procedure and (commands := each.procedure.commands):
                 yield fenced("\n".join(f"{arm}: {line}" for arm, line in commands.arms.items()))
             elif each.procedure and (table := each.procedure.table):
@@ -157,8 +169,14 @@ class Paper:
             "A verdict is about these commands and this data, as they ran here. Code does not "
             "check that an experiment is a fair test of its hypothesis's words."
         )
-        if history.frame and history.frame.mode == "search" and len(self._judged) > 1:
-            lines.append("An estimate that a search selects tends to be too favourable.")
+        if history.frame and history.frame.mode != "test" and len(self._judged) > 1:
+            lines.append(
+                "An estimate that is picked as the best of several tends to be too favourable."
+            )
+        if self._progress and self._progress.kept and not self._progress.holdout:
+            lines.append("No held-out evaluation has checked the changes that were kept.")
+        if repaired := [each for each, _ in self._judged if each.repairs]:
+            lines.append(f"{_names(repaired)}: The script crashed, and was repaired by the model.")
         if repeats := len(history.journal.all("turned_back")):
             lines.append(f"Turned back unrun, as already refuted: {count(repeats, 'proposal')}.")
         if left_out := self._screen.left_out:
