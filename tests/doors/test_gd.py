@@ -45,6 +45,8 @@ def test_exit_statuses_are_grds(gd, project):
     assert (status, refused["error"]["code"]) == (1, "usage")
     assert gd("scan", "--no-such-flag")[0] == 2
     assert gd("--backend=host", "research", "Why?")[1]["pending"]["role"] == "frame"
+    steered = gd("research", "--plan", project.plan("true"), "--interactive=design")[1]
+    assert steered["pendingCheckpoint"]["type"] == "approval"
     assert gd("dead-end", "list", "--text") == (0, "No dead ends.\n")
 
 

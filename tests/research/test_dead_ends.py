@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from findout.memory.likeness import says_the_same
+from support import searches
 from support.answers import design_printing, script
 
 DEAD_ENDS = ".planning/DEAD-ENDS.md"
@@ -177,3 +178,16 @@ def test_bad_input_changes_nothing(project):
     ):
         assert project.cli("dead-end", *arguments, "--json").json["error"]["code"] == code
     assert project.read(DEAD_ENDS) == broken
+
+
+def test_an_agents_refuted_edit_is_not_run_again_though_its_summaries_are_all_alike(project):
+    searches.commit_program(project)
+    worse, better = (f"{searches.setting('first', n)}; echo Tune the first step" for n in (50, 1))
+    agent = searches.scripted_agent(project, worse, worse, worse, better)
+    flags = (*searches.FLAGS, "--backend", agent, "--max-iterations", 2, "--no-gates", "--json")
+    outcomes = [
+        each["cause"] or each["verdict"]
+        for _ in range(2)
+        for each in project.cli("research", "Cheaper?", *flags).json["iterations"]
+    ]
+    assert outcomes == ["refuted", "dead_end", "dead_end", "supported"]

@@ -63,3 +63,13 @@ def test_timed_trials_never_overlap(project):
     lines = log.read_text().split()
     assert len(lines) >= 20
     assert lines == ["in", "out"] * (len(lines) // 2)
+
+
+def test_a_checkpoint_does_not_block_it_and_approves_no_code(project):
+    plan = project.plan("echo score: 1")
+    asked = project.cli("research", "--plan", plan, "--interactive=design", "--json").json
+    assert asked["pending"]["kind"] == "checkpoint"
+    assert run_portfolio(Store.open(project.folder)).paused == 1
+    assert project.workspace.status(asked["id"]).pending.kind == "gate"
+    assert [each["by"] for each in project.journal("checkpoint")] == ["default"]
+    assert not project.journal("trial")

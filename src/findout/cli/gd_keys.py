@@ -64,12 +64,23 @@ def _run(thread: Json) -> Json:
             "findingPath": thread["finding"],
             "paused": thread["status"] == "paused" or None,
             "pendingGate": pending.get("gate"),
-            "pendingCheckpoint": pending if pending.get("kind") == "checkpoint" else None,
+            "pendingCheckpoint": _checkpoint(pending),
             "errorReason": (thread["error"] or {}).get("message"),
             "pending": thread["pending"],  # what a person is asked to approve must be shown
             "next": thread["next"],
         }
     )
+
+
+def _checkpoint(pending: Json) -> Json | None:
+    if pending.get("kind") != "checkpoint":
+        return None
+    from pydantic import TypeAdapter
+
+    from findout.research.steering.checkpoint import Checkpoint
+    from findout.research.steering.files import as_grds
+
+    return as_grds(TypeAdapter(Checkpoint).validate_python(pending))
 
 
 def _state(thread: Json) -> Json:

@@ -39,9 +39,12 @@ class Entry(DeadEnd):
     retired_reason: str | None
 
     def is_about(self, statement: str) -> bool:
+        return self.forbids(statement) or super().is_about(statement)
+
+    def forbids(self, statement: str) -> bool:
         said = one_line(statement).casefold()
         terms = filter(None, (one_line(term).casefold() for term in self.forbidden_terms))
-        return any(term in said for term in terms) or super().is_about(statement)
+        return any(term in said for term in terms)
 
 
 def path_in(store: Store) -> Path:

@@ -12,6 +12,7 @@ from findout.lab.workfolder import remove
 from findout.research.change.fence import refusal
 from findout.research.change.patches import apply_patch
 from findout.research.change.paths import within
+from findout.research.change.repeats import repeated_change
 from findout.research.change.search import Search
 from findout.research.grounding import Grounding
 from findout.research.history import History
@@ -71,6 +72,7 @@ class Candidates:
         changes, diff = repository.changes(best, tree), repository.diff(best, tree)
         write_atomic(history.experiment_folder(number) / "change.diff", diff)
         refused, commit = refusal(self._search, changes, diff), None
+        refused = refused or repeated_change(history, number, hypothesis.statement)
         if not refused:
             subject = shorten(one_line(hypothesis.statement), 100)
             message = f"{subject}\n\nThread: {history.id}#{number}\n"

@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from findout.research import operations, threads, worker
+from findout.research import operations, threads
+from findout.research.portfolio import worker
 from findout.research.portfolio.ranking import (
     Action,
     Portfolio,
@@ -104,8 +105,8 @@ def _triage(store: Store, given: str, force: bool, gates_off: bool) -> Standing:
     elif thread.status == "failed":
         action = "ran" if force else "skipped-interrupted"
     elif thread.status == "paused":
-        waits = thread.pending and not (gates_off and thread.pending.kind in ("gate", "checkpoint"))
-        action = "paused" if waits else "ran"
+        passable = ("checkpoint", "gate") if gates_off else ("checkpoint",)
+        action = "paused" if thread.pending and thread.pending.kind not in passable else "ran"
     return standing_of(thread, action)
 
 
