@@ -277,3 +277,42 @@ async def test_by_elicitation_which_still_asks_at_the_gate(project, mode):
     assert (second["pending"]["gate"], second["contract"]["target"]) == ("execute", 0.7)
     assert forms[1:] == [["q1", "q1_text", "q2", "q2_text"], ["approve"]]
     assert [each["how"] for each in project.journal("checkpoint")] == ["elicitation"]
+
+
+def test_a_crash_after_any_entry_of_a_steered_thread_resumes_to_the_same_end(project):
+    interactive = {"interactive": {"enabled": True, "hypothesis_candidates": 1}}
+    project.configure(
+        research_gates=UNGATED | interactive,
+        research_max_debug_depth=1,
+        research_persist_knowledge=False,
+    )
+    replies = script(contract=CONTRACT | {"deterministic": True})
+    steering = {
+        "ck-1-seed-r1": {"q1": {"text": "On large inputs"}},
+        "ck-1-design-r1": {"q1": "Revise the plan", "q2": {"text": "target: 0.6"}},
+        "ck-1-decide-r1": {"q1": "Pivot"},
+    }
+    runs = ["true", "false", "echo score: 0.55", "echo score: 0.550", *["echo score: 0.9"] * 2]
+
+    def finish(thread):
+        while pending := thread.pending:
+            if pending.kind == "checkpoint":
+                given = steering.get(pending.id, {})
+            else:
+                turn = sum(each["role"] == pending.role for each in project.journal("answer"))
+                given = {"run": runs[turn]} if pending.role == "design" else None
+                given = given or replies[pending.role][turn * (pending.role == "hypothesize")]
+            thread = project.workspace.answer(thread.id, given)
+        return thread.contract, thread.iterations, len(project.journal("answer"))
+
+    thread = project.workspace.research("Does it work?", backend="host")
+    expected = finish(thread)
+    assert [each.verdict for each in expected[1]] == ["refuted", "supported"]
+    journal = project.thread_folder / "journal.jsonl"
+    lines = journal.read_bytes().splitlines(keepends=True)
+    kinds = [json.loads(line)["kind"] for line in lines]
+    assert {"draft_frame", "repair", "replica", "resurvey"} <= set(kinds)
+    for kept, kind in enumerate(kinds[:-1], 1):
+        if kind not in ("trial", "pause", "answer"):
+            journal.write_bytes(b"".join(lines[:kept]))
+            assert finish(project.workspace.resume(thread.id)) == expected, kind
