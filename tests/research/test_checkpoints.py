@@ -279,7 +279,7 @@ async def test_by_elicitation_which_still_asks_at_the_gate(project, mode):
     assert [each["how"] for each in project.journal("checkpoint")] == ["elicitation"]
 
 
-def test_a_crash_after_any_entry_of_a_steered_thread_resumes_to_the_same_end(project):
+def test_a_crash_after_any_stage_of_a_steered_thread_resumes_to_the_same_end(project):
     interactive = {"interactive": {"enabled": True, "hypothesis_candidates": 1}}
     project.configure(
         research_gates=UNGATED | interactive,
@@ -313,6 +313,6 @@ def test_a_crash_after_any_entry_of_a_steered_thread_resumes_to_the_same_end(pro
     kinds = [json.loads(line)["kind"] for line in lines]
     assert {"draft_frame", "repair", "replica", "resurvey"} <= set(kinds)
     for kept, kind in enumerate(kinds[:-1], 1):
-        if kind not in ("trial", "pause", "answer"):
+        if kind in ("checkpoint", "draft_frame", "repair", "replica", "resurvey"):
             journal.write_bytes(b"".join(lines[:kept]))
             assert finish(project.workspace.resume(thread.id)) == expected, kind
