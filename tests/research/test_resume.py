@@ -41,8 +41,6 @@ def test_a_crash_after_any_journal_entry_resumes_to_the_same_end(project):
     for kept in range(1, len(lines)):
         shutil.rmtree(project.thread_folder)
         journal.parent.mkdir()
-        if b'"kind":"hypothesis"' not in b"".join(lines[:kept]):  # else it would be turned back
-            (project.folder / ".planning/DEAD-ENDS.md").unlink()
         journal.write_bytes(b"".join(lines[:kept]) + lines[kept][:20])
         assert outcome(finish(workspace.resume(thread.id))) == expected
         assert journal.read_bytes().startswith(b"".join(lines[:kept]))

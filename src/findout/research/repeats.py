@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Callable
 
-from findout.memory.dead_ends import read_dead_ends
+from findout.memory.dead_ends import Entry, read_dead_ends
 from findout.memory.likeness import says_the_same
 from findout.research.attendant import Attendant
 from findout.research.history import History
@@ -55,11 +55,21 @@ def repeat_of(history: History, statement: str) -> Data | None:
         if verdict.verdict == "refuted" and says_the_same(earlier, statement):
             name = f"h{iteration.number}"
             return {"statement": statement, "repeats": name, "why": verdict.reason}
-    for dead_end in read_dead_ends(history.store):
+    for dead_end in dead_ends_of_others(history):
         if dead_end.is_about(statement):
             why = "; ".join((dead_end.approach, *dead_end.evidence))
             return {"statement": statement, "repeats": dead_end.slug, "why": shorten(why, 600)}
     return None
+
+
+def dead_ends_of_others(history: History) -> list[Entry]:
+    """A thread that is replayed must not be turned back by what it went on to refute."""
+    own = f"research:{history.id}#"
+    return [
+        each
+        for each in read_dead_ends(history.store)
+        if not (each.sources and all(source.startswith(own) for source in each.sources))
+    ]
 
 
 def _in_words(repeat: Data) -> str:

@@ -7,8 +7,9 @@ import re
 from pathlib import Path
 
 from findout.lab.output import Failure
-from findout.memory.dead_ends import Entry, read_dead_ends
+from findout.memory.dead_ends import Entry
 from findout.research.history import History
+from findout.research.repeats import dead_ends_of_others
 from findout.store.text import one_line, shorten
 from findout.store.workspace import Store
 
@@ -24,7 +25,7 @@ def repeated_change(history: History, number: int, summary: str) -> Failure | No
         earlier = history.experiment_folder(iteration.number) / _PATCH
         if verdict.verdict == "refuted" and edit and edit == _edit_in(earlier):
             return _failure(f"h{iteration.number}", verdict.reason)
-    for dead_end in read_dead_ends(history.store):
+    for dead_end in dead_ends_of_others(history):
         refuted = _edit_behind(history.store, dead_end)
         if (
             (edit == refuted or dead_end.forbids(summary))
