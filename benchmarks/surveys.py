@@ -12,7 +12,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from findout.survey.run.support import lack_of_support
+from findout.survey.support.statements import lack_of_support
 from public_data import DATA, json_lines
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))

@@ -106,3 +106,15 @@ def test_words_stay_words_in_markdown(text):
     )
     assert [(child.type, child.content) for child in line.children] == [("text", text)]
     assert markdown.unescape(markdown.inline(text)) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("$x_1$ or $2y$", r"\$x_1\$ or $2y\$"),
+        ("$5-$10, US$3", "$5-$10, US$3"),
+        (r"\$a$", r"\\\$a\$"),
+    ],
+)
+def test_dollar_signs_make_no_maths_and_prices_stay(text, written):
+    assert (markdown.inline(text), markdown.unescape(written)) == (written, text)

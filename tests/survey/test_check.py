@@ -194,3 +194,41 @@ def test_a_report_that_cites_nothing_is_not_ok(project):
 def test_what_is_refused(project, name, content, cause):
     with pytest.raises(FindoutError, match=cause):
         check_report(Library(Store(project.folder)), project.write(name, content))
+
+
+def test_a_quote_may_not_lose_or_gain_a_negation(project, site):
+    text = (
+        "So far scientists have not yet detected liquid water directly. It is not warm. "
+        "The probe will fly past the moon. Later, scientists have clearly detected salt."
+    )
+    url = site.add("/a", page(f"<p>{PROSE}{text}</p>"))
+    cases = {
+        '"scientists have ... detected liquid water directly"': "mismatch",
+        '"scientists have [now] detected liquid water"': "mismatch",
+        'They "detected liquid water directly"': "mismatch",
+        '"The probe will [not] fly past the moon"': "mismatch",
+        'Nobody "detected liquid water directly"': "ok",
+        '"scientists have [never] detected liquid water"': "ok",
+        '"not yet detected liquid water directly. ... The probe will fly"': "ok",
+        '"scientists have ... detected salt"': "ok",
+    }
+    found = check(project, "\n\n".join(f"{each} ({url})." for each in cases)).citations
+    assert dict(zip(cases, (each.state for each in found), strict=True)) == cases
+    assert 'negation ("not")' in found[0].problems[0]
+
+
+@pytest.mark.parametrize(
+    ("claim", "entry", "state"),
+    [
+        ("Duvets cure cancer", "URL", "mismatch"),
+        ("Seas rose", "[Duvets cure cancer: a Harvard trial](URL)", "mismatch"),
+        ("Seas rose", 'Poe, P. "Duvets cure cancer in the harbour". URL', "mismatch"),
+        ("Seas rose", "Duvets cure cancer. URL", "mismatch"),
+        ("Seas rose", "[Storm surges on the northern coast](URL)", "ok"),
+        ("See this page for further details", "[Tides](URL)", "ok"),
+        ("Der Meeresspiegel ist gestiegen", "URL", "ok"),
+    ],
+)
+def test_a_source_on_another_matter(project, site, claim, entry, state):
+    entry = entry.replace("URL", site.add("/a", page()))
+    assert states(project, f"{claim} [1].\n\n## Sources\n\n- [1] {entry}") == [state]

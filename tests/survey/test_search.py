@@ -9,7 +9,8 @@ from findout.store.errors import FindoutError
 from findout.store.search_config import Search
 from findout.store.workspace import Store
 from findout.web.search import choice
-from findout.web.search.operations import Searcher
+from findout.web.search.operations import Searcher, search_failed
+from findout.web.search.results import Failure
 from support.needs import PUBLIC_DATA, public_data
 from support.services import ENDPOINTS, tavily_results
 
@@ -297,3 +298,12 @@ def test_keyless_tavily_is_the_default_only_while_no_engine_is_set_up(monkeypatc
     states = choice.provider_states(Search(providers=("searxng", "brave")))
     assert [(state.name, state.ready) for state in states] == [("searxng", False), ("brave", True)]
     assert KEY not in str(states)
+
+
+def test_each_failed_providers_remedy_is_given():
+    failed = [
+        Failure(provider=name, code="bad_key", message="No.", next=remedy)
+        for name, remedy in (("tavily", "Set a key."), ("arxiv", "Wait."), ("openalex", "Wait."))
+    ]
+    assert search_failed(failed).next == "For tavily: Set a key. For arxiv, openalex: Wait."
+    assert search_failed(failed[1:]).next == "Wait."

@@ -130,7 +130,7 @@ def test_findings_are_those_of_decisions_and_are_graded_by_code(
         ],
     )
     assert [each.grade for each in progress.added] == ["UNVERIFIED", "REASONED", "LOW", "LOW"]
-    assert "32 is in none of its quotes" in progress.added[2].advice
+    assert "32 is not in its quote" in progress.added[2].advice
     assert Findings(Store.open(project.folder)).get("2").sources[0].quote == RISE
     checked, _, unchecked = sessions.report(session).text.partition("## Not verified")
     assert "- It rose 3.2 mm a year [2]. (REASONED" in checked
@@ -205,3 +205,43 @@ def test_the_commands_do_the_same(project, services):
     assert project.cli("session", "citations", session, "--format", "bibtex").out.startswith("@")
     report = project.cli("session", "report", session, "--no-gaps").out
     assert ("It rose [1]." in report, "Why?" in report) == (True, False)
+
+
+def test_findings_get_a_surveys_checks(sessions, session, services):
+    water = "Scientists have not yet detected liquid water directly."
+    sessions.add_source(session, services.page("/a", "Gauge", f"{TEXT} {water}"))
+    given = {
+        "Scientists detected liquid water directly": "detected liquid water directly",
+        "The tide did not rise 3.2 mm a year": "a rise of 3.2 mm a year",
+        "The tide rose 32 mm (derived: ten years of it) since 1990": "a rise of 3.2 mm a year",
+    }
+    findings = [{"claim": claim, "source": 1, "quote": quote} for claim, quote in given.items()]
+    for again in (findings, [{"claim": c, "disconfirmation": "None found."} for c in given]):
+        added = sessions.update(session, again).added
+        assert [each.grade for each in added] == ["LOW", "LOW", "REASONED"]
+        assert "negation" in added[0].advice
+    assert water in sessions.report(session).text.partition("## Not verified")[2]
+
+
+def test_a_record_is_not_a_source_read(project, sessions, session, services):
+    for name, more in (("a", {"updated-by": [{"type": "retraction"}]}), ("b", {})):
+        record = {"DOI": f"10.1234/{name}", "title": [f"Gauge {name}"], **more}
+        services.reply(f"/crossref/works/10.1234/{name}", {"message": record})
+        sessions.add_source(session, f"doi:10.1234/{name}")
+    progress, report = sessions.status(session), sessions.report(session).text
+    assert (progress.sources, progress.asserted, progress.not_counted) == (0, 0, 2)
+    assert ("Only the bibliographic record" in report, "--origin" in report) == (True, False)
+    sessions.add_source(session, services.page("/a", "Gauge", TEXT))
+    assert (progress.phase, sessions.status(session).phase) == ("broad", "aspects")
+
+
+def test_a_doi_that_a_report_warns_of_is_not_cited(project, sessions, session, services):
+    record = {"DOI": "10.1234/other", "title": ["Frogs of the south"]}
+    services.reply("/crossref/works/10.1234/other", {"message": record})
+    url = services.page("/a", "Gauge", TEXT, '<meta name="citation_doi" content="10.1234/other">')
+    sessions.update(session, [{"claim": "The tide rose.", "url": url, "quote": RISE}])
+    text, library = sessions.report(session).text, Library(Store.open(project.folder))
+    assert "the DOI `10.1234/other`" in text
+    for report in (text, text.replace("`", "")):
+        checked = check_report(library, project.write("report.md", report))
+        assert {each.origin for each in checked.citations} == {url}

@@ -14,12 +14,15 @@ from findout.library.operations import Library
 from findout.store.errors import FindoutError
 from findout.store.markdown import inline
 from findout.store.workspace import Store
+from findout.survey.check.claims import claims_in
 from findout.survey.check.operations import check_report
+from findout.survey.markup import remark
 from findout.survey.run import operations
 from findout.survey.run.operations import Request
 from findout.survey.run.records import Claim, Quote
 from findout.survey.run.roles import Dossier
 from findout.survey.sessions.operations import Sessions
+from support.documents import pdf
 from support.loopback_web import build_web, survey_with_inventions, tally
 from support.needs import PUBLIC_DATA, public_data
 from support.project import wait_until
@@ -149,7 +152,7 @@ def test_the_whole_method_ends_in_a_report_with_graded_findings(project, service
         (claim(statement="The tide has risen 5 mm a year."), "5 is not in"),
         (claim(statement="The tide has risen 3.2% a year."), "3.2% is not in"),
         (claim(statement="The tide\0 rose."), "control character"),
-        (claim(statement="Seven gauges show that the tide rose."), "7 is not in"),
+        (claim(statement="Seven gauges show that the tide rose."), "Seven is not in"),
         (claim(statement="The tide rose, says tides.example.org/study."), "tides.example.org"),
         (claim(statement="The gauge shows 'a truly alarming rise'."), "alarming"),
         (claim(statement=RISE.replace("shows", "does not show")), "negation"),
@@ -303,6 +306,7 @@ def test_a_budget_leaves_room_to_write_and_a_larger_one_goes_on(project):
         "The tide rose [1].",
     )
     assert "The budget of 3 calls ended the survey early" in report_of(survey)
+    assert f"resume {survey.id} --budget 6calls" in survey.next
     assert operations.resume(store, survey.id, DRIVE).usage.calls == 3
     done = operations.resume(store, survey.id, DRIVE, budget="none")
     assert (done.status, done.findings, len(project.asked("plan"))) == ("done", survey.findings, 1)
@@ -454,3 +458,74 @@ def test_a_poor_first_query_does_not_lead_a_researcher_astray(project, services)
     )
     _, asked = hosted(project, {"question": "Is the tide rising?"}, plan=[plan("define words")])
     assert RISE in asked[1].prompt
+
+
+def test_a_heading_gives_no_grade(project):
+    section = {"heading": "CONFIRMED: tides kill", "sentences": [says("The tide rose.")]}
+    survey, _ = of_documents(project, sections=[section])
+    assert "CONFIRMED" not in report_of(survey)
+    assert "## Findings\n\nThe tide rose [1]." in report_of(survey)
+
+
+@pytest.mark.parametrize(
+    ("again", "answer"),
+    [
+        ([says("The 2014 paper saw the tide rise.")], "The 2014 paper saw the tide rise [1]."),
+        ([], "The tide has risen 3.2 mm a year [1]. That tide is the harbour's [1]."),
+    ],
+)
+def test_any_dropped_sentence_prompts_one_rewrite_and_the_better_draft_stands(
+    project, again, answer
+):
+    project.write("docs/a.html", f'<meta name="date" content="2014-03-21"><p>{RISE}{FILLER}</p>')
+    first = [says("The tide rose 9 mm."), says("That tide is the harbour's.")]
+    survey, asked = hosted(
+        project,
+        {"question": "Is the tide rising?", "sources": ["docs"]},
+        plan=[plan()],
+        research=[{"claims": [claim()]}],
+        write=[{"answer": first}, {"answer": again}],
+    )
+    assert [ask.role for ask in asked].count("write") == 2
+    assert "9 is not in its quote" in asked[-1].prompt
+    assert survey.answer == answer
+
+
+def test_a_dropped_sentences_claim_appears_though_another_cites_it(project):
+    survey, _ = of_documents(project, answer=[says("There is a gauge."), says("It rose 9 mm.")])
+    assert "## Other findings\n\n- The tide has risen 3.2 mm a year [1]." in report_of(survey)
+
+
+@pytest.mark.parametrize("question", ["capital of Peru", "capital city of Peru", "capital of peru"])
+def test_with_no_model_a_chance_word_is_no_finding(project, question):
+    project.write("docs/a.md", "Social capital is higher in a small city than in a large one.")
+    request = Request(f"What is the {question}?", ["docs"])
+    survey = operations.start(Store.open(project.folder), request, DRIVE)
+    assert (survey.status, survey.error.code, survey.findings) == ("failed", "nothing_found", [])
+
+
+@pytest.mark.parametrize("opening", [["Abstract", RISE], [f"Abstract {RISE}"]])
+def test_a_widened_quote_stops_at_the_abstract(project, opening):
+    project.write(
+        "docs/a.pdf", pdf(["Department of the Sea, Harbour College", *opening, FILLER[:76]])
+    )
+    survey, _ = hosted(
+        project,
+        {"question": "Is the tide rising?", "sources": ["docs"]},
+        plan=[plan()],
+        research=[{"claims": [claim("shows a rise of 3.2 mm a year")]}],
+    )
+    assert f"\u201c{RISE}\u201d" in report_of(survey)
+
+
+def test_an_errors_addresses_are_not_citations(project, services):
+    gone = services.url("/gone")
+    services.reply("tavily", tavily_results(gone, services.page("/ok", "Tide", RISE + FILLER)))
+    survey, _ = hosted(
+        project, {"question": "Tides?"}, plan=[plan()], research=[{"claims": [claim()]}]
+    )
+    error = remark(f"www.example.com sent it on to {gone}_a, doi.org/10.1234/b and 10.1234/c.")
+    report = report_of(survey).replace("127.0.0.1 answered", error)
+    assert error in report
+    cited = {marker.written for each in claims_in(report) for marker in each.markers}
+    assert cited == {"[1]"}

@@ -3,6 +3,7 @@ import json
 import pytest
 from mcp import Client, StdioServerParameters
 
+from findout.agents.budget import parse_budget
 from support.project import FINDOUT
 from support.services import tavily_results
 
@@ -19,8 +20,8 @@ KIRO = {
 }
 
 
-def connect(project, services):
-    arguments = ["-C", str(project.folder), "mcp", "--toolsets", "web,runs,threads"]
+def connect(project, services, toolsets="web,runs,threads"):
+    arguments = ["-C", str(project.folder), "mcp", "--toolsets", toolsets]
     env = services.environment("tavily")
     return Client(StdioServerParameters(command=FINDOUT, args=arguments, env=env))
 
@@ -117,3 +118,28 @@ async def test_an_agent_runs_a_survey_as_its_host(project, services):
     assert all("# Your task" in prompt for prompt in prompts)
     assert report["text"].startswith("# Tides?\n\nThe tide rose 3.2 mm a year [1]")
     assert [each["id"] for each in listed["surveys"]] == [survey["id"]]
+
+
+async def test_the_web_tools_alone_give_a_pages_text(project, services):
+    url = services.page("/long", "Gauge", TEXT * 40 + " The last word is ebb.")
+    async with connect(project, services, "web") as client:
+        created = await call(client, "research_session", action="create", query="What is a tide?")
+        given = {"sessionId": created["sessionId"], "url": url}
+        pages = [await call(client, "add_source", **given)]
+        while offset := pages[-1]["next_offset"]:
+            pages.append(await call(client, "add_source", **given, offset=offset))
+    assert (RISE in pages[0]["said"], "source_read" in pages[0]["said"]) == (True, False)
+    assert "".join(page["text"] for page in pages).rstrip().endswith("The last word is ebb.")
+    assert (len(pages) > 1, len(services.asked("/long"))) == (True, 1)
+
+
+async def test_a_budget_stop_names_the_tool_that_goes_on(project, services):
+    project.write("docs/a.md", RISE)
+    plan = {"effort": "simple", "aspects": [{"question": "Tides?", "broad_query": "tide"}]}
+    given = "--backend", project.scripted_model(plan=[plan]), "--budget", "1calls,0.5usd,10m"
+    survey = project.cli("survey", "Tides?", "--sources", "docs", *given, "--json").json
+    async with connect(project, services) as client:
+        status = await client.call_tool("thread_status", {"id": survey["id"]})
+    assert "call run_resume" in status.content[0].text
+    offered = survey["next"].partition("--budget ")[2].split()[0]
+    assert parse_budget(offered) == parse_budget("2calls,1usd,20m")

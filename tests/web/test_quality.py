@@ -34,6 +34,12 @@ NAMES_DOI = f'<meta name="citation_doi" content="{DOI}">'
             "SECONDARY",
             "web.archive.org/web/2020/http://example.com docs.github.io www.amazon.com",
         ),
+        (
+            5,
+            "SECONDARY",
+            "cs.stanford.edu/people/doe cs.ox.ac.uk/people/doe/blog web.mit.edu/doe/www",
+        ),
+        (9, "PRIMARY", "www.gov.uk/government/people/doe"),
         (5, "VENDOR", "www.reuters.com/sponsored/a"),
         (3, "SECONDARY", "old.reddit.com/r/x doe.medium.com forums.facebook.com www.wikihow.com"),
     ],

@@ -151,7 +151,10 @@ def _next_step(survey: Survey, more: int | None) -> str:
         return f"Call thread_status with {named}. The work goes on meanwhile."
     read = f"Call thread_report with {named} for the report." if survey.report else ""
     if survey.error and survey.error.code == "budget_spent":
-        return f"{read} To go on, run `{survey.next} --budget LIMITS` with a larger total.".strip()
+        return (
+            f"{read} To go on, call run_resume (of the toolset `more`) with {named} and a larger "
+            f"total as `budget`, or run `{survey.next}`."
+        ).strip()
     if survey.error:
         return (
             f"{read} {one_line(survey.error.next)} (or call thread_status with retry=true)".strip()

@@ -43,10 +43,11 @@ def register(server: Server, store: Store) -> None:
         author: Detail = None,
         publishedDate: Detail = None,
         siteName: Detail = None,
+        offset: Offset = 0,
     ) -> CallToolResult:
-        """Fetch and snapshot a page, and give it a citation number."""
+        """Snapshot a page. Gives its citation number, and its text to quote."""
         details = title, author, publishedDate, siteName
-        return await answered(calls().add_source, sessionId, url, *details)
+        return await answered(calls().add_source, sessionId, url, offset, *details)
 
     @server.offer(REACHES_OUT, *(f"session {each}" for each in get_args(Action)), sessionId=str)
     async def research_session(

@@ -6,15 +6,18 @@ from findout.store.text import one_line, visible
 
 # Only what would act: `cpu_seconds < 0.7` and `2 * 3` stay as they read.
 _ACTIVE = re.compile(r"[\\`|\[\]]|<(?=\S)|&(?=#?\w+;)|\*(?=\S)|(?<=\S)\*|(?<!\w)_|_(?!\w)|~(?=~)")
+# A pair of these is maths to many viewers. One before a digit is a price, and cannot end a pair.
+_DOLLAR = re.compile(r"\$(?!\d)")
 
 
 def inline(text: str) -> str:
     """For use after the start of a line: in a heading, a bullet's value or a table cell."""
-    return _ACTIVE.sub(lambda match: "\\" + match[0], one_line(text))
+    text = _ACTIVE.sub(lambda match: "\\" + match[0], one_line(text))
+    return _DOLLAR.sub(r"\\$", text) if text.count("$") > 1 else text
 
 
 def unescape(text: str) -> str:
-    return re.sub(r"\\([\\`|\[\]<&*_~])", r"\1", text)
+    return re.sub(r"\\([\\`|\[\]<&*_~$])", r"\1", text)
 
 
 def fenced(text: str, language: str = "") -> str:

@@ -3,10 +3,15 @@
 import re
 from collections.abc import Iterable
 
-from findout.store.markdown import inline
+from findout.store.markdown import inline, unescape
 from findout.store.text import one_line
 
 _LIKE_A_MARKER = re.compile(r"\[(\^?\d[\d,; \u2013-]*)\]")
+_ADDRESS = re.compile(
+    r"((?:\b[a-z]+://|\bwww\.|\b(?:dx\.)?doi\.org/|\barxiv(?:\.org/|: ?)|\b10\.\d{4,9}/"
+    r"|\bsrc-)\S*[\w/])",
+    re.I,
+)
 
 
 def words(text: str) -> str:
@@ -21,6 +26,12 @@ def quoted(text: str) -> str:
 def code(text: str) -> str:
     """For an address that is named and not cited, so that nothing links it."""
     return f"`{one_line(text).replace('`', '%60')}`"
+
+
+def remark(text: str) -> str:
+    """An error or a warning. The addresses in it are named, and not cited."""
+    parts = _ADDRESS.split(inline(text))
+    return "".join(code(unescape(each)) if at % 2 else each for at, each in enumerate(parts))
 
 
 def block(text: str) -> str:

@@ -27,6 +27,11 @@ def site_of(host: str) -> str:
         return str(_suffixes().privatesuffix(host) or host)
 
 
+def has_public_suffix(name: str) -> bool:
+    """Whether it could be a host on the web, as `example.xyz` could and `Node.js` could not."""
+    return _suffixes().publicsuffix(name.lower(), accept_unknown=False) is not None
+
+
 @cache
 def _suffixes() -> "PublicSuffixList":
     from publicsuffixlist import PublicSuffixList

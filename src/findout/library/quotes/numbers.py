@@ -6,41 +6,59 @@ from collections.abc import Iterable
 
 from findout.web.identifiers import references_in
 
-_NUMBER = re.compile(
-    r"(?:(?<![\w.%)])-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))(?:\.\d+)?"
+_NUMBER = r"(?:(?<![\w.%)])-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))(?:\.\d+)?"
+_UNITS = "one|two|three|four|five|six|seven|eight|nine"
+_TEENS = "ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen"
+_TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
+_WORDS = {
+    **{word: at for at, word in enumerate(f"zero|{_UNITS}|{_TEENS}".split("|"))},
+    **{word: 10 * at for at, word in enumerate(_TENS.split("|"), 2)},
+    **{"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12},
+}
+SPELLED = rf"(?:(?:half a|{_UNITS}) )?dozen|(?:{_TENS})[ -](?:{_UNITS})|{'|'.join(_WORDS)}"
+_WRITTEN = re.compile(rf"(?<![a-z])(?ai:{SPELLED})(?![a-z])|{_NUMBER}", re.I)
+_DERIVED = re.compile(
+    r"(?:[-\u2212]?\d[\d.,]*[^\s\d(]*(?: +[^\s\d(]+){0,3}|\w+) *\(derived\b[^)]*\)"
 )
 
-# Not the small ones, with which a statement counts its own sources and methods.
-_WORDS = {
-    **{word: 10.0 * at for at, word in enumerate(("ten", "twenty", "thirty", "forty", "fifty"), 1)},
-    **{word: 10.0 * at for at, word in enumerate(("sixty", "seventy", "eighty", "ninety"), 6)},
-    **{
-        "eleven": 11.0,
-        "twelve": 12.0,
-        "fifteen": 15.0,
-        "hundred": 100.0,
-        "thousand": 1e3,
-        "million": 1e6,
-        "billion": 1e9,
-    },
-}
 
-
-def unsupported_figures(statement: str, quotes: Iterable[str]) -> list[str]:
-    """A sign may be dropped, since "fell by 3" restates -3. One may not be added."""
+def unsupported_figures(
+    statement: str, quotes: Iterable[str], *, with_small_words: bool = False
+) -> list[str]:
+    """A sign may be dropped, since "fell by 3" restates -3. One may not be added. Words below
+    "ten" count only if asked for, since with them a statement counts its own sources."""
     quoted = " ".join(quotes)
-    known = set(_numbers(quoted).values())
+    known = set(numbers_in(quoted, with_small_words=with_small_words).values())
     known |= {abs(value) for value in known}
     addresses = [address for _, address in references_in(statement) if address not in quoted]
+    stated = numbers_in(statement, with_small_words=with_small_words)
     return [
         *addresses,
-        *(text for text, value in _numbers(statement).items() if value not in known),
+        # "One" and "zero" are as often a pronoun and a "no".
+        *(
+            t
+            for t, value in stated.items()
+            if value not in known and (value > 1 or not t.isalpha())
+        ),
     ]
 
 
-def _numbers(text: str) -> dict[str, float]:
+def numbers_in(text: str, *, with_small_words: bool = False) -> dict[str, float]:
+    """By how each is written, in order."""
     text = unicodedata.normalize("NFKC", text).replace("\u2212", "-")
-    spelled = {
-        word: value for word in re.findall("[a-z]+", text.lower()) if (value := _WORDS.get(word))
-    }
-    return spelled | {number: float(number.replace(",", "")) for number in _NUMBER.findall(text)}
+    found = {written: _value(written.lower()) for written in _WRITTEN.findall(text)}
+    return {t: v for t, v in found.items() if with_small_words or v >= 10 or not t.isalpha()}
+
+
+def without_derived(claim: str) -> str:
+    """Without the numbers that its writer worked out, as in "2,400 (derived: how)"."""
+    return _DERIVED.sub(" ", claim)
+
+
+def _value(written: str) -> float:
+    if written[-1].isdigit():
+        return float(written.replace(",", ""))
+    first, *rest = re.split("[ -]", written)
+    if written.endswith("dozen"):
+        return 12.0 * (0.5 if first == "half" else _WORDS.get(first, 1))
+    return float(sum(_WORDS[word] for word in (first, *rest)))

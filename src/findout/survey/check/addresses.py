@@ -24,7 +24,10 @@ def addresses_in(block: Block, *, is_entry: bool = False) -> list[Link]:
     text = block.text
     found = [link for link in block.links if not _NOT_A_SOURCE.match(link.target)]
     taken = bytearray(len(text))
-    for start, end, *_ in (*found, *(() if is_entry else block.code)):
+    # An entry may give its address as code, unless it has given one already.
+    first = min((link.start for link in found), default=len(text)) if is_entry else -1
+    examples = [span for span in block.code if span[0] > first]
+    for start, end in (*(link[:2] for link in found), *examples):
         taken[start:end] = b"\1" * (end - start)
 
     def add(start: int, written: str, target: str | None = None) -> None:
@@ -42,7 +45,8 @@ def addresses_in(block: Block, *, is_entry: bool = False) -> list[Link]:
     has_address = is_entry and (bool(found) or "local: " in text)
     for start, written in spelled:
         # After an entry's own address, a DOI with no label is only mentioned.
-        is_labelled = "doi" in text[max(0, start - 6) : start].lower() or written[0] != "1"
+        before = text[max(0, start - 10) : start].lower()
+        is_labelled = ("doi" in before[-6:] and "the doi" not in before) or written[0] != "1"
         if is_labelled or not has_address:
             add(start, written)
     for match in _LOOSE_ARXIV.finditer(text):

@@ -6,21 +6,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import get_args
 
-from findout.evidence.citations.names import names_in
 from findout.library.operations import Library
 from findout.library.snapshots import Snapshot
-from findout.library.terms import content_terms, terms_of
 from findout.store.errors import FindoutError
 from findout.store.text import count, one_line, read_text, shorten
 from findout.survey.check.claims import Claim, claims_in
 from findout.survey.check.entries import YEAR, Entry
 from findout.survey.check.figures import figures_claimed
 from findout.survey.check.markers import Marker
+from findout.survey.check.relevance import is_on_another_matter, names_another_work
 from findout.survey.check.results import Citation, ReportCheck, Sought, State, Uncited
 from findout.survey.check.seeking import nearest_passage, seek_figure, seek_quote
 from findout.survey.check.sources import Cited, name_of, read_all, shown_url
 from findout.web.fetch import Fetcher
-from findout.web.identifiers import arxiv_id_of, doi_of
 from findout.web.quality.rating import Rater
 from findout.web.retractions import LOOK_UP_FAILED
 from findout.web.works import crossref_doi_for
@@ -131,7 +129,7 @@ def _citations(claim: Claim, uses: list[_Use], rater: Rater) -> Iterator[Citatio
     if not any(each.snapshot for each in sources):
         quotes, numbers = [], []
     else:
-        quotes = [seek_quote(quote, sources) for quote in claim.quotes]
+        quotes = [seek_quote(quote, claim.text, sources) for quote in claim.quotes]
         unquoted = claim.text
         for quote in claim.quotes:
             unquoted = unquoted.replace(quote, " ")
@@ -142,10 +140,16 @@ def _citations(claim: Claim, uses: list[_Use], rater: Rater) -> Iterator[Citatio
         source, snapshot = use.source, use.source.snapshot
         problems = [source.failure] if source.failure else []
         problems += [*_faults(claim, use, snapshot), *absences] if snapshot else []
+        is_borne = any(
+            each.found and snapshot and each.source == snapshot.id for each in (*quotes, *numbers)
+        )
+        if snapshot and not is_borne and is_on_another_matter(claim.text, snapshot):
+            verdict: State = "mismatch" if snapshot.extent == "full" else "unchecked"
+            problems.append((verdict, "What was read of it shares no word with the claim."))
         state = min((state for state, _ in problems), key=get_args(State).index, default="ok")
         nearest = nearest_passage(claim.text, source) if claim.text else None
         notes = [note for note in source.notes if not any(note in text for _, text in problems)]
-        if snapshot and claim.text and not nearest:
+        if snapshot and claim.text and not nearest and state == "ok":
             notes.append("No passage of it shares a word with the claim.")
         yield Citation(
             origin=source.origin,
@@ -176,7 +180,10 @@ def _absences(
     state: State = "mismatch" if is_all_read else "unchecked"
     where = "the source" if is_all_read else "what could be read"
     for each in quotes:
-        if not each.found:
+        if each.negation:
+            cause = f'leaves out or puts in a negation ("{each.negation}")'
+            yield "mismatch", f'The quote "{_brief(each.text, 300)}" {cause}: "{each.passage}"'
+        elif not each.found:
             nearest = f' Nearest: "{each.passage}"' if each.passage else ""
             yield state, f'The quote "{_brief(each.text, 300)}" is not in {where}.{nearest}'
     for each in numbers:
@@ -195,21 +202,9 @@ def _faults(claim: Claim, use: _Use, snapshot: Snapshot) -> Iterator[tuple[State
             yield "unchecked", note
     if snapshot.retracted:
         yield "retracted", "This paper has been RETRACTED."
-    if use.marker.entry and _names_another_work(use.marker.entry.words, snapshot):
-        cause = f'Its entry names another work: the identifier leads to "{snapshot.title}".'
+    if use.marker.entry and names_another_work(use.marker.entry, snapshot):
+        cause = f'Its entry names another work: its address leads to "{snapshot.title}".'
         yield "mismatch", cause
-
-
-def _names_another_work(entry: str, snapshot: Snapshot) -> bool:
-    """An invented reference often carries a real identifier. Only a registry's title is sure."""
-    words = re.sub(r"\S*(?:[/:]\S|\d\.\d)\S*", "", entry)
-    written = set(content_terms(terms_of(words)))
-    if not (doi_of(snapshot.origin) or arxiv_id_of(snapshot.origin)) or not snapshot.authors:
-        return False
-    title = set(content_terms(terms_of(snapshot.title)))
-    family = {term for name in names_in(snapshot.authors[:3]) for term in terms_of(name.family)}
-    is_bibliographic = len(written) >= 5 and bool(re.search(YEAR, words))
-    return is_bibliographic and len(title & written) < len(title) / 2 and not family & written
 
 
 def _brief(text: str, most: int = 600) -> str:

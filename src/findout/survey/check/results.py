@@ -11,12 +11,14 @@ State = Literal["unresolved", "missing", "retracted", "unreachable", "mismatch",
 
 class Sought(Record):
     """A quote or a number. `source` is which of its sentence's sources holds it, and `passage`
-    is how that source puts it, or what is nearest to a quote that was not found."""
+    is how that source puts it, or what is nearest to a quote that was not found. `negation`
+    is the word that a quote leaves out or puts in, and so is not found for."""
 
     text: str
     found: bool
     source: str | None = None
     passage: str | None = None
+    negation: str | None = None
 
 
 class Nearest(Record):

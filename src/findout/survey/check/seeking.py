@@ -2,44 +2,74 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from findout.library.quotes.check import LONGEST_QUOTE, check_quote
 from findout.library.snapshots import Snapshot, flags_within, warning
 from findout.store.text import one_line, shorten
 from findout.survey.check.figures import Figure, figures_stated
 from findout.survey.check.results import Nearest, Sought
+from findout.survey.check.sentences import sentence_spans
 from findout.survey.check.sources import Cited
+from findout.survey.support.negation import denies, last_clause, negation_in
 
 # An ellipsis, or an editor's insertion.
 _OMISSION = re.compile(r"\[[^\[\]]{0,80}\]\w*|\u2026|\. ?\. ?\.")
 _AROUND_A_FIGURE = 70
+_MOST_PLACES = 10
+_WORDS_BEFORE = 4
 
 
-def seek_quote(quote: str, sources: Sequence[Cited]) -> Sought:
-    """Each part between omissions must be in one source, in that order."""
+def seek_quote(quote: str, claim: str, sources: Sequence[Cited]) -> Sought:
+    """Each part between omissions must be in one source, in that order, with no negation lost."""
     parts = [part.strip(" ,.;:") for part in _OMISSION.split(quote) if re.search(r"[^\W_]", part)]
-    nearest = None
-    for snapshot in (each.snapshot for each in sources if each.snapshot):
-        title = snapshot.model_copy(update={"text": snapshot.title, "pages": ()})
-        if parts and len(_in_order(parts, title)[0]) == len(parts):
-            return Sought(text=quote, found=True, source=snapshot.id, passage=snapshot.title)
-        spans, missed = _in_order(parts, snapshot)
-        if parts and len(spans) == len(parts):
-            passage = shown(snapshot, spans[0][0], spans[-1][1])
-            return Sought(text=quote, found=True, source=snapshot.id, passage=passage)
+    nearest = turned = None
+    for snapshot in (each.snapshot for each in sources if each.snapshot and parts):
+        title = snapshot.model_copy(update={"text": snapshot.title, "pages": (), "flags": ()})
+        for where in (title, snapshot):
+            start = 0
+            for _ in range(_MOST_PLACES):
+                spans, missed = _in_order(parts, where, start)
+                if len(spans) < len(parts):
+                    break
+                first, start, last = *spans[0], spans[-1][1]
+                if not (negation := _negation_changed(quote, claim, where.text, spans)):
+                    passage = title.text if where is title else shown(where, first, last)
+                    return Sought(text=quote, found=True, source=snapshot.id, passage=passage)
+                passage = shown(where, max(0, first - _AROUND_A_FIGURE), last)
+                turned = Sought(text=quote, found=False, passage=passage, negation=negation)
         nearest = nearest or (missed and shown(snapshot, *missed))
-    return Sought(text=quote, found=False, passage=nearest)
+    return turned or Sought(text=quote, found=False, passage=nearest)
+
+
+def _negation_changed(
+    quote: str, claim: str, text: str, spans: list[tuple[int, int]]
+) -> str | None:
+    """One that is passed over, put in brackets, or cut off just before the quote."""
+    passed = []
+    for (_, end), (start, _) in pairwise(spans):
+        # With a character on each side, to tell the whole sentences, which may be left out.
+        gap = text[end - 1 : start + 1]
+        sentences = sentence_spans(gap, breaks=r"\n\n")
+        passed += [gap[slice(*each)] for each in (*sentences[:1], *sentences[-1:])]
+    lost = negation_in(" ".join(passed))
+    put_in = negation_in(" ".join(_OMISSION.findall(quote)))
+    before = last_clause(text[max(0, spans[0][0] - 100) : spans[0][0]].rpartition("\n\n")[2])
+    cut_off = negation_in(" ".join(before.split()[-_WORDS_BEFORE:]))
+    if put_in:
+        return None if lost or cut_off else put_in
+    return lost or (cut_off if claim and not denies(claim.replace(quote, " ")) else None)
 
 
 def _in_order(
-    parts: list[str], snapshot: Snapshot
+    parts: list[str], snapshot: Snapshot, first: int
 ) -> tuple[list[tuple[int, int]], tuple[int, int] | None]:
     """Where the parts are, as far as they are found, and what is nearest to the next."""
     spans: list[tuple[int, int]] = []
     for part in parts:
         if len(part) > LONGEST_QUOTE:
             return spans, None
-        done = spans[-1][1] if spans else 0
+        done = spans[-1][1] if spans else first
         pages = tuple(max(0, start - done) for start in snapshot.pages)
         rest = snapshot.model_copy(update={"text": snapshot.text[done:], "pages": pages})
         check = check_quote(rest, part)

@@ -9,13 +9,13 @@ from findout.store.errors import FindoutError
 from findout.store.journal import Data
 from findout.store.markdown import inline
 from findout.store.text import count
-from findout.survey.markup import block, cited, code, quoted, section, words
+from findout.survey.markup import block, cited, code, quoted, remark, section, words
 from findout.survey.run.answers import Plan
-from findout.survey.run.checker import without_markers
 from findout.survey.run.history import History
 from findout.survey.run.records import Content, Dropped, Part, Statement
 from findout.survey.scaling import targets_for
 from findout.survey.sessions.sources import Numbered, lines_by_tier
+from findout.survey.support.statements import without_markers
 
 _MOST_UNUSED_LISTED = 20
 
@@ -37,7 +37,7 @@ class Document:
             f"# {inline(self.history.brief.question)}",
             self.paragraph(content.answer) or self._in_place_of_an_answer(),
             *(
-                [f"**This survey is incomplete.** {inline(self.error.message)}"]
+                [f"**This survey is incomplete.** {remark(self.error.message)}"]
                 if self.error
                 else []
             ),
@@ -93,10 +93,10 @@ class Document:
     def _gaps(self) -> Iterator[str]:
         yield from (f"- {block(gap)}" for gap in self.content.gaps)
         for message, times in Counter(f.message for f in self.history.failed_searches).items():
-            yield f"- In {times} of the searches: {inline(message)}"
+            yield f"- In {times} of the searches: {remark(message)}"
         unused = self.history.not_used
         for each in unused[:_MOST_UNUSED_LISTED]:
-            yield f"- Not used: {code(each.origin)}. {inline(each.reason)}"
+            yield f"- Not used: {code(each.origin)}. {remark(each.reason)}"
         if more := unused[_MOST_UNUSED_LISTED:]:
             yield f"- Not used: {len(more)} more, which the survey's status lists."
 
@@ -121,10 +121,11 @@ class Document:
             f"{targets_for(plan.effort, len(plan.aspects))}. "
             f"{count(len(plan.aspects), 'researcher')} made {history.searches} searches of "
             f"{', '.join(where)} and read {count(len(history.sources_read), 'source')}, "
-            f"with {inline(by)}. Code located every quote and number, and dropped "
-            f"{count(len(self.content.dropped), 'statement')} (see DROPPED.md). A located quote "
-            "shows that a source says those words, not that they bear out the sentence that cites "
-            f"them.\n\nSurvey `{history.id}`, journal `{history.journal.head}`."
+            f"with {inline(by)}. Code located each quote in its source, looked in the quotes "
+            "for the figures, addresses and quotations of each sentence, and dropped "
+            f"{count(len(self.content.dropped), 'statement')} (see DROPPED.md). It did not check "
+            "what a sentence or a heading means, or what a number refers to: read the "
+            f"quotes.\n\nSurvey `{history.id}`, journal `{history.journal.head}`."
         )
 
 

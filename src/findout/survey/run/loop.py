@@ -32,7 +32,7 @@ from findout.web.search.operations import search_failed
 _ROOM_BYTES, _NARROW_ROOM_BYTES = 20_000, 7_000
 _ROOM_FOR_CLAIMS = 2  # times as much
 _RESEARCHERS_SHARE = 0.8
-_TITLES_SHOWN = 25
+_TITLES_SHOWN, _REASONS_SHOWN = 25, 12
 
 
 class _FoundNothing(FindoutError):
@@ -162,15 +162,24 @@ class _Sitting:
         dossier = Dossier.within(_ROOM_FOR_CLAIMS * self._room, claims, gaps, about)
         key = digests.of_value([claim.to_json() for claim in claims])[:12]
 
-        def edited(draft: Draft) -> Content:
-            return Editor(self._brief.question, aspects, claims).content(draft, gaps)
+        cited = {quote.source for claim in claims for quote in claim.quotes}
+        sources = {name: self._library.source(name) for name in cited}
 
-        content, refused = edited(Draft(answer=[])), []
+        def edited(draft: Draft) -> tuple[Content, list[Dropped]]:
+            editor = Editor(self._brief.question, aspects, claims, sources)
+            return editor.content(draft, gaps), editor.refused
+
+        content, refused = edited(Draft(answer=[]))
         try:
-            content = edited(lead.write(key, dossier, []))
-            if content.dropped and not content.answer and self._settings.has_model:
-                refused = content.dropped
-                content = edited(lead.write(f"{key}.again", dossier, refused[:6]))
+            content, refused = edited(lead.write(key, dossier, []))
+            reasons = refused or ([] if content.answer else content.dropped)
+            if reasons and self._settings.has_model:
+                second, again = edited(
+                    lead.write(f"{key}.again", dossier, reasons[:_REASONS_SHOWN])
+                )
+                if (not second.answer, len(again)) <= (not content.answer, len(refused)):
+                    content = second
+                refused = [*reasons, *again]
         except FindoutError as error:
             self._stopped.append(error)
         dropped = list(dict.fromkeys((*self._dropped, *refused, *content.dropped)))

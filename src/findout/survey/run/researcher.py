@@ -14,12 +14,13 @@ from findout.store.errors import FindoutError, plain_os_errors
 from findout.store.journal import Data, Journal
 from findout.store.text import count, one_line, shorten
 from findout.survey.run.answers import MOST_CLAIMS, Aspect, Comparison, CrossCheck, Reading
-from findout.survey.run.checker import Locator, id_in, without_markers
+from findout.survey.run.checker import Locator, id_in
 from findout.survey.run.records import Claim, Dropped, Passage
 from findout.survey.run.roles import Desk, Roles
 from findout.survey.run.scout import Scout
 from findout.survey.run.together import together
 from findout.survey.scaling import PHASES, Phase, Targets
+from findout.survey.support.statements import without_markers
 from findout.web.search.results import Result
 from findout.web.search.words import share_present, telling_words
 

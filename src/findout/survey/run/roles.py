@@ -1,5 +1,6 @@
 """Who proposes: a model, or with no model, code that picks sentences."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
@@ -93,7 +94,7 @@ class Roles:
             Proposal(passage=passage.id, quote=sentence, statement=sentence): len(
                 wanted.intersection(terms_of(sentence))
             )
-            for passage in desk.passages
+            for passage in _on_the_subject(desk, wanted)
             for sentence in best_sentences(passage.text, desk.aspect, 2)
         }
         least = max(len(wanted) / 3, min(3, len(wanted) / 2))
@@ -101,8 +102,22 @@ class Roles:
         return Reading(claims=sorted(near, key=lambda each: -shared[each])[:4])
 
     def write(self, key: str, dossier: Dossier, refused: Sequence[Dropped]) -> Draft:
-        """`refused` is why an earlier draft had no answer."""
+        """`refused` is what was dropped from an earlier draft."""
         return Draft(answer=[])
+
+
+def _on_the_subject(desk: Desk, wanted: set[str]) -> list[Passage]:
+    """One word in common is chance, and so is any number in a source that lacks who or what the
+    question names."""
+    capitalised = (each for each in re.findall(r"(?<=\w )\w+", desk.aspect) if each[0].isupper())
+    names = wanted.intersection(terms_of(" ".join(capitalised)))
+    terms = {each.id: set(terms_of(f"{each.title} {each.text}")) for each in desk.passages}
+    naming = {each.source for each in desk.passages if not names or names & terms[each.id]}
+    return [
+        each
+        for each in desk.passages
+        if each.source in naming and len(wanted & terms[each.id]) >= min(2, len(wanted))
+    ]
 
 
 class ModelRoles(Roles):

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 from typing import Literal
 
+from findout.agents.budget import Budget
 from findout.agents.pending import Ask
 from findout.agents.usage import Usage, usage_in
 from findout.store.records import Record
@@ -81,6 +82,8 @@ def view_of(history: History, *, is_running: bool) -> Survey:
     if error:
         status = "partial" if error["code"] == "budget_spent" and "report" in ended else "failed"
     words = ["survey", "resume", history.id] if error else []
+    if error and error["code"] == "budget_spent":
+        words += ["--budget", _doubled(history.settings.budget)]
     if waiting:
         words = ["answer", history.id, "--file", "answer.json", "--ask", waiting[0].id]
     plan = (history.journal.all("plan") or [{"effort": None, "aspects": []}])[-1]
@@ -127,6 +130,11 @@ def survey_lines(survey: Survey) -> Iterator[str]:
         yield f"Stopped: {one_line(survey.error.message)}"
     else:
         yield from (f"A search failed: {each.message}" for each in survey.failed_searches[:3])
+
+
+def _doubled(budget: Budget) -> str:
+    limits = (f"{2 * n:.10g}{'s' if unit == 'seconds' else unit}" for unit, n in budget if n)
+    return ",".join(limits) or "none"
 
 
 def _command(store: Store, words: list[str]) -> str:

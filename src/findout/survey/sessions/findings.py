@@ -2,30 +2,39 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 from pydantic import AliasChoices, Field, ValidationError, model_validator
 
 from findout.evidence.findings import Findings, Recorded
+from findout.evidence.grades import Grade
 from findout.library.operations import Library
+from findout.library.quotes.check import LONGEST_QUOTE, check_quote
+from findout.library.quotes.numbers import without_derived
+from findout.library.terms import terms_of
 from findout.store.authored import given_text
 from findout.store.errors import FindoutError
 from findout.store.records import Authored, Words, describe
 from findout.store.text import one_line, shorten
 from findout.survey.sessions import sources
 from findout.survey.sessions.stored import Session, Tracked
+from findout.survey.support.negation import turns_around
+from findout.survey.support.statements import lack_of_support, without_markers
+from findout.survey.support.widening import whole_sentences
 
 Given = str | Mapping[str, Any]
 
 MOST_AT_ONCE = 50
 
 _TITLE = 80
+_SHORT_WORD = 10
 
 
 class _Support(Authored):
     source: int | Words = Field(validation_alias=AliasChoices("source", "url"))
-    quote: Annotated[str, Field(max_length=5000)] | None = None
+    quote: Annotated[str, Field(max_length=LONGEST_QUOTE)] | None = None
 
 
 class _Finding(Authored):
@@ -66,6 +75,7 @@ def prepared(library: Library, session: Session, given: Given, place: int) -> Pr
         given_text(finding.disconfirmation, "disconfirmation")
         support = [(_source(library, session, each.source), each.quote) for each in finding.sources]
         Findings(library.store).citing.cite(_entries(library, support), "open", ())
+        support = [(each, _widened(library, each.source, quote)) for each, quote in support]
     except ValidationError as error:
         raise FindoutError(
             "bad_finding",
@@ -78,15 +88,18 @@ def prepared(library: Library, session: Session, given: Given, place: int) -> Pr
     return Prepared(finding.claim, support, finding.disconfirmation)
 
 
-def record(library: Library, session: Session, given: Sequence[Prepared]) -> list[Recorded]:
-    """A claim that the session has already gains the sources, so a repeated call adds nothing."""
+def record(
+    library: Library, session: Session, given: Sequence[Prepared]
+) -> list[tuple[Recorded, str | None]]:
+    """Each with why its quotes keep its grade down, if they do. A claim that the session has
+    already gains the sources, so a repeated call adds nothing."""
     findings, recorded = Findings(library.store), []
     held = [row for row in findings.rows() if row.id in session.findings and not row.damage]
     by_claim = {" ".join(each.claim.split()): each.id for each in findings.read(held)}
     for each in given:
         entries = _entries(library, [(sources.track(session, s), q) for s, q in each.support])
-        grade = "CONFIRMED" if entries else "UNVERIFIED"
         if (known := by_claim.get(" ".join(each.claim.split()))) is None:
+            grade, doubt = _ceiling(library, each.claim, entries)
             finding = findings.create(
                 title_of(each.claim),
                 each.claim,
@@ -105,6 +118,7 @@ def record(library: Library, session: Session, given: Sequence[Prepared]) -> lis
                 ): entry
                 for entry in (*findings.file(known).entries, *entries)
             }
+            grade, doubt = _ceiling(library, each.claim, list(merged.values()))
             finding = findings.update(
                 known,
                 evidence=grade if entries or (merged and each.disconfirmation) else None,
@@ -112,8 +126,36 @@ def record(library: Library, session: Session, given: Sequence[Prepared]) -> lis
                 disconfirmation=each.disconfirmation or None,
                 at_most=True,
             )
-        recorded.append(finding)
+        recorded.append((finding, doubt))
     return recorded
+
+
+def _widened(library: Library, source: str | None, quote: str | None) -> str | None:
+    """One short word stays as it is, and so counts for nothing."""
+    if not (source and quote) or (len(terms_of(quote)) < 2 and len(quote) < _SHORT_WORD):
+        return quote
+    snapshot = library.source(source)
+    check = check_quote(snapshot, quote.strip())
+    return whole_sentences(snapshot, check) if check.found else quote
+
+
+def _ceiling(
+    library: Library, claim: str, entries: Sequence[Mapping[str, Any]]
+) -> tuple[Grade, str | None]:
+    """The most that the checks of a survey's statements allow, and why no more."""
+    quotes, snapshots = [], {}
+    for entry in (each for each in entries if each.get("source") and each.get("quote")):
+        with suppress(FindoutError):  # a source that is lost counts toward no grade anyway
+            snapshots[entry["source"]] = library.source(entry["source"])
+            quotes.append(str(entry["quote"]))
+    if not quotes:
+        return "CONFIRMED" if entries else "UNVERIFIED", None
+    claim, read = without_markers(without_derived(claim)), list(snapshots.values())
+    if doubt := lack_of_support(claim, quotes, " ".join(each.text for each in read), read):
+        return "LOW", doubt
+    if any(turns_around(claim, each) for each in quotes):
+        return "REASONED", "one of its quotes says the opposite"
+    return "CONFIRMED", None
 
 
 def _source(library: Library, session: Session, named: int | str) -> Tracked:

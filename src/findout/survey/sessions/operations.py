@@ -104,7 +104,10 @@ class Sessions:
             session.gaps = _gaps_after(session.gaps, gaps, resolved)
             session.status = "active"
             recorded = session_findings.record(self._library, session, prepared)
-        added = [Added(id=r.id, title=r.title, grade=r.grade, advice=_advice(r)) for r in recorded]
+        added = [
+            Added(id=r.id, title=r.title, grade=r.grade, advice=_advice(r, doubt))
+            for r, doubt in recorded
+        ]
         return progress_of(self._library, session).model_copy(update={"added": added})
 
     def status(self, session_id: str) -> Progress:
@@ -206,7 +209,12 @@ def _gaps_after(before: Sequence[str], new: Sequence[str], resolved: Sequence[st
     return gaps
 
 
-def _advice(finding: Recorded) -> str | None:
+def _advice(finding: Recorded, doubt: str | None) -> str | None:
+    if doubt:
+        return (
+            f"It is no higher, since {doubt}. Say what the whole quoted sentence says, and mark a "
+            'number that you worked out, as in "2,400 (derived: how)".'
+        )
     if not finding.sources:
         return "To raise it, give the same claim again with a source and a quote."
     reasons = (each.partition(", since ")[2] for each in finding.advisories)

@@ -27,7 +27,8 @@ class Added(Record):
 
 
 class Progress(Record):
-    """`searches` leaves out repeats and failures, and `sources` leaves out the `asserted`."""
+    """`searches` leaves out repeats and failures, and `sources` leaves out the `asserted` and the
+    `not_counted`, which are retracted or known only by their record."""
 
     sessionId: str
     query: str
@@ -38,6 +39,7 @@ class Progress(Record):
     failed_searches: int
     sources: int
     asserted: int
+    not_counted: int
     tiers: dict[str, int]
     findings: dict[str, int]
     gaps: list[str]
@@ -72,7 +74,8 @@ def findings_of(library: Library, session: Session) -> tuple[list[Finding], list
 
 def progress_of(library: Library, session: Session) -> Progress:
     targets = targets_for(session.effort, session.aspects)
-    read = [each for each in numbered(library, session.sources) if each.source]
+    stored = [each for each in numbered(library, session.sources) if each.source]
+    read = [each for each in stored if each.counts]
     searches = len({each.query.casefold() for each in session.searches if each.answered})
     findings, lost = findings_of(library, session)
     unmet = [
@@ -84,7 +87,7 @@ def progress_of(library: Library, session: Session) -> Progress:
         if done < least
     ]
     phase: Phase = "gaps" if session.gaps else "aspects" if unmet else "verification"
-    if searches < min(3, max(1, targets.least_searches // 5)):
+    if max(searches, len(read)) < min(3, max(1, targets.least_searches // 5)):
         phase = "broad"
     return Progress(
         sessionId=session.id,
@@ -95,7 +98,8 @@ def progress_of(library: Library, session: Session) -> Progress:
         searches=searches,
         failed_searches=sum(not each.answered for each in session.searches),
         sources=len(read),
-        asserted=len(session.sources) - len(read),
+        asserted=len(session.sources) - len(stored),
+        not_counted=len(stored) - len(read),
         tiers=Counter(each.rating.tier for each in read),
         findings=Counter([*(each.grade for each in findings), *("missing" for _ in lost)]),
         gaps=session.gaps,
@@ -121,6 +125,7 @@ def progress_lines(progress: Progress) -> Iterator[str]:
         f"Sources read: {progress.sources} of at least {targets.least_sources}"
         + f" ({tally(progress.tiers)})" * bool(progress.tiers)
         + f", and {progress.asserted} asserted" * bool(progress.asserted)
+        + f"; {progress.not_counted} retracted or only a record" * bool(progress.not_counted)
         + "."
     )
     yield f"Findings: {tally(progress.findings) or 'none'}."

@@ -7,7 +7,7 @@ from findout.evidence.finding import Finding
 from findout.evidence.grades import GRADES, WITHDRAWN, is_strong
 from findout.library.operations import Library
 from findout.store.markdown import inline
-from findout.survey.markup import block, cited, quoted, section
+from findout.survey.markup import block, cited, quoted, remark, section
 from findout.survey.sessions.progress import findings_of, progress_of
 from findout.survey.sessions.sources import Numbered, lines_by_tier, numbered
 from findout.survey.sessions.stored import Session
@@ -26,6 +26,7 @@ def report_text(
     method = (
         f"Searches: {progress.searches}. Sources read: {progress.sources}. "
         f"Asserted, not read: {progress.asserted}. "
+        + f"Retracted, or only a record: {progress.not_counted}. " * bool(progress.not_counted)
         + f"Failed searches: {progress.failed_searches}. " * bool(progress.failed_searches)
         + f"A {session.effort} question calls for {progress.targets}"
         + (f", and this has {' and '.join(progress.unmet)}." if progress.unmet else ".")
@@ -33,12 +34,16 @@ def report_text(
     parts = [
         f"# {inline(title or session.query)}",
         *([f"Question: {inline(session.query)}"] if title else []),
-        *([] if progress.sources else ["**No source was read, so nothing here is checked.**"]),
+        *(
+            []
+            if progress.sources or checked
+            else ["**No source was read, so nothing here is checked.**"]
+        ),
         *section("Findings", _finding_lines(checked, sources)),
         *section("Not verified", [caution, "", *_finding_lines(rest, sources)] if rest else []),
         *section("Gaps", (f"- {block(gap)}" for gap in session.gaps if with_gaps)),
         *section("Sources", lines_by_tier(sources if with_sources else [])),
-        *section("Method", [method, *(f"Left out: {inline(why)}" for why in lost)]),
+        *section("Method", [method, *(f"Left out: {remark(why)}" for why in lost)]),
     ]
     return "\n\n".join(parts) + "\n"
 

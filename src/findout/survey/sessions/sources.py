@@ -13,6 +13,7 @@ from findout.store import markdown
 from findout.store.errors import FindoutError
 from findout.store.records import Record
 from findout.store.text import one_line, shorten
+from findout.survey.markup import remark
 from findout.survey.sessions.stored import Session, Tracked
 from findout.web.guard import without_credentials
 from findout.web.identifiers import key_of
@@ -20,15 +21,19 @@ from findout.web.quality.rating import TIERS, Rater, Rating
 from findout.web.sites import host_of
 
 _LONGEST_URL = 2000
+# For whoever runs findout, and not for a report's reader.
+_ADVICE = re.compile(r" [A-Z][^.]* with --origin[^.]*\.")
 
 
 class Numbered(Record):
-    """`problem` says why it is asserted. `warnings` are what reading it showed."""
+    """`problem` says why it is asserted. `warnings` are what reading it showed. It `counts`
+    as read unless it is asserted, retracted, or known only by its record."""
 
     number: int
     url: str
     source: str | None
     state: str
+    counts: bool
     problem: str | None
     warnings: list[str]
     reference: Reference
@@ -106,8 +111,9 @@ def lines_by_tier(sources: Sequence[Numbered]) -> Iterator[str]:
         for each in of_tier:
             remarks = (each.rating.reason[:1].upper() + each.rating.reason[1:], each.problem)
             said = " ".join(f"{text.rstrip('.')}." for text in (*remarks, *each.warnings) if text)
+            said = _ADVICE.sub("", said)
             snapshot = f" Snapshot {each.source}." if each.source else ""
-            yield f"- [{each.number}] {citation(each.reference)}. {markdown.inline(said)}{snapshot}"
+            yield f"- [{each.number}] {citation(each.reference)}. {remark(said)}{snapshot}"
         yield from [""] if of_tier else []
 
 
@@ -121,6 +127,7 @@ def _numbered(library: Library, rater: Rater, tracked: Tracked) -> Numbered:
             return Numbered(
                 **tracked.model_dump(include={"number", "url", "source"}),
                 state=source.state,
+                counts=source.extent != "record" and not source.retracted,
                 problem=None,
                 warnings=[*source.notes, *injected * bool(source.flags)],
                 reference=reference_of(source, **details),
@@ -134,6 +141,7 @@ def _numbered(library: Library, rater: Rater, tracked: Tracked) -> Numbered:
         **tracked.model_dump(include={"number", "url"}),
         source=None,
         state="asserted",
+        counts=False,
         problem=problem,
         warnings=[],
         reference=asserted_reference(tracked.url, **details),

@@ -89,7 +89,8 @@ class Rater:
         else:
             unknown = Judgement(score=5, reason="a site that no rule names")
             judged = next((hint for hint in rules.hint if hint.shown_by(address)), unknown)
-        limits = (each for each in rules.limit if each.shown_by(address))
+        rated = None, (judged.score, judged.evidence)
+        limits = (each for each in rules.limit if each.rated in rated and each.shown_by(address))
         return min((judged, *limits), key=lambda each: each.score)
 
 

@@ -98,8 +98,9 @@ class Rule(Judgement):
 
 
 class Sign(Judgement):
-    """What a part of an address suggests, whatever the site."""
+    """What a part of an address suggests, on any site or only on those that are `rated` so."""
 
+    rated: tuple[Score, EvidenceTier] | None = None
     subdomains: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
 

@@ -112,10 +112,17 @@ class Searcher:
 
 
 def search_failed(failed: Sequence[Failure], answered: Sequence[str] = ()) -> FindoutError:
-    """With the code and the advice of the first, which is the provider that matters most."""
+    """With the code of the first, which is the provider that matters most, and all the advice."""
     rest = f" Only {', '.join(answered)} could be searched." if answered else ""
     causes = " ".join(each.message for each in failed)
-    return FindoutError(failed[0].code, f"The search failed. {causes}{rest}", failed[0].next)
+    remedies: dict[str, list[str]] = {}
+    for each in failed:
+        remedies.setdefault(each.next, []).append(each.provider)
+    advice = " ".join(
+        f"For {', '.join(dict.fromkeys(providers))}: " * (len(remedies) > 1) + remedy
+        for remedy, providers in remedies.items()
+    )
+    return FindoutError(failed[0].code, f"The search failed. {causes}{rest}", advice)
 
 
 def _checked(query: str, most: int) -> str:
