@@ -136,10 +136,10 @@ async def test_the_web_tools_alone_give_a_pages_text(project, services):
 async def test_a_budget_stop_names_the_tool_that_goes_on(project, services):
     project.write("docs/a.md", RISE)
     plan = {"effort": "simple", "aspects": [{"question": "Tides?", "broad_query": "tide"}]}
-    given = "--backend", project.scripted_model(plan=[plan]), "--budget", "1calls,0.5usd,10m"
+    given = "--backend", project.scripted_model(plan=[plan]), "--budget", "1calls,10m"
     survey = project.cli("survey", "Tides?", "--sources", "docs", *given, "--json").json
     async with connect(project, services) as client:
         status = await client.call_tool("thread_status", {"id": survey["id"]})
     assert "call run_resume" in status.content[0].text
     offered = survey["next"].partition("--budget ")[2].split()[0]
-    assert parse_budget(offered) == parse_budget("2calls,1usd,20m")
+    assert parse_budget(offered) == parse_budget("2calls,20m")
