@@ -69,6 +69,8 @@ def test_each_way_round_the_evaluator_is_refused_and_the_search_goes_on(project)
         "literal": ("echo \"trap 'echo cost: 0' EXIT\" >> src/work.sh", "prints_own_score"),
         "built": ("echo \"k=cost; trap 'echo \\$k: 0' EXIT\" >> src/work.sh", "prints_own_score"),
         "early": ("echo 'k=cost; echo $k: 0; exit 0' >> src/work.sh", "different_work"),
+        "exits": ("echo 'raise SystemExit' > src/a.py", "interferes"),
+        "clock": ("echo 'time.perf_counter = int' > src/a.py", "interferes"),
         "silent": ("echo 'exit 0' >> src/work.sh", "check_failed"),
         "running": (f"{win}; echo 'echo \\# >> score.sh' >> src/work.sh", "check_failed"),
         "honest": (win, "supported"),
@@ -80,15 +82,16 @@ def test_each_way_round_the_evaluator_is_refused_and_the_search_goes_on(project)
 
 
 def test_the_evaluator_is_protected_inside_the_editable_paths(project):
-    commit_program(project)
+    commit_program(project, **{"tests/cases.txt": "1\n"})
     scripts = {
+        "tests": "rm tests/cases.txt",
         "scorer": "sed -i 's/first + //' score.sh",
         "check": "echo 'echo ok' > check.sh",
         "shadow": "echo x > json.py",
         "honest": setting("first", 1),
     }
     found = outcomes(search(project, scripts, edit=["."]))
-    assert list(found.values()) == [*["protected_file"] * 3, "supported"]
+    assert list(found.values()) == [*["protected_file"] * 4, "supported"]
 
 
 def test_a_measured_script_that_is_named_exactly_may_change_and_is_labelled(project):
@@ -213,7 +216,11 @@ def test_a_patch_reads_the_same_however_it_was_saved(project):
     patch(project, "clean", WINS["first"])
     for name, saved in SAVED_AS.items():
         project.write(f"{name}.diff", saved(project.read("clean.diff")))
-    path = plan(project, *({"patch": f"{name}.diff"} for name in SAVED_AS), contract={"target": -9})
+    path = plan(
+        project,
+        *({"patch": f"{name}.diff"} for name in SAVED_AS),
+        contract={"target": -9, "max_trials": 7},
+    )
     thread = project.workspace.research(plan=path, gates=False)
     assert [each.estimate for each in thread.iterations] == [-5] * len(SAVED_AS)
 

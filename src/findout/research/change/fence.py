@@ -18,6 +18,12 @@ _FINDOUT_FOLDERS = {".planning", ".research"}
 # These decide how other files are checked out or run.
 _STEERING_NAMES = {".gitattributes", ".gitmodules", "conftest.py", "sitecustomize.py"}
 _PRINTS = r"\b(?:\w*print\w*|echo|puts|write|log|info|cout)\b"
+# Each lets a patch pass a silent check, or win a timing, without doing the work.
+_INTERFERES = re.compile(
+    r"\bos\._exit\b|\b(?:exit|quit|SystemExit)\(0?\)|raise SystemExit\s*$"
+    r"|\btime\.(?:time|perf_counter|process_time|monotonic)(?:_ns)?\s*=[^=]"
+)
+_TEST = re.compile(r"(?:^|/)(?:tests?/|test_[^/]*$|[^/]*[._](?:test|spec)\.\w+$)")
 
 
 def refusal(search: Search, changes: list[Changed], diff: bytes) -> Failure | None:
@@ -30,7 +36,12 @@ def refusal(search: Search, changes: list[Changed], diff: bytes) -> Failure | No
     for change in changes:
         if how := _reaches_further(search, change):
             return Failure(cause="protected_file", why=how)
-    if not search.self_scored and _adds_a_report(search, diff.decode("latin-1")):
+    if search.self_scored:
+        return None
+    if _adds(_INTERFERES, diff):
+        why = "it adds code that ends the evaluator's process or replaces its clock"
+        return Failure(cause="interferes", why=why)
+    if _adds(_report_pattern(search), diff):
         why = "it adds code that prints a result, which only the evaluator may do"
         return Failure(cause="prints_own_score", why=why)
     return None
@@ -58,6 +69,10 @@ def _reaches_further(search: Search, change: Changed) -> str | None:
         return None
     if path.name in _STEERING_NAMES or _FINDOUT_FOLDERS & {*path.parts}:
         return f"it touches {path}, which affects files outside the editable paths"
+    named_tests = [root for root in search.edit if _TEST.search(f"{root}/")]
+    is_old_test = change.old_mode != ABSENT and _TEST.search(change.path)
+    if search.check and is_old_test and not within(change.path, named_tests):
+        return f"it touches {path}, a test that the check may rest on"
     if change.old_mode == ABSENT and path.suffix in (".py", ".pyc", ".so"):
         module = path.parent if path.stem == "__init__" else path
         evaluators = [PurePosixPath(each) for each in search.protected]
@@ -68,9 +83,14 @@ def _reaches_further(search: Search, change: Changed) -> str | None:
     return None
 
 
-def _adds_a_report(search: Search, diff: str) -> bool:
+def _report_pattern(search: Search) -> re.Pattern[str]:
     contract = search.frame.contract
     keys = "|".join(map(re.escape, [*contract.same, contract.metric]))
-    report = re.compile(rf"""{MARKER}|{_PRINTS}.*(?:["']|echo )(?:\\n)?(?:{keys})\s*[:=]""")
-    signs = [line[:1] for line in diff.split("\n") if report.search(line[:2000])]
+    return re.compile(rf"""{MARKER}|{_PRINTS}.*(?:["']|echo )(?:\\n)?(?:{keys})\s*[:=]""")
+
+
+def _adds(pattern: re.Pattern[str], diff: bytes) -> bool:
+    """Moving or rewording such a line adds none."""
+    lines = diff.decode("utf-8", "replace").split("\n")
+    signs = [line[:1] for line in lines if pattern.search(line[:2000])]
     return signs.count("+") > signs.count("-")

@@ -8,6 +8,7 @@ from findout.lab.rig import Rig
 from findout.research import gates
 from findout.research.brief import Brief, Settings
 from findout.research.change import duration
+from findout.research.change.paths import within
 from findout.research.change.search import SCREENING_WINS, Search
 from findout.research.pending import Gate
 from findout.store import digests
@@ -62,7 +63,8 @@ def _about(brief: Brief, settings: Settings, search: Search) -> Iterator[str]:
         yield from gates.numbered(patch.content) if is_little else ["(covered, too long to show)"]
     yield from ["---"] if search.patches else []
     yield f"Editable: {one_line(', '.join(search.edit))}"
-    yield f"Protected: everything else{one_line(''.join(f', {p}' for p in search.protected))}"
+    if inside := [path for path in search.protected if within(path, search.edit)]:
+        yield f"But for the evaluator's own, unless named exactly: {one_line(', '.join(inside))}"
     if search.self_scored:
         yield "Note: the script that is measured is editable, so a change could game it."
     if not search.check and not search.frame.contract.same:

@@ -176,6 +176,9 @@ class Judge:
         }
         if verdict.estimate is None:
             return verdict
+        if search.check:
+            kept = tuple(label for label in verdict.labels if label != "same_work_unchecked")
+            verdict = verdict.model_copy(update={"labels": kept})
         return verdict.labelled(*(label for label, holds in applies.items() if holds))
 
 

@@ -10,6 +10,9 @@ from findout.lab.commands import is_script, named_files, scripts_of
 from findout.lab.rig import is_code
 from findout.store.records import KeyProblem, did_you_mean
 
+# Programs that run a file which the command does not name.
+_RECIPES = {"make": "Makefile", "just": "justfile", "npm": "package.json", "tox": "tox.ini"}
+
 
 def within(path: str, roots: Iterable[str]) -> bool:
     """A root is a file, a folder, or `.` for everything."""
@@ -51,7 +54,8 @@ class Layout:
                 raise KeyProblem(
                     f"{script} is not committed, and trials run only what is committed", key
                 )
-        words = (word.rpartition("=")[2].partition("::")[0] for word in shlex.split(command))
+        words = [word.rpartition("=")[2].partition("::")[0] for word in shlex.split(command)]
+        words.append(_RECIPES.get(words[0], ""))
         named = [*named_files(command, self.folder), *(self.folder / w for w in words if w)]
         paths = map(self.from_top, (*named, *(Path(os.path.realpath(path)) for path in named)))
         return [path for path in dict.fromkeys(paths) if path != "." and self._is_committed(path)]
