@@ -1,7 +1,7 @@
 """The public Python surface."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +17,7 @@ from findout.library.snapshots import Snapshot
 from findout.research import operations
 from findout.research.attendant import Attendant
 from findout.research.brief import Request
+from findout.research.change.request import ChangeRequest
 from findout.research.view import Thread
 from findout.store.errors import FindoutError, plain_os_errors
 from findout.store.records import KeyProblem, Problem, describe
@@ -82,9 +83,25 @@ class Workspace:
         max_iterations: int | None = None,
         gates: bool = True,
         budget: str | None = None,
+        edit: str | Sequence[str] = (),
+        eval: str | None = None,
+        metric: str | None = None,
+        minimize: bool = False,
+        maximize: bool = False,
+        check: str | None = None,
+        holdout: str | None = None,
+        screen: bool = False,
+        guide: str | os.PathLike[str] | None = None,
+        same: Sequence[str] = (),
+        timeout: float | None = None,
     ) -> Thread:
-        """Start a thread, and run it until it ends or pauses."""
-        request = Request(question, plan, data, backend, max_iterations, gates, budget=budget)
+        """Start a thread, and run it until it ends or pauses. `edit` makes it a change search."""
+        change = ChangeRequest(
+            edit, eval, metric, minimize, maximize, check, holdout, screen, guide, same, timeout
+        )
+        request = Request(
+            question, plan, data, backend, max_iterations, gates, budget=budget, change=change
+        )
         return operations.start(self._store, request, _UNATTENDED)
 
     @plain_os_errors()

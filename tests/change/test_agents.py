@@ -4,28 +4,15 @@ import subprocess
 
 import pytest
 
-from findout.research import operations
-from findout.research.attendant import Attendant
-from findout.research.brief import Request
-from findout.research.change.request import ChangeRequest
 from findout.store.errors import FindoutError
-from findout.store.workspace import Store
 from support.searches import FILES, FLAGS, commit_program, git, outcomes, scripted_agent, setting
 
 ASKED = {"edit": "src", "eval": "sh score.sh", "metric": "cost", "minimize": True}
 
 
-def start(project, backend, budget=None, max_iterations=None, **asked):
-    request = Request(
-        "Make it cheaper",
-        backend=backend,
-        gates=False,
-        budget=budget,
-        max_iterations=max_iterations,
-        change=ChangeRequest(**ASKED | asked),
-    )
-    return operations.start(
-        Store.open(project.folder), request, operations.attended_by(Attendant())
+def start(project, backend, **asked):
+    return project.workspace.research(
+        "Make it cheaper", backend=backend, gates=False, **ASKED | asked
     )
 
 
@@ -108,3 +95,24 @@ def test_bad_flags_are_refused_before_anything_is_written(project, asked, said):
 def test_a_search_needs_a_repository(project):
     with pytest.raises(FindoutError, match="not in a git repository"):
         start(project, "host")
+
+
+def test_the_clock_ends_a_search_that_would_go_on_and_what_was_won_is_kept(project):
+    commit_program(project)
+    backend = scripted_agent(project, setting("first", 5), "sleep 4")
+    thread = start(project, backend, budget="4s")
+    assert (thread.status, thread.change.ended_by, thread.change.kept) == (
+        "supported",
+        "budget",
+        (1,),
+    )
+
+
+def test_a_later_win_on_the_same_cases_is_exploratory(project):
+    cases = ", ".join(f'\\"{n}\\": $((first + second + {n}))' for n in range(12))
+    score = f'. src/work.sh\necho "__RESULT__ {{\\"items\\": {{{cases}}}}}"\n'
+    commit_program(project, **{"score.sh": score})
+    backend = scripted_agent(project, setting("first", 5), setting("second", 5))
+    first, second = start(project, backend, max_iterations=2).iterations
+    assert (first.verdict, first.over, first.labels) == ("supported", "cases", ("no_holdout",))
+    assert (second.verdict, second.doubts) == ("supported", ["exploratory"])

@@ -23,7 +23,7 @@ NoGates = Annotated[
     bool, typer.Option("--no-gates", help="Run code and write memory without asking.")
 ]
 Sandbox = Annotated[
-    Literal["auto", "bubblewrap", "subprocess"] | None,
+    Literal["auto", "bubblewrap", "docker", "subprocess"] | None,
     typer.Option(
         help="Default: research_sandbox in the config, else auto.", rich_help_panel=_SANDBOX_PANEL
     ),

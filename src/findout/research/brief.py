@@ -15,7 +15,7 @@ from findout.agents.watcher import Watcher
 from findout.lab.commands import is_script, named_files, scripts_of
 from findout.lab.grants import Grants
 from findout.lab.judge import require_decidable
-from findout.lab.sandbox import choose_sandbox
+from findout.lab.place import choose_place
 from findout.lab.table.sample import read_sample
 from findout.research.change import request as changes
 from findout.research.change.patches import read_patch
@@ -111,7 +111,7 @@ def make_brief(store: Store, request: Request, watcher: Watcher | None = None) -
     if plan is None:
         settings.open_backend(store, edit=change is not None)
     if plan is None or plan.design != "table":
-        choose_sandbox(request.sandbox or config.research_sandbox)
+        choose_place(config, request.sandbox, grants)
     return Brief(
         question=plan.question if plan else (request.question or "").strip(),
         max_iterations=iterations,

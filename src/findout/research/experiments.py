@@ -7,8 +7,8 @@ from typing import Self
 from findout.agents.budget import Meter
 from findout.lab.contract import USUAL_ALPHA
 from findout.lab.experiment import Experiment, Tally
-from findout.lab.rig import Hooks, Rig, data_digest, find_python
-from findout.lab.sandbox import choose_sandbox
+from findout.lab.place import choose_place
+from findout.lab.rig import Hooks, Rig, data_digest
 from findout.lab.session import Session
 from findout.lab.table.sample import read_sample
 from findout.lab.table.spec import TableSpec
@@ -44,10 +44,13 @@ def make_rig(store: Store, brief: Brief, settings: Settings, folder: Path | None
         left_out, project = frozenset(folder / name for name in RESERVED_NAMES), store.root
     if not folder.is_dir():
         raise FindoutError("not_found", f"The folder {folder} is gone.", "Put it back.")
+    place = choose_place(config, settings.sandbox, brief.grants)
     return Rig(
         folder=folder,
-        python=find_python(config.research_python, store.root, project),
-        sandbox=choose_sandbox(settings.sandbox or config.research_sandbox),
+        python=place.python(config.research_python, store.root, project),
+        sandbox=place.sandbox,
+        container=place.container,
+        scheduler=place.scheduler,
         memory_mb=config.research_sandbox_memory,
         data=brief.data_in(store),
         grants=brief.grants.relative_to(store.root),

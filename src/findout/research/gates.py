@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from findout.agents.pending import Paused
-from findout.lab import sandbox
+from findout.lab import place, sandbox
 from findout.lab.rig import Rig
 from findout.memory.dead_ends import DeadEnd
 from findout.memory.knowhow import Lesson
@@ -75,13 +75,13 @@ def rig_covers(store: Store, rig: Rig) -> dict[str, object]:
         "python": store.portable(rig.python),
         "sandbox": rig.sandbox,
         "grants": grants.to_json(),
+        **place.covered(rig),
     }
 
 
 def rig_lines(rig: Rig) -> list[str]:
     return [
-        f"Python: {rig.python}",
-        f"Sandbox: {sandbox.IN_WORDS[rig.sandbox]}",
+        *place.in_words(rig),
         f"Grants: {', '.join(rig.grants.in_words()) or 'none'}",
     ]
 
@@ -112,6 +112,8 @@ def passes(gate: Gate, history: History, attendant: Attendant) -> bool:
     if not (settings.execute_gate if gate.gate == "execute" else settings.memory_gate):
         if gate.covers.get("sandbox") == "subprocess":
             attendant.note(f"Sandbox: {sandbox.IN_WORDS['subprocess']}.")
+        if scheduler := gate.covers.get("scheduler"):
+            attendant.note(f"Cluster: the code and its data go to the workers of {scheduler}.")
         record_decision(history, gate, approved=True, how="unattended", gate_off=True)
         return True
     record_pause(history, Paused(gate))  # first, so that Ctrl-C at the prompt leaves it paused

@@ -11,7 +11,7 @@ def ending_in_words(ending: Ending, verdicts: list[Verdict], max_iterations: int
         return [f"h{at}" for at, each in enumerate(verdicts, 1) if each.verdict == outcome]
 
     if ending == "abandoned":
-        return "A person stopped the thread, so the question is still open."
+        return "The thread was abandoned, so the question is still open."
     if ending == "supported":
         doubts = [
             doubt for each in verdicts if each.verdict == "supported" for doubt in each.doubts

@@ -29,13 +29,15 @@ def rig_for(store: Store, brief: Brief, settings: Settings, search: Search) -> R
     """The rig as if commands ran in the person's own folder, which they never do."""
     folder = search.repository_in(store).top / search.folder
     rig = make_rig(store, brief, settings, folder)
-    if getattr(rig, "scheduler", None):
+    if rig.scheduler:
         raise FindoutError(
             "no_cluster",
             "A change search runs on this machine, and research_executor names a cluster.",
             "Take research_executor out of the config for this search.",
         )
-    python = find_python(store.config().research_python, store.root, folder)
+    python = rig.python
+    if not rig.container:
+        python = find_python(store.config().research_python, store.root, folder)
     return replace(rig, python=python, left_out=frozenset())
 
 
