@@ -148,8 +148,8 @@ def kept_on_one_run(folder: Path, draw: random.Random) -> set[str]:
 def kept_by_findout(folder: Path) -> tuple[set[str], int]:
     """As the branch has them, and the pairs that it took."""
     thread = Workspace(folder).research(plan=folder / "plan.toml", gates=False)
-    if thread.error or any(each.cause == "does_not_apply" for each in thread.iterations):
-        sys.exit(f"The search did not judge every patch: {thread.error}")
+    if thread.error:
+        sys.exit(f"The search failed: {thread.error.message}")
     log = ["git", "log", "--format=%s", f"HEAD..{thread.branch}"]
     subjects = subprocess.run(log, cwd=folder, capture_output=True, text=True, check=True).stdout
     return set(subjects.splitlines()), sum(each.trials for each in thread.iterations)

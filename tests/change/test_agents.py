@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from findout.agents.budget import Meter
 from findout.store.errors import FindoutError
 from support.searches import FILES, FLAGS, commit_program, git, outcomes, scripted_agent, setting
 
@@ -97,10 +98,13 @@ def test_a_search_needs_a_repository(project):
         start(project, "host")
 
 
-def test_the_clock_ends_a_search_that_would_go_on_and_what_was_won_is_kept(project):
+def test_the_clock_ends_a_search_that_would_go_on_and_what_was_won_is_kept(project, monkeypatch):
+    late = project.folder / "late"
+    monkeypatch.setattr(Meter, "seconds_left", property(lambda _: 0 if late.exists() else 3600))
     commit_program(project)
-    backend = scripted_agent(project, setting("first", 5), "sleep 4")
-    thread = start(project, backend, budget="4s")
+    backend = scripted_agent(project, setting("first", 5), f"{setting('second', 5)}; : > '{late}'")
+    thread = start(project, backend, budget="1h")
+    assert thread.iterations[1].cause == "budget_spent"
     assert (thread.status, thread.change.ended_by, thread.change.kept) == (
         "supported",
         "budget",

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from findout.agents.budget import Budget, parse_budget
-from findout.agents.choose import default_backend, runs_a_program
+from findout.agents.choose import default_backend, require_agent_may_choose
 from findout.agents.oracle import ModelSettings
 from findout.agents.watcher import Watcher
 from findout.lab.commands import is_script, named_files, scripts_of
@@ -185,13 +185,8 @@ def _check_arguments(request: Request, config: Config) -> None:
         )
     if request.max_iterations is not None and not 1 <= request.max_iterations <= MOST_ITERATIONS:
         raise _usage(f"max-iterations must be from 1 to {MOST_ITERATIONS}.", "Correct it.")
-    chosen = request.backend if request.backend != config.research_backend else None
-    if request.by_agent and chosen and runs_a_program(chosen):
-        raise FindoutError(
-            "person_only",
-            "A command: back end would run a program that no person has approved.",
-            "Leave `backend` out, or ask the person to set research_backend in the config.",
-        )
+    if request.by_agent:
+        require_agent_may_choose(request.backend, config)
 
 
 @contextmanager
