@@ -43,6 +43,8 @@ bench: .venv/.installed-dev $(PEER)
 	$(BIN)/python benchmarks/source_tiers.py
 	$(BIN)/python benchmarks/citation_styles.py
 	$(BIN)/python benchmarks/repeats.py
+	$(BIN)/python benchmarks/change_search.py
+	$(BIN)/python benchmarks/cluster.py
 
 # Pins the newest versions that pyproject.toml allows.
 constraints:

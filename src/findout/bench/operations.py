@@ -103,7 +103,7 @@ def run(
     backend = backend or configured_backend(config) if agent in (None, "model") else None
     agent = agent or ("model" if backend else "reference")
     choice: SandboxChoice = "docker" if require_docker else config.research_sandbox
-    sandbox = str(choose_sandbox(choice))
+    sandbox = str(choose_sandbox(choice, config))
     if agent == "model":
         _require_a_fair_test(backend, sandbox)
     graded = []

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 
 from findout.evidence.policy import Policy
 from findout.evidence.sources import Proof, Weighed
-from findout.library.quotes.numbers import unsupported_figures
+from findout.library.quotes.numbers import unsupported_figures, without_derived
 
 Grade = Literal["UNVERIFIED", "LOW", "REASONED", "CONFIRMED"]
 
@@ -18,9 +18,6 @@ STATUSES = ("open", "confirmed", "refuted", "superseded")
 # A finding with one of these no longer stands.
 WITHDRAWN = ("refuted", "superseded")
 
-_DERIVED = re.compile(
-    r"(?:[-\u2212]?\d[\d.,]*[^\s\d(]*(?: +[^\s\d(]+){0,3}|\w+) *\(derived\b[^)]*\)"
-)
 _COUNT = re.compile(r"\d[\d,]* (?:trials|rows|cases)")
 _NAME_WITH_DIGITS = re.compile(r"\b[A-Za-z]+\d+[A-Za-z\d]*\b(?!\.\d)")
 
@@ -76,7 +73,7 @@ def unquoted_numbers(claim: str, sources: Sequence[Weighed], *also: str) -> list
     def unless_known(name: re.Match[str]) -> str:
         return "" if any(s.snapshot and name[0] in s.snapshot.text for s in sources) else name[0]
 
-    stated = _NAME_WITH_DIGITS.sub(unless_known, _DERIVED.sub(" ", claim))
+    stated = _NAME_WITH_DIGITS.sub(unless_known, without_derived(claim))
     # How many trials a thread ran backs only that: "7 times faster" is not in "7 trials".
     counts = {count[0] for each in sources for count in _COUNT.finditer(each.cited.result or "")}
     stated = _COUNT.sub(lambda count: "" if count[0] in counts else count[0], stated)
