@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -34,9 +35,12 @@ _TRY_OUT = "import sys; assert sys.version_info >= (3, 10), 'Python 3.10 or newe
 
 @dataclass(frozen=True)
 class Container:
+    """`image_id` pins the image, since a tag can move between the gate and a trial."""
+
     image: str
     cpus: float
     network: bool
+    image_id: str | None = None
 
 
 @dataclass(frozen=True)
@@ -114,26 +118,37 @@ class _Unusable(Exception):
         self.why, self.next = why, next
 
 
-@cache
 def _tried_out(program: str, container: Container) -> Engine:
     name, image = Path(program).name, container.image
-    _ask([program, "info"], f"{name} does not answer", f"Start {name}'s engine")
-    is_podman = "podman" in _ask([program, "--version"], f"{name} failed", f"Mend {name}").lower()
     pull = f"Run `{name} pull {image}`"
-    described = _ask([program, "image", "inspect", image], f"{name} lacks the image {image}", pull)
+    inspect = [program, "image", "inspect", container.image_id or image]
+    try:
+        described = _ask(inspect, f"{name} lacks the image {image}", pull)
+    except _Unusable:
+        _ask([program, "info"], f"{name} does not answer", f"Start {name}'s engine")
+        raise
     try:
         (found,) = json.loads(described)
         variables = tuple((found.get("Config") or {}).get("Env") or ())
-        engine = Engine(program, is_podman, found["Id"], variables, f"{os.getuid()}:{os.getgid()}")
+        image_id = str(found["Id"])
     except (ValueError, TypeError, KeyError, AttributeError):
         raise _Unusable(f"{name} did not describe the image {image}", pull) from None
+    return _running(program, replace(container, image_id=image_id), variables)
+
+
+@cache
+def _running(program: str, container: Container, variables: tuple[str, ...]) -> Engine:
+    assert container.image_id
+    release = _ask([program, "--version"], f"{program} does not start", "Mend it")
+    user = f"{os.getuid()}:{os.getgid()}"
+    engine = Engine(program, "podman" in release.lower(), container.image_id, variables, user)
     try:
         return _writes_as_the_user(engine, container)
     except _Unusable:
-        if os.getuid() == 0:
-            raise
         # A rootless engine makes the user the container's root, and any other id a stranger.
-        return _writes_as_the_user(replace(engine, user="0:0"), container)
+        with suppress(_Unusable):
+            return _writes_as_the_user(replace(engine, user="0:0"), container)
+        raise
 
 
 def _writes_as_the_user(engine: Engine, container: Container) -> Engine:

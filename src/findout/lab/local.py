@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from findout.lab import commands
-from findout.lab.container import find_engine
+from findout.lab.container import Engine, find_engine
 from findout.lab.executor import Assignment, Job
 from findout.lab.output import Failure, Run, read_run, why_it_failed
 from findout.lab.rig import Rig, files_below
@@ -44,6 +44,7 @@ class LocalExecutor:
         seconds = self._contract.timeout_seconds or DEFAULT_TIMEOUT_SECONDS
         self._limits = Limits(seconds, rig.memory_mb)
         self._stack = ExitStack()
+        self._engine: Engine | None = None
         self._set_up = self._running = self._abandoned = False
         self._started: tuple[WorkFolder, Runner] | None = None
 
@@ -149,7 +150,8 @@ class LocalExecutor:
         scratch = {"/tmp": work.tmp, "/dev/shm": work.shared_memory}
         if rig.sandbox == "docker":
             assert rig.container
-            return find_engine(rig.container).launch(
+            self._engine = find_engine(rig.container)
+            return self._engine.launch(
                 rig.container,
                 memory_mb=rig.memory_mb,
                 grants=rig.grants,
@@ -170,8 +172,8 @@ class LocalExecutor:
         )
 
     def _system_variables(self) -> dict[str, str]:
-        if self.rig.container:
-            pairs = (each.partition("=") for each in find_engine(self.rig.container).variables)
+        if self._engine:
+            pairs = (each.partition("=") for each in self._engine.variables)
             return {"PATH": _USUAL_PATH} | {name: value for name, _, value in pairs}
         path = os.pathsep.join((str(self.rig.python.parent), os.environ.get("PATH", os.defpath)))
         return {"PATH": path, **_present(_GPU_VARIABLES if self.rig.grants.gpu else ())}

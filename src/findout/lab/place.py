@@ -1,7 +1,7 @@
 """Where trials run: in which sandbox, and on this machine or a cluster. The gate shows it."""
 
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -44,7 +44,10 @@ def choose_place(
         require_no_writes(grants or Grants())
         # What the gate promises must hold on every worker, also on one that joins later.
         sandbox = "bubblewrap" if choice == "auto" else choice
-    return Place(sandbox, container_of(config) if sandbox == "docker" else None, scheduler)
+    container = container_of(config) if sandbox == "docker" else None
+    if container and not scheduler:
+        container = replace(container, image_id=find_engine(container).image_id)
+    return Place(sandbox, container, scheduler)
 
 
 def require_no_writes(grants: Grants) -> None:
@@ -61,8 +64,6 @@ def covered(rig: Rig) -> dict[str, object]:
     covers: dict[str, object] = {"scheduler": rig.scheduler} if rig.scheduler else {}
     if rig.container:
         covers["container"] = asdict(rig.container)
-        if not rig.scheduler:  # a tag can move
-            covers["image_id"] = find_engine(rig.container).image_id
     return covers
 
 

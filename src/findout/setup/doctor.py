@@ -11,7 +11,8 @@ from findout.agents.choose import configured_backend
 from findout.agents.embeddings import choose_embedder
 from findout.agents.states import backend_states, default_in_words
 from findout.lab import sandbox
-from findout.lab.rig import find_python
+from findout.lab.container import ENGINES, find_engine
+from findout.lab.place import Place, choose_place, sandbox_in_words
 from findout.setup.install import registrations
 from findout.setup.settings import list_settings
 from findout.store.config import Config
@@ -143,10 +144,16 @@ def _backends(store: Store) -> Iterator[Check]:
 
 def _sandbox(store: Store) -> Iterator[Check]:
     def python(config: Config) -> Check:
-        found = find_python(config.research_python, store.root, store.root)
+        try:
+            place = choose_place(config)
+        except FindoutError:  # which another check reports
+            place = Place("subprocess", None, None)
+        found = place.python(config.research_python, store.root, store.root)
         return Check(name="python", state="ok", detail=str(found))
 
     yield _attempt("isolation", _isolation, store.config())
+    yield _attempt("engine", _engine, store.config())
+    yield _attempt("executor", _executor, store.config())
     yield _attempt("python", python, store.config())
     if git := shutil.which("git"):
         yield Check(name="git", state="ok", detail=git)
@@ -156,18 +163,50 @@ def _sandbox(store: Store) -> Iterator[Check]:
 
 
 def _isolation(config: Config) -> Check:
-    chosen = sandbox.choose_sandbox(config.research_sandbox)
-    detail = sandbox.IN_WORDS[chosen]
-    if chosen != "subprocess":
+    place = choose_place(config)
+    detail = sandbox_in_words(place)
+    if place.sandbox != "subprocess":
         return Check(name="isolation", state="ok", detail=detail)
-    fix = "findout settings set research_sandbox bubblewrap"
-    if sandbox.choose_sandbox("auto") == "subprocess":
+    fix = "findout settings set research_sandbox auto"
+    if not place.scheduler and sandbox.choose_sandbox("auto", config) == "subprocess":
         fix = (
             "bwrap is installed, but does not start: allow it user namespaces."
             if shutil.which("bwrap")
             else "On Linux, install bubblewrap (`apt install bubblewrap`)."
         )
     return Check(name="isolation", state="warning", detail=detail, fix=fix)
+
+
+def _engine(config: Config) -> Check:
+    if config.research_executor not in (None, "local"):
+        return Check(
+            name="engine", state="off", detail="none is needed here: the workers run trials"
+        )
+    if config.research_sandbox != "docker" and choose_place(config, "auto").sandbox == "bubblewrap":
+        found = [name for name in ENGINES if shutil.which(name)]
+        detail = f"not in use; installed: {' and '.join(found) or 'neither Docker nor Podman'}"
+        return Check(name="engine", state="off", detail=detail)
+    try:
+        engine = find_engine(sandbox.container_of(config))
+    except FindoutError as error:
+        if config.research_sandbox == "docker":
+            raise
+        return Check(name="engine", state="off", detail=error.message, fix=error.next)
+    detail = f"{engine.name} ({engine.program}) runs {config.research_sandbox_image}"
+    return Check(name="engine", state="ok", detail=detail)
+
+
+def _executor(config: Config) -> Check:
+    scheduler = choose_place(config, "subprocess").scheduler
+    if scheduler is None:
+        return Check(name="executor", state="ok", detail="trials run on this machine")
+    detail = f"trials run on the workers of {scheduler}, which was not contacted"
+    if scheduler.startswith("tls"):
+        return Check(name="executor", state="ok", detail=detail)
+    fix = "On a network that you do not trust, use a tls:// address."
+    return Check(
+        name="executor", state="warning", detail=f"{detail}; code and data go unencrypted.", fix=fix
+    )
 
 
 def _search(store: Store) -> Iterator[Check]:

@@ -1,13 +1,15 @@
 """Handing jobs to a Dask scheduler's workers, and taking the results in the order asked for."""
 
 import asyncio
+import math
+import threading
 import time
 import warnings
 from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +29,8 @@ CONNECT_SECONDS = 10
 NO_WORKER_SECONDS = 60
 
 _LOOK_EVERY_SECONDS = 0.5
+_MOST_AHEAD = 256
+_AHEAD_PER_WORKER = 3
 _RESUME = "The trials so far are kept."
 
 
@@ -40,7 +44,9 @@ class ClusterExecutor:
         self._client: Any = None
         self._parcel: Any = None
         self._started: dict[Job, tuple[Any, str]] = {}
-        self._checked: set[str] = set()
+        self._listed: list[str] = []
+        self._list_again_at = -math.inf
+        self._a_job_ended = threading.Event()
         self._waiting = False
 
     def probes(self) -> Path:
@@ -50,10 +56,14 @@ class ClusterExecutor:
         self._waiting = True
         with self._plain_errors():
             self._connect()
-            workers = self._workers()
-            for each in islice(chain([job], upcoming), len(workers)):
-                if each not in self._started:
-                    self._submit(each, workers)
+            ahead = [job, *islice(upcoming, _MOST_AHEAD)]
+            self._fill_idle_workers(ahead)
+            wanted, _ = self._started[job]
+            while not wanted.done():
+                self._a_job_ended.wait(_LOOK_EVERY_SECONDS)
+                self._a_job_ended.clear()
+                if not wanted.done():
+                    self._fill_idle_workers(ahead)
             result: list[Run] | FindoutError = self._result(self._started.pop(job)[0])
         self._waiting = False
         if isinstance(result, FindoutError):
@@ -98,11 +108,13 @@ class ClusterExecutor:
                 self._parcel = self._client.submit(worker.hold, parcel, pure=False)
 
     def _workers(self) -> list[str]:
-        workers = self._workers_alive()
-        if new := [address for address in workers if address not in self._checked]:
-            require_same_findout(self._client, self._address, new)
-            self._checked.update(new)
-        return workers
+        """Not asked for every trial: a job for a worker that has gone moves to another."""
+        if time.monotonic() >= self._list_again_at:
+            alive = self._workers_alive()
+            if new := [address for address in alive if address not in self._listed]:
+                require_same_findout(self._client, self._address, new)
+            self._listed, self._list_again_at = alive, time.monotonic() + _LOOK_EVERY_SECONDS
+        return self._listed
 
     def _workers_alive(self) -> list[str]:
         deadline = time.monotonic() + NO_WORKER_SECONDS
@@ -117,10 +129,19 @@ class ClusterExecutor:
             time.sleep(_LOOK_EVERY_SECONDS)
         return workers
 
-    def _submit(self, job: Job, workers: list[str]) -> None:
-        """Left to choose, Dask would favour the worker that has the parcel."""
+    def _fill_idle_workers(self, jobs: list[Job]) -> None:
+        """The first job is needed now. Left to choose, Dask would favour who has the parcel."""
+        workers = self._workers()
         busy = [address for future, address in self._started.values() if not future.done()]
-        address = min(workers, key=busy.count)
+        for job in jobs[: _AHEAD_PER_WORKER * len(workers)]:
+            if job not in self._started:
+                address = min(workers, key=busy.count)
+                if address in busy and job is not jobs[0]:
+                    return
+                self._submit(job, address)
+                busy.append(address)
+
+    def _submit(self, job: Job, address: str) -> None:
         future = self._client.submit(
             worker.run_job,
             self._client.id,
@@ -130,6 +151,7 @@ class ClusterExecutor:
             allow_other_workers=True,
             pure=False,
         )
+        future.add_done_callback(lambda _: self._a_job_ended.set())
         self._started[job] = future, address
 
     def _result(self, future: Any, only_on: str | None = None) -> Any:

@@ -11,7 +11,6 @@ from typing import Any, cast
 from distributed import get_client, get_worker
 
 from findout.lab.cluster.parcel import Parcel
-from findout.lab.container import find_engine
 from findout.lab.executor import Job
 from findout.lab.local import LocalExecutor
 from findout.lab.output import Failure, Run
@@ -29,7 +28,7 @@ _opening = threading.Lock()
 
 
 def hold(parcel: Parcel) -> Parcel:
-    """As a task's result, a parcel reaches each worker once, and outlives any that dies."""
+    """As a task's result, a parcel is sent once, and outlives any worker that dies."""
     return parcel
 
 
@@ -120,7 +119,6 @@ def _is_connected(session: str, dask_scheduler: Any) -> bool:
 
 def _on_this_machine(rig: Rig) -> Rig:
     if rig.container:
-        find_engine(rig.container)
         return rig
     choose_sandbox(rig.sandbox)
     if rig.python == WORKERS_PYTHON:
