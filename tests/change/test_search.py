@@ -7,6 +7,7 @@ import pytest
 
 from findout.evidence.verdicts import audited_verdict
 from findout.store.errors import FindoutError
+from findout.store.journal import Journal
 from findout.store.workspace import Store
 from support.project import wait_until
 from support.searches import FILES, commit_program, git, outcomes, patch, plan, search, setting
@@ -203,6 +204,7 @@ def test_a_command_that_fails_on_the_original_stops_the_search_at_once(project):
 
 SAVED_AS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
     "bom": lambda text: text.encode("utf-8-sig"),
     "powershell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "unended": lambda text: text.rstrip("\n").encode(),
@@ -219,7 +221,7 @@ def test_a_patch_reads_the_same_however_it_was_saved(project):
     path = plan(
         project,
         *({"patch": f"{name}.diff"} for name in SAVED_AS),
-        contract={"target": -9, "max_trials": 7},
+        contract={"target": -9, "max_trials": 8},
     )
     thread = project.workspace.research(plan=path, gates=False)
     assert [each.estimate for each in thread.iterations] == [-5] * len(SAVED_AS)
@@ -256,3 +258,18 @@ def test_a_dry_run_times_the_original_and_names_the_patches_that_would_be_refuse
     assert (ran.status, json.loads(ran.out)["runs"][0]["command"]) == (0, "sh score.sh")
     assert "scorer.diff would be refused" in ran.err
     assert "findout" not in git(project, "for-each-ref")
+
+
+def test_a_verdict_that_its_trials_do_not_give_cannot_be_cited(project):
+    commit_program(project)
+    thread = search(project, {"worse": setting("first", 11)})
+    path = project.thread_folder / "journal.jsonl"
+    start, *steps = Journal(path).entries
+    rebuilt = Journal.create(path, start.data)
+    for entry in steps:
+        data = entry.data | ({"verdict": "supported"} if entry.kind == "verdict" else {})
+        rebuilt.step(
+            entry.kind, data.get("iteration") if entry.kind != "trial" else data, data.copy
+        )
+    with pytest.raises(FindoutError, match="its measurements give refuted"):
+        cited(project, thread)

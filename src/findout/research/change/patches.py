@@ -47,11 +47,11 @@ def _as_git_wrote_it(content: bytes) -> bytes:
         content = content.decode(encoding).encode()
     content = content.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a")
     content = re.sub(rb"\x1b\[[0-9;]*m", b"", content) if content[:1] == b"\x1b" else content
+    if b"\n" not in content:
+        content = content.replace(b"\r", b"\n")
     # With CR after a header, an editor put it there. With CR only in hunks, it is the file's.
     if re.search(rb"^(\+\+\+ |diff --git ).*\r$", content, re.MULTILINE):
         content = content.replace(b"\r\n", b"\n")
-    elif b"\n" not in content:
-        content = content.replace(b"\r", b"\n")
     return content if content.endswith(b"\n") else content + b"\n"
 
 
