@@ -2,14 +2,19 @@
 
 import json
 import signal
+import subprocess
+from pathlib import Path
 
 import pytest
 
 from findout.evidence.verdicts import audited_verdict
+from findout.research.paper.text import Paper
+from findout.research.portfolio.ranking import document, standing_of
+from findout.research.threads import read_thread
 from findout.store.errors import FindoutError
 from findout.store.journal import Journal
 from findout.store.workspace import Store
-from support.project import wait_until
+from support.project import FINDOUT, wait_until
 from support.searches import FILES, commit_program, git, outcomes, patch, plan, search, setting
 
 WINS = {"first": setting("first", 5), "second": setting("second", 5)}
@@ -134,6 +139,21 @@ def test_the_held_out_evaluation_has_the_last_word(project, name, status):
         assert "did not confirm" in (project.thread_folder / "FINDING.md").read_text()
         with pytest.raises(FindoutError, match="held-out"):
             cited(project, thread)
+
+
+def test_every_report_tells_of_a_failed_held_out_evaluation(project):
+    commit_program(project)
+    thread = search(project, {"first": WINS["first"]}, holdout="sh held.sh held.txt")
+    assert thread.iterations[0].doubts == ["failed_holdout"]
+    gd = [Path(FINDOUT).with_name("gd"), "research", "resume", thread.id]
+    keys = json.loads(subprocess.run(gd, capture_output=True, check=False).stdout)
+    assert (keys["verdict"], "failed_holdout" in keys["labels"]) == ("refuted", True)
+    row = document([standing_of(thread, "ran")]).splitlines()[-1]
+    assert "| exhausted | refuted |" in row
+    assert "holdout" in row
+    paper = Paper(read_thread(Store.open(project.folder), thread.id), []).text()
+    for heading in ("Discussion", "Limitations", "Future Work"):
+        assert "held-out evaluation" in paper.split(f"## {heading}")[1].split("## ")[0]
 
 
 def test_screening_stacks_cheaply_and_confirms_on_fresh_seeds(project):

@@ -54,6 +54,9 @@ def _run(thread: Json) -> Json:
         return {"paperPath": thread["paper"], "status": status, "figures": thread["figures"]}
     pending, judged = thread["pending"] or {}, thread["iterations"]
     decisive = [each for each in judged if each["verdict"] == thread["status"]] or judged
+    holdout = (thread.get("change") or {}).get("holdout")
+    if holdout and "failed_holdout" in holdout["labels"]:
+        decisive = [holdout]
     return _without_nulls(
         {
             "threadId": thread["id"],

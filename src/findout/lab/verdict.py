@@ -21,6 +21,7 @@ LABELS = {
     "bundle": "Only the changes together were confirmed: any one of them may do nothing.",
     "deterministic": "Three runs agreed; an event that hits one run in five hides half the time.",
     "exploratory": "Exploratory: it was designed after a result on the same data had been seen.",
+    "failed_holdout": "The changes that were kept did not hold on the held-out cases.",
     "failed_trials": "Some trials failed; they count in the total and win for neither side.",
     "input_control_off": "The input control was turned off in the contract.",
     "input_unchecked": "Input unchecked: it is not known whether the script reads its data.",
@@ -44,7 +45,13 @@ LABELS = {
 }
 
 # A verdict with one of these is not taken as a lesson, and is qualified wherever it is announced.
-DOUBTS = ("exploratory", "metric_ignores_input", "baseline_ignores_input", "one_run")
+DOUBTS = (
+    "exploratory",
+    "failed_holdout",
+    "metric_ignores_input",
+    "baseline_ignores_input",
+    "one_run",
+)
 
 
 class Verdict(Record):

@@ -125,7 +125,7 @@ def view(history: History, *, running: bool = False) -> Thread:
         max_iterations=history.brief.max_iterations,
         iterations=[
             JudgedIteration(
-                **dict(verdict),
+                **dict(change.qualified(verdict) if change else verdict),
                 number=iteration.number,
                 hypothesis=iteration.hypothesis.statement,
                 cites=iteration.hypothesis.cites,

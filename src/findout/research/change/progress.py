@@ -8,6 +8,8 @@ from findout.store.records import Record
 
 EndedBy = Literal["budget", "no_more_changes"]
 
+_FAILED = "failed_holdout"
+
 
 class Progress(Record):
     """`kept` are the iterations that are on the branch. `ended_by` is why it stopped early."""
@@ -24,6 +26,11 @@ class Progress(Record):
     def fails_holdout(self) -> bool:
         return self.holdout is not None and self.holdout.verdict != "supported"
 
+    def qualified(self, verdict: Verdict) -> Verdict:
+        """An iteration's verdict, in the light of the held-out evaluation that came after it."""
+        is_overruled = self.fails_holdout and verdict.verdict == "supported"
+        return verdict.labelled(_FAILED) if is_overruled else verdict
+
 
 def progress_of(history: History) -> Progress | None:
     search, journal = history.brief.change, history.journal
@@ -38,8 +45,12 @@ def progress_of(history: History) -> Progress | None:
         kept=last.get("kept", ()),
         ended_by=(journal.find("search_over") or {}).get("why"),
         has_holdout=search.holdout is not None,
-        holdout=Verdict.model_validate(holdout) if holdout else None,
+        holdout=_held_out(Verdict.model_validate(holdout)) if holdout else None,
     )
+
+
+def _held_out(verdict: Verdict) -> Verdict:
+    return verdict if verdict.verdict == "supported" else verdict.labelled(_FAILED)
 
 
 def conclusion_of(history: History) -> Ending:

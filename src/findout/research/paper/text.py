@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from findout.lab.verdict import Verdict
 from findout.research.change.progress import conclusion_of, progress_of
-from findout.research.change.words import ending_of, search_lines
+from findout.research.change.words import ending_of, named, search_lines
 from findout.research.finding import search_method
 from findout.research.grd import ONE_RUN
 from findout.research.history import History, Iteration
@@ -53,6 +53,12 @@ class Paper:
     def _goal(self) -> str:
         frame = self._history.frame
         return inline(frame.contract.in_words(self._history.design)) if frame else "not recorded"
+
+    @property
+    def _overruled(self) -> str:
+        """The changes that the held-out evaluation did not confirm, if there are any."""
+        progress = self._progress
+        return named(progress.kept) if progress and progress.fails_holdout else ""
 
     def _abstract(self) -> Iterator[str]:
         history, verdicts = self._history, [verdict for _, verdict in self._judged]
@@ -148,10 +154,16 @@ class Paper:
             "inconclusive": "Settled nothing, either way",
         }
         lines = [
-            f"{meaning}: {_names(named)}."
+            f"{meaning}: {_names(group)}."
             for outcome, meaning in outcomes.items()
-            if (named := [each for each, verdict in self._judged if verdict.verdict == outcome])
+            if (group := [each for each, verdict in self._judged if verdict.verdict == outcome])
         ]
+        if self._progress and (held := self._progress.holdout):
+            meaning = "did not confirm" if self._overruled else "confirmed"
+            lines.append(
+                f"The held-out evaluation {meaning} what was kept ({named(self._progress.kept)}). "
+                f"It was {held.verdict}: {held.measured}."
+            )
         for each, _ in self._judged:
             said = each.takeaway.content if each.takeaway and each.takeaway.by == "model" else ""
             if kept := self._screen.prose(said):
@@ -164,7 +176,7 @@ class Paper:
         for each, verdict in self._judged:
             for caveat in caveat_lines(verdict):
                 by_caveat.setdefault(caveat, []).append(each)
-        lines = [f"{_names(named)}: {inline(caveat)}" for caveat, named in by_caveat.items()]
+        lines = [f"{_names(group)}: {inline(caveat)}" for caveat, group in by_caveat.items()]
         lines.append(
             "A verdict is about these commands and this data, as they ran here. Code does not "
             "check that an experiment is a fair test of its hypothesis's words."
@@ -175,6 +187,11 @@ class Paper:
             )
         if self._progress and self._progress.kept and not self._progress.holdout:
             lines.append("No held-out evaluation has checked the changes that were kept.")
+        if self._overruled:
+            lines.append(
+                f"{self._overruled}: Not confirmed by the held-out evaluation, so the gain may "
+                "fit only the evaluation that the search used."
+            )
         if repaired := [each for each, _ in self._judged if each.repairs]:
             lines.append(f"{_names(repaired)}: The script crashed, and was repaired by the model.")
         if repeats := len(history.journal.all("turned_back")):
@@ -188,12 +205,14 @@ class Paper:
 
     def _future_work(self) -> Iterator[str]:
         lines = []
+        if self._overruled:
+            lines.append(f"Find why the held-out evaluation did not confirm {self._overruled}.")
         for each in self._iterations:
             if each.verdict is None:
                 lines.append(f"Run h{each.number}, which was never judged.")
             elif each.verdict.verdict == "inconclusive":
                 lines.append(f"Settle h{each.number}, which is undecided.")
-            elif each.verdict.verdict == "supported":
+            elif each.verdict.verdict == "supported" and not self._overruled:
                 how = "with repeats" if ONE_RUN in each.verdict.labels else "on other inputs"
                 lines.append(f"Confirm h{each.number} {how}.")
         planned = self._history.brief.plan.hypothesis if self._history.brief.plan else ()

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from findout.lab.verdict import Verdict
 from findout.research.view import Thread
 from findout.store.markdown import inline
 from findout.store.records import Record
@@ -22,7 +23,10 @@ _ORDER = ("supported", "paused", "running", "refuted", "exhausted", "failed", "a
 
 
 class Standing(Record):
-    """`verdict` and `measured` are of the last supported iteration, else of the last one."""
+    """`verdict` and `measured` are of the last supported iteration, else of the last one.
+
+    A held-out evaluation that failed takes the place of both.
+    """
 
     id: str
     action: Action
@@ -50,7 +54,9 @@ class Portfolio(Record):
 
 def standing_of(thread: Thread, action: Action) -> Standing:
     supported = [each for each in thread.iterations if each.verdict == thread.status == "supported"]
-    last = next(reversed(supported or thread.iterations), None)
+    last: Verdict | None = next(reversed(supported or thread.iterations), None)
+    if thread.change and thread.change.fails_holdout:
+        last = thread.change.holdout
     return Standing(
         id=thread.id,
         action=action,
