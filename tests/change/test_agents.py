@@ -120,3 +120,13 @@ def test_a_later_win_on_the_same_cases_is_exploratory(project):
     first, second = start(project, backend, max_iterations=2).iterations
     assert (first.verdict, first.over, first.labels) == ("supported", "cases", ("no_holdout",))
     assert (second.verdict, second.doubts) == ("supported", ["exploratory"])
+
+
+def test_a_refuted_edit_is_turned_back_only_under_the_same_metric_and_direction(project):
+    commit_program(project)
+    backend = scripted_agent(project, f"{setting('first', 50)}; echo Raise the first step")
+    goals = ({}, {}, {"minimize": False, "maximize": True}, {"metric": "answer"})
+    found = [outcomes(start(project, backend, max_iterations=1, **goal)) for goal in goals]
+    assert [each["Raise the first step"] for each in found] == [
+        *("refuted", "dead_end", "supported", "refuted")
+    ]
