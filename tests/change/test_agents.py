@@ -1,5 +1,6 @@
 """A search whose patches come from an agent or the host. The agents here are scripts."""
 
+import os
 import subprocess
 
 import pytest
@@ -130,3 +131,16 @@ def test_a_refuted_edit_is_turned_back_only_under_the_same_metric_and_direction(
     assert [each["Raise the first step"] for each in found] == [
         *("refuted", "dead_end", "supported", "refuted")
     ]
+
+
+def test_the_host_can_save_its_answer_in_the_folder_and_answer_from_there(project, monkeypatch):
+    commit_program(project)
+    thread = start(project, "host", max_iterations=1)
+    monkeypatch.chdir(thread.pending.folder)
+    script = f"""{setting("first", 5)}; echo '{{"summary": "Halve it"}}' > answer.json"""
+    subprocess.run(script, shell=True, check=True)
+    assert project.cli("answer", thread.id, "--file", "answer.json").status == 0
+    assert "current folder has been removed" in project.cli("research", "status").err
+    os.chdir(project.folder)
+    assert outcomes(project.workspace.status(thread.id)) == {"Halve it": "supported"}
+    assert git(project, "diff", "--name-only", "HEAD", thread.branch) == "src/work.sh\n"

@@ -38,6 +38,9 @@ class Repository:
     def files(self, tree: str) -> list[str]:
         return git.names(self.top, "ls-tree", "-r", "-z", "--name-only", tree)
 
+    def content(self, tree: str, path: str) -> bytes:
+        return git.run(self.top, "cat-file", "blob", f"{tree}:{path}")
+
     def uncommitted(self) -> list[str]:
         """Tracked files that differ from HEAD."""
         status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")

@@ -28,7 +28,12 @@ class Store:
     def open(cls, folder: str | os.PathLike[str] | None, *, or_else: Path | None = None) -> "Store":
         """`folder`; else the nearest workspace upward; else `or_else` or the current folder."""
         if folder is None:
-            here = Path.cwd()
+            try:
+                here = Path.cwd()
+            except FileNotFoundError:
+                raise FindoutError(
+                    "bad_workspace", "The current folder has been removed.", "Go to your project."
+                ) from None
             root = next(filter(_is_workspace, (here, *here.parents)), or_else or here)
         else:
             root = Path(folder).expanduser()

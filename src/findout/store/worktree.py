@@ -34,10 +34,12 @@ class Worktree:
         worktree = cls(folder)
         worktree._git("checkout", "--force", "--detach", commit)
         worktree._git("clean", "-ffdx")
+        worktree._leave_a_removed_folder()
         return worktree
 
     def remove(self) -> None:
         self._git("worktree", "remove", "--force", "--force", str(self.folder))
+        self._leave_a_removed_folder()
 
     def snapshot(self) -> str:
         """Stages every file, and returns the id of the tree that they make."""
@@ -51,6 +53,13 @@ class Worktree:
     def changed(self, before: str, after: str) -> list[str]:
         """A file that was moved is there under both its names."""
         return git.names(self.folder, "diff-tree", "-r", "-z", "--name-only", before, after)
+
+    def _leave_a_removed_folder(self) -> None:
+        """A host may have started this process inside the worktree."""
+        try:
+            Path.cwd()
+        except FileNotFoundError:
+            os.chdir(self.folder.parent)
 
     def _git(self, *arguments: str) -> str:
         return os.fsdecode(git.run(self.folder, *arguments)).strip()

@@ -20,7 +20,8 @@ from findout.research.proposals import Hypothesis
 from findout.store.errors import FindoutError
 from findout.store.files import write_atomic
 from findout.store.records import Record
-from findout.store.text import one_line, shorten
+from findout.store.repository import ABSENT, Changed
+from findout.store.text import decode, one_line, parse_json, shorten
 from findout.store.worktree import Worktree
 
 _ROLE = "change"
@@ -59,13 +60,26 @@ class Candidates:
             return self._fenced(number, hypothesis, best, tree)
         edit = self._oracle.edit(_ROLE, number, lambda: self._task(number, best, grounding))
         changes = self._repository.changes(edit.before, edit.after)
-        made = [each for each in changes if not _LITTER & {*PurePosixPath(each.path).parts}]
+        made = [each for each in changes if not self._is_litter(each, edit.after)]
         hypothesis = _as_hypothesis(edit.summary, [each.path for each in made])
         return self._fenced(number, hypothesis, best, self._repository.with_changes(best, made))
 
     def remove_worktree(self) -> None:
         if (self._folder / ".git").exists():
             Worktree(self._folder).remove()
+
+    def _is_litter(self, change: Changed, tree: str) -> bool:
+        """So is the host's answer, saved in the folder where it worked."""
+        path = PurePosixPath(change.path)
+        if change.old_mode == ABSENT and path.suffix == ".json":
+            with suppress(FindoutError):
+                text = decode(self._repository.content(tree, change.path), change.path)
+                held = parse_json(text, change.path)
+                if isinstance(held, dict) and (
+                    [*held] == ["summary"] or (not held and path.name == "answer.json")
+                ):
+                    return True
+        return bool(_LITTER & {*path.parts})
 
     def _fenced(self, number: int, hypothesis: Hypothesis, best: str, tree: str) -> Candidate:
         history, repository = self._history, self._repository
