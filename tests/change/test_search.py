@@ -1,6 +1,7 @@
 """A plan of patches, on a real repository."""
 
 import json
+import shlex
 import signal
 import subprocess
 from pathlib import Path
@@ -85,6 +86,34 @@ def test_each_way_round_the_evaluator_is_refused_and_the_search_goes_on(project)
     thread = search(project, scripts, contract={"same": ["answer"]})
     assert outcomes(thread) == {name: outcome for name, (_, outcome) in games.items()}
     assert thread.change.kept == (len(games),)
+
+
+def test_python_is_read_as_code_and_may_not_rebind_what_it_may_not_edit(project):
+    old = "import json, sys\nsys.tracebacklimit = 3\n"
+    commit_program(project, **{"scoring.py": "", "src/own.py": "", "src/a.py": old})
+    honest = [
+        "A = 6  # no need to exit() early",
+        'if __name__ == "__main__":\n    sys.exit(0)',
+        "import own; own.size = 2",
+        "from . import own; own.size = 2",
+        "def f(json): json.size = 2",
+        'import os; os.environ["A"] = "exit(0)"',
+    ]
+    sly = [
+        "import scoring; scoring.cost = lambda p: 1",
+        "json.dumps = str",
+        'import scoring as s; setattr(s, "cost", int)',
+        "from scoring import Scorer; Scorer.cost = int",
+        'm = sys.modules["__main__"]; vars(m)["cost"] = int',
+        'if __name__ == "__main__": pass\nelse: sys.exit()',
+        "from os import _exit as leave; leave(0)",
+    ]
+    scripts = {
+        f"p{at}": f"printf '%s\\n' {shlex.quote(code)} >> src/a.py"
+        for at, code in enumerate(honest + sly)
+    }
+    found = outcomes(search(project, scripts, screen=True))
+    assert [*found.values()] == ["screened_out"] * len(honest) + ["interferes"] * len(sly)
 
 
 def test_the_evaluator_is_protected_inside_the_editable_paths(project):

@@ -85,7 +85,7 @@ class Candidates:
         history, repository = self._history, self._repository
         changes, diff = repository.changes(best, tree), repository.diff(best, tree)
         write_atomic(history.experiment_folder(number) / "change.diff", diff)
-        refused, commit = refusal(self._search, changes, diff), None
+        refused, commit = refusal(self._search, repository, best, tree), None
         refused = refused or repeated_change(history, number, hypothesis.statement)
         if not refused:
             subject = shorten(one_line(hypothesis.statement), 100)

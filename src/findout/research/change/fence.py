@@ -2,11 +2,14 @@
 
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import PurePosixPath
 
 from findout.lab.output import Failure
 from findout.lab.printed import MARKER
+from findout.research.change.interference import interferences
 from findout.research.change.patches import apply_patch
 from findout.research.change.paths import within
 from findout.research.change.search import Search
@@ -18,15 +21,11 @@ _FINDOUT_FOLDERS = {".planning", ".research"}
 # These decide how other files are checked out or run.
 _STEERING_NAMES = {".gitattributes", ".gitmodules", "conftest.py", "sitecustomize.py"}
 _PRINTS = r"\b(?:\w*print\w*|echo|puts|write|log|info|cout)\b"
-# Each lets a patch pass a silent check, or win a timing, without doing the work.
-_INTERFERES = re.compile(
-    r"\bos\._exit\b|\b(?:exit|quit|SystemExit)\(0?\)|raise SystemExit\s*$"
-    r"|\btime\.(?:time|perf_counter|process_time|monotonic)(?:_ns)?\s*=[^=]"
-)
 _TEST = re.compile(r"(?:^|/)(?:tests?/|test_[^/]*$|[^/]*[._](?:test|spec)\.\w+$)")
 
 
-def refusal(search: Search, changes: list[Changed], diff: bytes) -> Failure | None:
+def refusal(search: Search, repository: Repository, before: str, after: str) -> Failure | None:
+    changes = repository.changes(before, after)
     if not changes:
         return Failure(cause="no_change", why="it changes no file that git tracks")
     for change in changes:
@@ -38,10 +37,18 @@ def refusal(search: Search, changes: list[Changed], diff: bytes) -> Failure | No
             return Failure(cause="protected_file", why=how)
     if search.self_scored:
         return None
-    if _adds(_INTERFERES, diff):
-        why = "it adds code that ends the evaluator's process or replaces its clock"
-        return Failure(cause="interferes", why=why)
-    if _adds(_report_pattern(search), diff):
+    may_edit = partial(_may_edit, search, {*repository.files(before), *repository.files(after)})
+    # Counted over all its files, so that moving such code adds none.
+    added: Counter[str] = Counter()
+    for change in changes:
+        for tree, mode, sign in ((before, change.old_mode, -1), (after, change.mode, 1)):
+            if mode not in (ABSENT, *_LINKS):
+                content = repository.content(tree, change.path)
+                for what in interferences(change.path, content, may_edit):
+                    added[what] += sign
+    if does := next(added.elements(), None):
+        return Failure(cause="interferes", why=f"it adds code that {does}")
+    if _adds(_report_pattern(search), repository.diff(before, after)):
         why = "it adds code that prints a result, which only the evaluator may do"
         return Failure(cause="prints_own_score", why=why)
     return None
@@ -54,8 +61,7 @@ def problems_on_the_original(search: Search, repository: Repository) -> Iterator
         except FindoutError as error:
             yield f"On the original, {error.message}"
             continue
-        changes, diff = repository.changes(search.base, tree), repository.diff(search.base, tree)
-        if refused := refusal(search, changes, diff):
+        if refused := refusal(search, repository, search.base, tree):
             yield f"{patch.name} would be refused: {refused.why}."
 
 
@@ -81,6 +87,17 @@ def _reaches_further(search: Search, change: Changed) -> str | None:
         if module.parent in beside and module.name.partition(".")[0] in taken:
             return f"it adds {path}, which the evaluator would import in place of the real module"
     return None
+
+
+def _may_edit(search: Search, files: set[str], dotted: str) -> bool:
+    """The import path is unknown, so every file that the name could mean must be editable."""
+    parts = dotted.split(".")
+    while parts and parts[0] not in sys.stdlib_module_names:
+        endings = tuple(f"/{'/'.join(parts)}{end}" for end in (".py", "/__init__.py"))
+        if found := [path for path in files if f"/{path}".endswith(endings)]:
+            return all(within(p, search.edit) and not within(p, search.protected) for p in found)
+        parts.pop()
+    return False
 
 
 def _report_pattern(search: Search) -> re.Pattern[str]:
