@@ -136,6 +136,18 @@ def test_a_measured_script_that_is_named_exactly_may_change_and_is_labelled(proj
     assert "self_scored" in thread.iterations[0].labels
 
 
+@pytest.mark.parametrize(
+    ("edit", "exposed"), [(["."], True), (["src", "bench"], True), (["src"], False)]
+)
+def test_an_editable_folder_round_the_evaluator_is_told_and_labelled(project, edit, exposed):
+    commit_program(project, **{"bench/run.sh": FILES["score.sh"]})
+    path = plan(project, patch(project, "first", WINS["first"]), edit=edit, eval="sh bench/run.sh")
+    paused = project.workspace.research(plan=path)
+    assert ("evaluator's folder is editable" in paused.pending.shown) == exposed
+    (win,) = project.workspace.resume(paused.id).iterations
+    assert (win.verdict, "self_scored" in win.labels) == ("supported", exposed)
+
+
 def test_a_patch_that_does_not_build_ends_no_search(project):
     commit_program(project)
     scripts = {"broken": "echo 'if' >> src/work.sh", "first": WINS["first"]}

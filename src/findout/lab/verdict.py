@@ -40,7 +40,7 @@ LABELS = {
     "script_alone": "With no data and no baseline, this result rests on the script alone.",
     "seed_ignored": "Every trial gave the same value, so the interval shows no uncertainty from "
     "seeds or sampling. Pass {seed} to the script, or use a table design for data.",
-    "self_scored": "The script that is measured could itself be edited: read the patch.",
+    "self_scored": "The measured script, or a module beside it, was editable: read the patch.",
     "skewed_small_group": "A small group is skewed, so the interval may be too narrow.",
 }
 

@@ -21,7 +21,7 @@ _MOST_PATCH_BYTES_SHOWN = 30_000
 def search_gate(store: Store, brief: Brief, settings: Settings, search: Search, rig: Rig) -> Gate:
     """The budget that it covers is the first one: only a person can give another."""
     covers = {
-        **search.model_dump(mode="json", exclude={"patches", "guide", "frame"}),
+        **search.model_dump(mode="json", exclude={"patches", "guide", "frame", "scorer_exposed"}),
         "patches": digests.of_value([patch.text for patch in search.patches]),
         "max_iterations": brief.max_iterations,
         "budget": brief.settings.budget.to_json(),
@@ -67,6 +67,11 @@ def _about(brief: Brief, settings: Settings, search: Search) -> Iterator[str]:
         yield f"But for the evaluator's own, unless named exactly: {one_line(', '.join(inside))}"
     if search.self_scored:
         yield "Note: the script that is measured is editable, so a change could game it."
+    elif search.scorer_exposed:
+        yield (
+            "Note: the evaluator's folder is editable, so a change could rewrite a module that it "
+            "scores with. Verdicts will be labelled self_scored; narrow --edit to avoid that."
+        )
     if not search.check and not search.frame.contract.same:
         yield "Note: with no --check and no --same, a change can win by skipping the work."
 

@@ -170,7 +170,7 @@ class Judge:
         applies = {
             "no_holdout": fits_cases,
             "exploratory": fits_cases and chosen_on_results and number > 1,
-            "self_scored": search.self_scored,
+            "self_scored": search.self_scored or search.scorer_exposed,
             "no_change_passes": contract.passes_no_change("compare"),
             "loose_alpha": contract.alpha > USUAL_ALPHA,
         }

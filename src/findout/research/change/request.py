@@ -178,6 +178,8 @@ def _search(
     protected = {path for path in protected if not any(paths.within(e, [path]) for e in editable)}
     layout.require_something_editable(editable, protected)
     held_out = {*named.get("holdout", ())} - {*named["eval"], *named.get("check", ())}
+    scripts = layout.run_by(commands.eval)
+    home = Path(scripts[0]).parent.as_posix() if scripts else layout.from_top(folder)
     return Search(
         repository=store.portable(repository.top),
         base=base,
@@ -185,7 +187,8 @@ def _search(
         edit=editable,
         protected=tuple(sorted(protected)),
         hidden=tuple(sorted(filter(paths.is_material, held_out & protected))),
-        self_scored=any(path in editable for path in layout.run_by(commands.eval)),
+        self_scored=any(path in editable for path in scripts),
+        scorer_exposed=paths.within(home, editable),
         **dict(commands),
         screen=screen,
         guide=None,

@@ -28,6 +28,7 @@ class Search(Record):
     """`folder` is where commands run. It and the other paths are from the repository's top.
 
     `protected` are the evaluator's paths, and `hidden` the held-out files that no agent is given.
+    `scorer_exposed`: the evaluator's folder is editable, and with it what the evaluator imports.
     """
 
     repository: str
@@ -37,6 +38,7 @@ class Search(Record):
     protected: tuple[str, ...]
     hidden: tuple[str, ...]
     self_scored: bool
+    scorer_exposed: bool = False
     eval: str
     check: str | None
     holdout: str | None
