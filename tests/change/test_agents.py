@@ -144,3 +144,12 @@ def test_the_host_can_save_its_answer_in_the_folder_and_answer_from_there(projec
     os.chdir(project.folder)
     assert outcomes(project.workspace.status(thread.id)) == {"Halve it": "supported"}
     assert git(project, "diff", "--name-only", "HEAD", thread.branch) == "src/work.sh\n"
+
+
+def test_a_rejected_search_leaves_no_worktree(project):
+    commit_program(project)
+    thread = start(project, "host")
+    assert len(git(project, "worktree", "list").splitlines()) == 2
+    rejected = project.cli("research", "resume", thread.id, "--reject", "--json")
+    assert rejected.json["status"] == "abandoned"
+    assert len(git(project, "worktree", "list").splitlines()) == 1

@@ -13,6 +13,7 @@ from findout.research import gates, threads
 from findout.research.answers import check_answer
 from findout.research.attendant import Attendant
 from findout.research.brief import Request, Settings, make_brief
+from findout.research.change.candidates import remove_worktree
 from findout.research.change.loop import ChangeLoop
 from findout.research.grd.finding import labelled_finding
 from findout.research.grd.stored import is_grds
@@ -99,6 +100,7 @@ def resume(
             if not is_left_to_the_loop:
                 resolve(history, pending, {}, by="default", how="resumed without answers")
         if not approve and not isinstance(pending, Gate):
+            remove_worktree(history)
             history.journal.step("end", None, lambda: {"status": "abandoned"})
         if settings != history.settings and not history.ending:
             history.journal.note("settings", settings.to_json())

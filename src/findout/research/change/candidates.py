@@ -2,7 +2,7 @@
 
 import json
 from contextlib import suppress
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from findout.agents.backend import Task
 from findout.agents.oracle import Oracle
@@ -46,7 +46,7 @@ class Candidates:
     def __init__(self, history: History, search: Search, oracle: Oracle) -> None:
         self._history, self._search, self._oracle = history, search, oracle
         self._repository = search.repository_in(history.store)
-        self._folder = history.store.cache / "worktrees" / history.id
+        self._folder = _worktree_folder(history)
 
     def make(self, number: int, best: str, grounding: Grounding) -> Candidate:
         if plan := self._history.brief.plan:
@@ -63,10 +63,6 @@ class Candidates:
         made = [each for each in changes if not self._is_litter(each, edit.after)]
         hypothesis = _as_hypothesis(edit.summary, [each.path for each in made])
         return self._fenced(number, hypothesis, best, self._repository.with_changes(best, made))
-
-    def remove_worktree(self) -> None:
-        if (self._folder / ".git").exists():
-            Worktree(self._folder).remove()
 
     def _is_litter(self, change: Changed, tree: str) -> bool:
         """So is the host's answer, saved in the folder where it worked."""
@@ -116,6 +112,16 @@ class Candidates:
             grounding=grounding,
         )
         return Task(_ROLE, prompt, self._folder)
+
+
+def remove_worktree(history: History) -> None:
+    """Before the thread ends, or it stays registered in the person's repository."""
+    if ((folder := _worktree_folder(history)) / ".git").exists():
+        Worktree(folder).remove()
+
+
+def _worktree_folder(history: History) -> Path:
+    return history.store.cache / "worktrees" / history.id
 
 
 def _as_hypothesis(summary: str, changed: list[str]) -> Hypothesis:

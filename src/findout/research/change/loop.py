@@ -14,7 +14,7 @@ from findout.research.answers import check_answer
 from findout.research.attendant import Attendant
 from findout.research.change import duration
 from findout.research.change.arms import Arms, rig_for
-from findout.research.change.candidates import Candidate, Candidates
+from findout.research.change.candidates import Candidate, Candidates, remove_worktree
 from findout.research.change.gate import search_gate, uncommitted_note
 from findout.research.change.judging import PROVISIONAL, Judge, Voided, unmeasured
 from findout.research.change.progress import EndedBy, conclusion_of
@@ -55,11 +55,12 @@ class ChangeLoop:
         )
         judge = self._approved()
         if judge is None:
+            remove_worktree(history)
             self._journal.step("end", None, lambda: {"status": "abandoned"})
             return
         self._move_branch()
         self._climb(judge, Grounding.model_validate(found))
-        self._candidates.remove_worktree()
+        remove_worktree(history)
         if self._stack and self._search.screen:
             self._confirm(judge)
         if self._stack and self._search.holdout:
