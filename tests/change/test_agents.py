@@ -58,6 +58,9 @@ def test_a_spent_budget_ends_the_search_and_the_stack_is_still_confirmed(project
     thread = start(project, backend, budget="1call", screen=True)
     assert list(outcomes(thread).values()) == ["provisional", "supported"]
     assert (thread.status, thread.change.ended_by) == ("supported", "budget")
+    again = project.cli("research", "resume", thread.id, "--budget", "5m", "--json")
+    assert (again.status, again.json["error"]["code"]) == (1, "thread_ended")
+    assert f"git switch -c NEW_BRANCH {thread.branch}" in again.json["error"]["next"]
 
 
 def test_the_host_edits_a_folder_and_a_resume_keeps_its_edit(project):

@@ -88,6 +88,8 @@ def resume(
     with threads.hold_thread(store, thread_id) as history:
         pending = history.pending
         settings = history.settings
+        if history.ending and budget is not None:
+            raise _past_any_budget(history)
         if not history.ending:
             settings = _changed(history, gates_off, backend, sandbox, budget, checkpoints)
         if answers is not None:
@@ -170,6 +172,17 @@ def report(store: Store, thread_id: str) -> tuple[Thread, str]:
             thread.next or "Wait for it to finish.",
         )
     return thread, read_text(Path(thread.finding), limit=10**8)
+
+
+def _past_any_budget(history: History) -> FindoutError:
+    change, how = view(history).change, "Start a new thread with that budget."
+    if change and change.kept:
+        how = (
+            f"To go on from what it kept, run `git switch -c NEW_BRANCH {change.branch}`, then "
+            "start the search again with that budget."
+        )
+    said = f"The thread {history.id} has ended ({history.ending}), and a budget cannot reopen it."
+    return FindoutError("thread_ended", said, how)
 
 
 def _checkpoint_that_waits(history: History, shown: str | None) -> Checkpoint:
