@@ -156,3 +156,18 @@ def test_a_rejected_search_leaves_no_worktree(project):
     rejected = project.cli("research", "resume", thread.id, "--reject", "--json")
     assert rejected.json["status"] == "abandoned"
     assert len(git(project, "worktree", "list").splitlines()) == 1
+
+
+def test_the_gate_says_how_many_changes_fit_the_budget(project):
+    commit_program(project)
+
+    def shown(**asked):
+        return project.workspace.research("Cheaper", backend="host", **ASKED | asked).pending.shown
+
+    # 96 runs of five minutes: one for the original, and 18 for each change.
+    tight = shown(budget="8h")
+    assert "Of 20 changes, the budget fits about 20 at 1 s a run, or 5 at 300 s a run" in tight
+    assert "--screen" in tight
+    assert "--screen" not in shown(budget="80h")
+    assert "or 8 at 300 s a run" in shown(budget="8h", screen=True)
+    assert "at most 3 changes" in shown(budget="3calls")

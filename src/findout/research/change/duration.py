@@ -1,19 +1,21 @@
 """How long a search may take, and how much of its budget to keep for the final tests."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from findout.agents.budget import span_in_words
+from findout.agents.budget import Budget, span_in_words
 from findout.lab.judge import rule_for
 from findout.lab.output import Run
 from findout.research.change.search import CONFIRMING_PAIRS, SCREENING_WINS, Search
 from findout.store import digests
 from findout.store.files import write_atomic
+from findout.store.text import count
 from findout.store.workspace import Store
 
 _EXAMPLE_SECONDS = (1, 300)
 _MARGIN = 1.25
+_FEW_PATCHES = 10
 _SECONDS_TO_START_A_TEST = 2
 
 
@@ -48,10 +50,38 @@ def estimate_in_words(search: Search, patches: int, run_seconds: float | None) -
     return f"Estimated duration: {fewest:,} to {most:,} runs, so {time}{agent}."
 
 
+def fit_in_words(
+    search: Search, patches: int, run_seconds: float | None, budget: Budget
+) -> Iterator[str]:
+    """How many patches the budget has room for, if each takes the runs that a win does."""
+    if budget.calls and not search.patches and budget.calls < patches:
+        yield f"The budget's calls allow at most {count(budget.calls, 'change')}."
+    if not budget.seconds:
+        return
+    pairs = SCREENING_WINS if search.screen else pairs_in_a_test(search)[0]
+    finals = (search.screen + bool(search.holdout)) * _MARGIN * 2 * _final_pairs(search)
+    fits = {}
+    for seconds in (run_seconds,) if run_seconds else _EXAMPLE_SECONDS:
+        runs = budget.seconds / seconds - len(search.commands) - finals
+        fits[seconds] = min(patches, max(0, int(runs / (2 * pairs + bool(search.check)))))
+    rates = ", or ".join(f"{fit} at {seconds:.3g} s a run" for seconds, fit in fits.items())
+    agent = "" if search.patches else ", before the agent's time"
+    yield f"Of {count(patches, 'change')}, the budget fits about {rates}{agent}."
+    if pairs > SCREENING_WINS and min(fits.values()) < min(patches, _FEW_PATCHES):
+        yield (
+            f"To fit more, start with --screen: a change then takes at most {2 * SCREENING_WINS} "
+            f"runs, not {2 * pairs} or more, and only the stack is tested in full."
+        )
+
+
+def _final_pairs(search: Search) -> int:
+    fewest, most = pairs_in_a_test(search)
+    return min(most, max(CONFIRMING_PAIRS, fewest))
+
+
 def reserved_seconds(search: Search, original: Mapping[str, Run]) -> float:
     """For the confirmation and the held-out evaluation."""
-    fewest, most = pairs_in_a_test(search)
-    pairs = min(most, max(CONFIRMING_PAIRS, fewest))
+    pairs = _final_pairs(search)
     finals = [original["eval"]] * search.screen + [original.get("holdout")]
     return sum(
         _MARGIN * 2 * pairs * run.wall_seconds + _SECONDS_TO_START_A_TEST for run in finals if run

@@ -37,6 +37,7 @@ def search_gate(store: Store, brief: Brief, settings: Settings, search: Search, 
         *gates.rig_lines(rig),
         f"Budget: {_in_words(settings.budget)}",
         duration.estimate_in_words(search, brief.max_iterations, timed),
+        *duration.fit_in_words(search, brief.max_iterations, timed, settings.budget),
     ]
     return Gate(gates.gate_id(covers), "execute", visible("\n".join(lines)), covers)
 

@@ -82,7 +82,9 @@ class ChangeLoop:
             seconds = judge.original["eval"].wall_seconds
             duration.remember_run_seconds(store, search, seconds)
             estimate = duration.estimate_in_words(search, history.brief.max_iterations, seconds)
-            for line in (*uncommitted_note(store, search), estimate):
+            budget = history.settings.budget
+            fit = duration.fit_in_words(search, history.brief.max_iterations, seconds, budget)
+            for line in (*uncommitted_note(store, search), estimate, *fit):
                 self._attendant.note(line)
         return judge
 
