@@ -95,6 +95,8 @@ def test_the_hook_stops_a_commit_and_spares_another_hook(project):
         project.write("a.md", text)
         git("add", ".")
         assert git("commit", "-m", "a") == status
+    project.write("a.md", ORDER)
+    assert git("commit", "-am", "through a temporary index") == 1
     project.write(".git/hooks/pre-commit", "mine")
     assert (
         project.cli("scan", "--install-hook").status,

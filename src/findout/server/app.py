@@ -53,8 +53,6 @@ def build(folder: Path | None, toolsets: str | None) -> Server:
     server = _server("findout", names, f"Its workspace is {store.root}: in a shell, pass -C that.")
     for name in names:
         TOOLSETS[name](server, store)
-        if name in ("decide", "web"):  # which come first
-            server.be_lenient()
     for name in decide.MORE if "more" not in names else ():
         server.offered.pop(name, None)
     prompts.register(server, store, names)
@@ -65,7 +63,6 @@ def research_md() -> Server:
     """In place of research.md: its name and its tools, and new projects keep its policy."""
     server = _server("research-md", ["decide"])
     decide.register(server, _workspace(None), "compatible")
-    server.be_lenient()
     return server
 
 

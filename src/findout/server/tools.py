@@ -39,8 +39,6 @@ class Tool:
     hints: ToolAnnotations
     commands: tuple[str, ...]
     returns: dict[str, Any]
-    # It stands in for another server's tool, which took arguments that it did not know.
-    is_lenient: bool = False
 
     @cached_property
     def schema(self) -> Schema:
@@ -61,11 +59,12 @@ class Tool:
     async def call(self, given: dict[str, Any], context: Context[Any, Any] | None) -> Reply:
         known = self.schema["properties"]
         unknown = [f"{name!r}{did_you_mean(name, known)}" for name in given if name not in known]
-        if unknown and not self.is_lenient:
+        # Others are only named, since research.md's and Kiro's clients could send any.
+        if "dry_run" in given.keys() - known and given["dry_run"]:
             raise FindoutError(
                 "usage",
-                f"{self.function.__name__} has no parameter {', '.join(unknown[:10])}.",
-                f"It takes: {', '.join(known) or 'nothing'}.",
+                f"{self.function.__name__} has no parameter 'dry_run', and would act for real.",
+                "Leave it out.",
             )
         values = {name: _unpacked(given[name], known[name]) for name in given.keys() & known}
         try:
@@ -107,11 +106,6 @@ class Server(MCPServer):
             return function
 
         return add
-
-    def be_lenient(self) -> None:
-        """With the tools that are offered so far."""
-        for tool in self.offered.values():
-            tool.is_lenient = True
 
     async def list_tools(self) -> list[ListedTool]:
         return [tool.listed for tool in self.offered.values()]

@@ -12,12 +12,18 @@ _LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 
 
 def run(
-    folder: Path, *arguments: str, given: bytes = b"", env: dict[str, str] | None = None
+    folder: Path,
+    *arguments: str,
+    given: bytes = b"",
+    env: dict[str, str] | None = None,
+    as_is: bool = False,
 ) -> bytes:
-    ambient = {name: value for name, value in os.environ.items() if name not in _LOCATIONS}
+    """`as_is` keeps the person's hooks and index, which in a hook is the one being committed."""
+    ambient = {k: v for k, v in os.environ.items() if as_is or k not in _LOCATIONS}
+    no_hooks = () if as_is else ("-c", f"core.hooksPath={os.devnull}")
     try:
         done = subprocess.run(
-            ["git", "-C", str(folder), "-c", f"core.hooksPath={os.devnull}", *arguments],
+            ["git", "-C", str(folder), *no_hooks, *arguments],
             input=given,
             env=ambient | (env or {}),
             capture_output=True,
@@ -33,9 +39,9 @@ def run(
     return done.stdout
 
 
-def names(folder: Path, *arguments: str) -> list[str]:
+def names(folder: Path, *arguments: str, as_is: bool = False) -> list[str]:
     """For a command that was given -z."""
-    return [os.fsdecode(name) for name in run(folder, *arguments).split(b"\0") if name]
+    return [os.fsdecode(name) for name in run(folder, *arguments, as_is=as_is).split(b"\0") if name]
 
 
 def top_level(folder: Path) -> Path | None:

@@ -78,7 +78,7 @@ def scan(
             # What is staged is what will be committed, whatever the file holds now.
             staged = mode == "staged"
             text = (
-                decode(git.run(root, "show", f":0:{name}"), name)
+                decode(git.run(root, "show", f":0:{name}", as_is=True), name)
                 if staged
                 else read_text(root / name, _MOST_BYTES)
             )
@@ -106,7 +106,10 @@ def lines_of(result: ScanResult) -> Iterator[str]:
 def install_hook(folder: Path) -> Hook:
     """Never replaces someone else's hook."""
     hook = (
-        folder / os.fsdecode(git.run(folder, "rev-parse", "--git-path", "hooks/pre-commit")).strip()
+        folder
+        / os.fsdecode(
+            git.run(folder, "rev-parse", "--git-path", "hooks/pre-commit", as_is=True)
+        ).strip()
     )
     command = f"{shlex.quote(sys.executable)} -P -m findout scan"
     if hook.exists() and _HOOK_MARK.encode() not in hook.read_bytes():
@@ -129,10 +132,14 @@ def _names(
         folders = [path for path in paths or [root] if path.is_dir()]
         found = [named(file) for path in folders for file in sorted(path.rglob("*"))]
     elif mode == "all":
-        found = git.names(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        found = git.names(
+            root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", as_is=True
+        )
     else:
         against = ["--cached"] if since is None else ["--merge-base", git.commit_of(root, since)]
-        found = git.names(root, "diff", "-z", "--name-only", "--diff-filter=d", *against)
+        found = git.names(
+            root, "diff", "-z", "--name-only", "--diff-filter=d", *against, as_is=True
+        )
     for name in found:
         if (
             name.lower().endswith(_ENDINGS)
