@@ -11,13 +11,16 @@ import typer
 
 from findout.cli import (
     answer,
+    audit,
     bench,
     candidates,
     citations,
     decide,
     findings,
     library,
+    project,
     records,
+    report,
     research,
     setup,
     survey,
@@ -45,7 +48,7 @@ for name, group in (
     ("bench", bench.app),
 ):
     app.add_typer(group, name=name)
-for commands in (survey, citations, records, setup):
+for commands in (survey, citations, records, audit, report, project, setup):
     commands.register(app)
 
 
@@ -106,8 +109,8 @@ def mcp(
         str | None,
         typer.Option(
             metavar="NAMES",
-            help="Comma-separated: decide, web, runs, threads, library, more, or all. Default: all "
-            "but more.",
+            help="Comma-separated: decide, web, runs, threads, library, project, more, or all. "
+            "Default: all but project and more.",
         ),
     ] = None,
     folder: Folder = None,

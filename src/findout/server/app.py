@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from findout.agents.choose import refuse_inside_agent
-from findout.server import decide, library, more, prompts, runs, threads, web
+from findout.server import decide, library, more, project, prompts, runs, threads, web
 from findout.server.tools import Server
 from findout.store.errors import FindoutError
 from findout.store.records import did_you_mean
@@ -18,10 +18,11 @@ TOOLSETS: dict[str, Callable[[Server, Store], None]] = {
     "runs": runs.register,
     "threads": threads.register,
     "library": library.register,
+    "project": project.register,
     "more": more.register,
 }
 
-_USUAL = [name for name in TOOLSETS if name != "more"]
+_USUAL = [name for name in TOOLSETS if name not in ("project", "more")]
 
 _INSTRUCTIONS = {
     "runs": "To find out what is known, call survey_start.",

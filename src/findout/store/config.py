@@ -7,11 +7,15 @@ from typing import Literal
 from pydantic import Field, StrictBool, ValidationError, field_validator
 
 from findout.store.checkpoint_config import Interactive
+from findout.store.drift_config import Drift
 from findout.store.errors import FindoutError
+from findout.store.harness_config import Harness
 from findout.store.records import Record, describe
 from findout.store.scheduler_config import Accounts, Overstory, Scheduling
 from findout.store.search_config import Search
 from findout.store.text import parse_json, read_text
+from findout.store.verification_config import Verification
+from findout.store.workflow_config import WorkflowKeys
 
 SandboxChoice = Literal["auto", "bubblewrap", "subprocess", "docker"]
 
@@ -32,11 +36,11 @@ class Gates(Record):
         default_factory=Interactive, description="Checkpoints at which a thread is steered."
     )
     plan_clarification: StrictBool = Field(
-        default=True, description="Ask before a phase is planned. No thread reads it."
+        default=True, description="Ask about ambiguous choices before a phase is planned."
     )
     auto_promote_falsified: StrictBool = Field(
         default=False,
-        description="Make a phase's falsified reflection a dead end. No thread reads it.",
+        description="Make a phase's falsified reflection a dead end.",
     )
 
     @property
@@ -46,7 +50,7 @@ class Gates(Record):
         return any(given) or not given
 
 
-class Config(Record):
+class Config(WorkflowKeys):
     research_gates: Gates = Field(default_factory=Gates, description="What a person must approve.")
     research_backend: str | None = Field(
         default=None,
@@ -130,6 +134,11 @@ class Config(Record):
         default_factory=Accounts, description="Several accounts for one agent's CLI."
     )
     overstory: Overstory = Field(default_factory=Overstory, description="The overstory back end.")
+    verification: Verification = Field(
+        default_factory=Verification, description="What work must pass before it merges."
+    )
+    drift: Drift = Field(default_factory=Drift, description="How the drift score is weighed.")
+    harness: Harness = Field(default_factory=Harness, description="What the harness may do.")
 
     @field_validator("research_sandbox_memory", mode="before")
     @classmethod

@@ -1,0 +1,1 @@
+"""Deriving everything again from the files."""

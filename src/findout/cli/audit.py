@@ -1,0 +1,7 @@
+"""`findout audit` and `findout why`."""
+
+import typer
+
+
+def register(app: typer.Typer) -> None:
+    pass

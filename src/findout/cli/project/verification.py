@@ -1,0 +1,7 @@
+"""Commands for reviewing, evaluating and verifying."""
+
+import typer
+
+
+def register(app: typer.Typer) -> None:
+    pass

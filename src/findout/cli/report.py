@@ -1,0 +1,7 @@
+"""`findout report`."""
+
+import typer
+
+
+def register(app: typer.Typer) -> None:
+    pass

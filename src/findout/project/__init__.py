@@ -1,0 +1,1 @@
+"""The R&D workflow: from an idea to verified code, in phases."""
