@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 PEER := .tools/research-md/bin/research-md
 
-.PHONY: demo test test-clis bench generated bundle constraints
+.PHONY: demo test test-slow test-clis bench generated bundle constraints
 
 demo: .venv/.installed
 	@$(BIN)/findout demo
@@ -13,7 +13,10 @@ test: .venv/.installed-dev $(PEER)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto -m "not slow"
+
+test-slow: .venv/.installed-dev $(PEER)
+	$(BIN)/pytest -n auto -m slow
 
 # Needs Node 20, npm and bubblewrap.
 test-clis: .venv/.installed-dev
