@@ -16,6 +16,7 @@ from findout.cli import (
     candidates,
     citations,
     decide,
+    export,
     findings,
     library,
     project,
@@ -37,7 +38,7 @@ for takes_any_text in (library.retrieve, library.quote):  # such as one that sta
     app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})(
         takes_any_text
     )
-for command in (library.graph, library.synthesize, library.scan):
+for command in (library.graph, library.synthesize, library.scan, export.export):
     app.command()(command)
 for name, group in (
     ("decision", decide.decision),

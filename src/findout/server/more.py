@@ -8,10 +8,10 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from findout.server import more_records
+from findout.server.outputs import new_file
 from findout.server.parameters import WAIT_SECONDS, Budget, Offset, WaitSeconds
 from findout.server.replies import fitted, off_loop
 from findout.server.tools import REACHES_OUT, READS, REPLACES, WRITES, Reply, Server
-from findout.store.errors import FindoutError
 from findout.store.workspace import Store, per_user_folder
 
 Harnesses = Annotated[
@@ -65,19 +65,6 @@ def _runs(server: Server, store: Store) -> None:
         return await off_loop(more_calls.synthesize, store, topic, backend, seed, budget, offset)
 
 
-def _new_file(here: Store, name: str) -> Path:
-    """Or a tool could replace a config, and with it what is a person's alone."""
-    path = (here.root / name).resolve()
-    is_inside = path.is_relative_to(here.root)
-    if not is_inside or path.exists() or "/." in f"/{path.relative_to(here.root).as_posix()}":
-        raise FindoutError(
-            "usage",
-            f"{name} exists, is hidden, or is outside {here.root}.",
-            "Name a new file in that folder.",
-        )
-    return path
-
-
 def _bench(server: Server, store: Store) -> None:
     @server.offer(READS, "bench list", tasks=list[dict[str, Any]])
     async def bench_list() -> CallToolResult:
@@ -122,9 +109,22 @@ def _sources(server: Server, store: Store, here: Store) -> None:
         whole = await off_loop(Library(store).whole_graph)
         if export:
             return fitted(
-                (await off_loop(graph_files.export, whole, _new_file(here, export))).to_json()
+                (await off_loop(graph_files.export, whole, new_file(here, export))).to_json()
             )
         return fitted(whole.to_json(), text.graph_lines(whole), offset)
+
+    @server.offer(WRITES, "export", path=str, count=int)
+    async def export(
+        what: Literal["trials", "findings", "references"],
+        file: Annotated[str, Field(description="A new .csv, .json or .bib file.")],
+        thread: Annotated[str | None, Field(description="For trials: just this one.")] = None,
+    ) -> CallToolResult:
+        """Write trials or findings as CSV or JSON, or references as BibTeX, for other programs."""
+        from findout.report.exports import operations
+
+        path = new_file(here, file)
+        done = await off_loop(lambda: operations.export(store, what, thread=thread, path=path))
+        return fitted(done.to_json(), done.lines())
 
     @server.offer(WRITES, "scan", ok=bool, next_offset=int | None)
     async def scan(

@@ -102,6 +102,15 @@ class Store:
             raise FindoutError("not_found", f"{given} does not exist.", "Check the path.")
         return found.pop()
 
+    def require_outside_the_record(self, path: Path) -> None:
+        """For a file that a user names as output."""
+        place = path.resolve()
+        folders = (self.planning, self.root / ".research", self.root / ".git")
+        if place == self.root / "KNOWHOW.md" or any(map(place.is_relative_to, folders)):
+            raise FindoutError(
+                "usage", f"{path} is in the workspace's own record.", "Name a file outside it."
+            )
+
     def portable(self, path: Path) -> str:
         """Relative where it can be, so that a moved or cloned workspace still resumes."""
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()

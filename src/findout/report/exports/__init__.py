@@ -1,0 +1,1 @@
+"""Trials, findings and references, for other programs."""
