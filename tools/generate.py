@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from findout.server.prompts import SKILLS
+from findout.server.prompts import SKILLS, for_plugin
 from findout.setup.keys import all_keys
 from findout.setup.values import accepted, shown
 
@@ -14,7 +14,7 @@ TABLE_HEAD = "| Key | Default | Takes | Agents | Effect |\n|---|---|---|---|---|
 def generated() -> dict[Path, str]:
     # Copies, since Claude Code does not validate skills behind a link.
     files = {
-        ROOT / "plugin" / "skills" / path.stem / "SKILL.md": path.read_text("utf-8")
+        ROOT / "plugin" / "skills" / path.stem / "SKILL.md": for_plugin(path)
         for path in SKILLS.glob("*.md")
     }
     page = ROOT / "docs" / "settings.md"

@@ -14,6 +14,7 @@ from findout.agents.budget import Budget, Meter, unmeasured
 from findout.agents.calls import Calls, Edit, EditingCalls, measure
 from findout.agents.choose import HOST, default_backend
 from findout.agents.pending import Ask, Assignment, Paused
+from findout.agents.prompting import advised
 from findout.agents.roster import Roster
 from findout.agents.scheduler import Scheduler
 from findout.agents.usage import Usage, total
@@ -90,12 +91,13 @@ class Oracle:
 
         def ask() -> Data:
             with self._admitted(ask_id, backend) as scheduler:
+                asked = advised(self._store, question())
                 if scheduler is None:
-                    raise Paused(Ask(ask_id, **asdict(question())))
+                    raise Paused(Ask(ask_id, **asdict(asked)))
                 calls = Calls(ask_id, role, self._journal.note, self._watcher, self.meter)
                 retries = self._store.config().research_spawn_retries
                 return calls.answer(
-                    scheduler, question(), lambda given: self._check(role, given), retries
+                    scheduler, asked, lambda given: self._check(role, given), retries
                 )
 
         return dict(self._journal.step("answer", ask_id, ask)["answer"])
@@ -109,7 +111,7 @@ class Oracle:
 
         def assign() -> Data:
             with self._admitted(task_id) as scheduler:
-                given = task()
+                given = advised(self._store, task())
                 worktree = Worktree(given.folder.resolve())
                 before = self._journal.step(
                     "task_start", task_id, lambda: {"ask": task_id, "tree": worktree.snapshot()}
@@ -177,7 +179,7 @@ def ask_once(
         )
     notes: list[tuple[str, Data]] = []
     calls = Calls("", question.role, lambda kind, data: notes.append((kind, data)), watcher)
-    last = calls.answer(scheduler, question, check, config.research_spawn_retries)
+    last = calls.answer(scheduler, advised(store, question), check, config.research_spawn_retries)
     return Answered.model_validate(last | {"usage": total([*notes, ("answer", last)])})
 
 

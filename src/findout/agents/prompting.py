@@ -2,11 +2,18 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
+from typing import TypeVar
 
 import jinja2
 
+from findout.agents.backend import Question, Task
+from findout.store.overrides import read_advice, with_advice
 from findout.store.text import shorten
+from findout.store.workspace import Store
+
+Work = TypeVar("Work", Question, Task)
 
 
 class Prompts:
@@ -28,6 +35,12 @@ class Prompts:
         )
         environment.filters |= {"data": as_data, **self._filters}
         return environment
+
+
+def advised(store: Store, work: Work) -> Work:
+    """With the project's advice for its role, whichever package wrote the prompt."""
+    advice = read_advice(store.root, "prompts", work.role)
+    return replace(work, prompt=with_advice(work.prompt, advice))
 
 
 def as_data(text: str, limit: int = 6000) -> str:

@@ -23,7 +23,8 @@ from findout.setup.keys import (
     nearest,
 )
 from findout.setup.setting import Setting, Settings, UnknownKey
-from findout.store.config import Config, Gates
+from findout.store import overrides
+from findout.store.config import Config, Gates, checked_config
 from findout.store.errors import FindoutError
 from findout.store.records import Problem, did_you_mean, problems
 from findout.store.text import parse_json, read_text, shorten
@@ -55,11 +56,18 @@ def list_settings(store: Store, block: str | None = None) -> Settings:
     if block:
         keys = [key for key in keys if f"{key.name}.".startswith(f"{block}.")] or [_key(block)]
         unknown = [name for name in unknown if name.startswith(f"{block}.")]
-    evidence = policy.read(store)
+    evidence, beneath = policy.read(store), {}
+    try:
+        beneath = _overrides(store)
+    except FindoutError as error:
+        found.append(Problem((), error.message.removesuffix(".")))
     found += [Problem(POLICY.path, evidence.problem)] if evidence.problem else []
     return Settings(
         path=str(_path(store)),
-        settings=[evidence if key == POLICY else _setting(key, data, found) for key in keys],
+        settings=[
+            evidence if key == POLICY else _overridden(_setting(key, data, found), beneath)
+            for key in keys
+        ],
         unknown=[UnknownKey(key=name, nearest=_nearest(name)) for name in unknown],
         problems=[str(problem) for problem in found],
     )
@@ -69,7 +77,7 @@ def get_setting(store: Store, key: str) -> Setting:
     if _key(key) == POLICY:
         return policy.read(store)
     data = _read(store)
-    return _setting(_key(key), data, _problems(data))
+    return _overridden(_setting(_key(key), data, _problems(data)), _overrides(store))
 
 
 def set_setting(store: Store, key: str, value: Any, *, by_person: bool) -> Setting:
@@ -117,6 +125,19 @@ def unset_setting(store: Store, key: str, *, by_person: bool) -> Settings:
                 without.save()
     left = list_settings(store, ".".join(path) if below else None)
     return left if below else left.model_copy(update={"settings": []})
+
+
+def _overrides(store: Store) -> dict[str, Any]:
+    if settings := overrides.read_settings(store.root):
+        checked_config(settings, str(store.root / overrides.SETTINGS))
+    return {".".join(path): value for path, value in overrides.leaves(settings)}
+
+
+def _overridden(setting: Setting, beneath: dict[str, Any]) -> Setting:
+    if setting.is_set or setting.key not in beneath:
+        return setting
+    note = f"From {overrides.SETTINGS}."
+    return setting.model_copy(update={"value": beneath[setting.key], "is_set": True, "note": note})
 
 
 def _nearest(name: str) -> str | None:

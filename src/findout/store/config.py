@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import Field, StrictBool, ValidationError, field_validator
 
+from findout.store import overrides
 from findout.store.checkpoint_config import Interactive
 from findout.store.drift_config import Drift
 from findout.store.errors import FindoutError
@@ -152,10 +153,20 @@ class Config(WorkflowKeys):
 
 
 def load_config(path: Path) -> Config:
+    """`path` is a workspace's config, and beneath it lie that workspace's overrides."""
+    root = path.parent.parent
     text = read_text(path) if path.exists() else ""
+    own = parse_json(text, str(path)) if text.strip() else {}
+    config = checked_config(own, str(path))
+    if settings := overrides.read_settings(root):
+        return checked_config(overrides.beneath(own, settings), str(root / overrides.SETTINGS))
+    return config
+
+
+def checked_config(data: object, name: str) -> Config:
     try:
-        return Config.model_validate(parse_json(text, str(path)) if text.strip() else {})
+        return Config.model_validate(data)
     except ValidationError as error:
         raise FindoutError(
-            "bad_config", f"{path}: {describe(error, Config)}.", "Correct or remove that key."
+            "bad_config", f"{name}: {describe(error, Config)}.", "Correct or remove that key."
         ) from None
