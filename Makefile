@@ -24,7 +24,7 @@ test-clis: .venv/.installed-dev
 	.ci/fetch-wheels
 	.ci/test-clis
 
-# The table of settings and the plugin's skills.
+# The references and the plugin's skills.
 generated: .venv/.installed
 	$(BIN)/python tools/generate.py
 

@@ -1,14 +1,16 @@
-"""Writes the files that are made from others: the table of settings, and the plugin's skills."""
+"""Writes the files that are made from others: the references, and the plugin's skills."""
 
 import shutil
 from pathlib import Path
+
+from references import cli_reference, mcp_reference, table
 
 from findout.server.prompts import SKILLS, for_plugin
 from findout.setup.keys import all_keys
 from findout.setup.values import accepted, shown
 
 ROOT = Path(__file__).resolve().parents[1]
-TABLE_HEAD = "| Key | Default | Takes | Agents | Effect |\n|---|---|---|---|---|\n"
+HEAD = ("Key", "Default", "Takes", "Agents", "Effect")
 
 
 def generated() -> dict[Path, str]:
@@ -18,7 +20,11 @@ def generated() -> dict[Path, str]:
         for path in SKILLS.glob("*.md")
     }
     page = ROOT / "docs" / "settings.md"
-    return files | {page: page.read_text("utf-8").partition(TABLE_HEAD)[0] + _table()}
+    return files | {
+        page: page.read_text("utf-8").partition(f"| {' | '.join(HEAD)} |")[0] + _table(),
+        ROOT / "docs" / "reference" / "commands.md": cli_reference(),
+        ROOT / "docs" / "reference" / "tools.md": mcp_reference(),
+    }
 
 
 def _table() -> str:
@@ -32,9 +38,7 @@ def _table() -> str:
         )
         for key in all_keys()
     )
-    return TABLE_HEAD + "".join(
-        "| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |\n" for row in rows
-    )
+    return table(HEAD, rows) + "\n"
 
 
 if __name__ == "__main__":

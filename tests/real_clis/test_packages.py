@@ -65,6 +65,41 @@ def repository(tmp_path):
     return folder
 
 
+def test_the_wheel_holds_every_prompt_template_and_data_file(built):
+    tracked = run("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT / "src")
+    with zipfile.ZipFile(next(built.glob("*.whl"))) as wheel:
+        assert {n for n in wheel.namelist() if n.startswith("findout/")} == {*tracked.splitlines()}
+
+
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+@pytest.mark.parametrize("installer", ["pip", "pipx", "uv"])
+def test_the_demo_runs_outside_the_checkout(installer, origin, request, project, home, monkeypatch):
+    if origin == "wheel":
+        (source,) = request.getfixturevalue("built").glob("*.whl")
+    else:
+        source = f"git+{request.getfixturevalue('repository').as_uri()}"
+    programs = home / "installed" / "bin"
+    for name, value in {
+        "PIP_NO_INDEX": 1,
+        "PIP_FIND_LINKS": FETCHED / "wheels",
+        "PIP_COMPILE": 0,
+        "PIPX_HOME": home / "pipx",
+        "PIPX_BIN_DIR": programs,
+        "PIPX_DEFAULT_BACKEND": "pip",
+        "PIPX_DISABLE_SHARED_LIBS_AUTO_UPGRADE": 1,
+        "UV_TOOL_BIN_DIR": programs,
+    }.items():
+        monkeypatch.setenv(name, str(value))
+    if installer == "pip":
+        run(sys.executable, "-m", "venv", programs.parent)
+    install = {"pip": [programs / "pip"], "pipx": [OURS / "pipx"], "uv": ["uv", "tool"]}
+    run(*install[installer], "install", source)
+    thread = json.loads(run(programs / "findout", "demo", "--json"))
+    assert thread["iterations"][1]["cause"] == "ignores_input"
+    assert thread["status"] in ("supported", "exhausted")  # which of them is a matter of timing
+    assert all((programs / name).exists() for name in ("gd", "research-md", "grd-mcp-server"))
+
+
 @pytest.mark.parametrize("folder", [ROOT, ROOT / "plugin"], ids=["marketplace", "plugin"])
 def test_the_plugin_is_valid(folder):
     assert "Validation passed" in run("claude", "plugin", "validate", "--strict", folder)

@@ -6,9 +6,14 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def test_the_table_of_settings_and_the_plugins_skills_are_up_to_date():
+def test_the_references_and_the_plugins_skills_are_up_to_date(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "tools")
     wanted = runpy.run_path(str(ROOT / "tools/generate.py"))["generated"]()
-    paths = [ROOT / "docs/settings.md", *ROOT.glob("plugin/skills/*/*")]
+    paths = [
+        ROOT / "docs/settings.md",
+        *ROOT.glob("docs/reference/*"),
+        *ROOT.glob("plugin/skills/*/*"),
+    ]
     assert {path: path.read_text("utf-8") for path in paths} == wanted, "run `make generated`"
 
 

@@ -27,9 +27,10 @@ from findout.cli import (
     survey,
 )
 from findout.cli.options import AsJson, Folder, Invocation, invocation
+from findout.cli.overview import Overview
 from findout.store.errors import FindoutError, plain_os_errors
 
-app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
+app = typer.Typer(cls=Overview, context_settings={"help_option_names": ["-h", "--help"]})
 app.add_typer(research.app, name="research")
 app.command()(answer.answer)
 app.command()(library.ingest)

@@ -60,8 +60,15 @@ def default_command(usual: str, when_bare: str) -> type[TyperGroup]:
             at = 0
             while args[at : at + 1] in (["--json"], ["-C"]):
                 at += 1 if args[at] == "--json" else 2
+            if at >= len(args) and ctx.resilient_parsing:  # a shell wants the subcommands' names
+                return super().parse_args(ctx, [])
             if at < len(args) and args[at] in self.commands:
                 return super().parse_args(ctx, [args[at], *args[:at], *args[at + 1 :]])
             return super().parse_args(ctx, [usual if at < len(args) else when_bare, *args])
+
+        def shell_complete(self, ctx: Any, incomplete: str) -> list[Any]:
+            if incomplete.startswith("-"):
+                return self.commands[usual].shell_complete(ctx, incomplete)
+            return super().shell_complete(ctx, incomplete)
 
     return Group

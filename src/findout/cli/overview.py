@@ -1,0 +1,47 @@
+"""How `--help` lays out the commands."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from typer.core import TyperGroup, TyperOption
+
+TOPICS = {
+    "Start": "demo doctor install uninstall settings mcp",
+    "Run experiments": "research answer dead-end bench",
+    "Read sources": "ingest retrieve quote source graph synthesize scan",
+    "Find out what is known": "survey search session check rate",
+    "Decide": "decision finding candidate criteria review",
+    "Check and share": "audit why report export",
+    "Plan a project": "init feasibility product-plan roadmap research-phase plan-phase iterate",
+    "Build and verify it": "execute-phase quick autopilot run verify-phase eval refine integrate "
+    "verify-product",
+    "Watch it": "progress drift genome harness singularity",
+}
+
+
+class Overview(TyperGroup):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        topics = {name: topic for topic, names in TOPICS.items() for name in names.split()}
+        in_order = {name: self.commands[name] for name in topics if name in self.commands}
+        self.commands = {**in_order, **self.commands}
+        for name, command in self.commands.items():
+            command.rich_help_panel = topics.get(name)  # type: ignore[attr-defined]
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        named = (
+            each for word in args if word in self.commands for each in below(self.commands[word])
+        )
+        for command in (self, *(command for _, command in named)):
+            own = command.context_class(command, parent=ctx, **command.context_settings)
+            for option in command.get_params(own):
+                if isinstance(option, TyperOption) and option.is_flag:
+                    option.metavar = ""  # or it seems to take a <bool>
+        return super().parse_args(ctx, args)
+
+
+def below(command: Any, *path: str) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """The command and all that are under it, each with the words that lead to it."""
+    yield path, command
+    for name, each in getattr(command, "commands", {}).items():
+        yield from below(each, *path, name)
