@@ -30,7 +30,7 @@ def append(path: Path, title: str, entries: list[str]) -> None:
         return text + added.replace("\n", line_end)
 
     if entries:
-        _rewrite(path, extended)
+        rewrite(path, extended)
 
 
 def edit(path: Path, level: int, heading: str, change: Callable[[str], str]) -> None:
@@ -45,7 +45,7 @@ def edit(path: Path, level: int, heading: str, change: Callable[[str], str]) -> 
                 lines[start:end] = [(gap + change(body)).replace("\n", line_end)]
         return "".join(lines)
 
-    _rewrite(path, edited)
+    rewrite(path, edited)
 
 
 def _spans(lines: list[str], level: int) -> Iterator[tuple[str, int, int]]:
@@ -59,7 +59,7 @@ def _spans(lines: list[str], level: int) -> Iterator[tuple[str, int, int]]:
         yield name, at + 1, end
 
 
-def _rewrite(path: Path, change: Callable[[str, str], str]) -> None:
+def rewrite(path: Path, change: Callable[[str, str], str]) -> None:
     """Keeps the file's line ends, and its encoding if that can hold the new text."""
     content = path.read_bytes() if path.exists() else b""
     encoding = encoding_of(content) or "utf-8"

@@ -1,0 +1,257 @@
+"""Reading ROADMAP.md, which people edit by hand."""
+
+import heapq
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+
+from findout.project.files import pages
+from findout.project.files.layout import NUMBER, Layout, in_order, padded, phase_number
+from findout.store.errors import FindoutError
+from findout.store.markdown import unescape
+from findout.store.text import slug
+
+_TITLE = rf"[^\w\n]*Phase[^\S\n]*(?P<number>{NUMBER})(?![\w.]\w|\w)[*_]*(?P<rest>.*)$"
+HEADING = re.compile(rf"^ {{0,3}}(?P<level>#{{2,6}}){_TITLE}", re.I | re.M)
+CHECKBOX = re.compile(rf"^{pages.BULLET}\[(?P<mark>[ xX]?)\]{_TITLE}", re.I | re.M)
+_DETAILS = re.compile(r"<details\b.*?</details>", re.S | re.I)
+_ANY_HEADING = re.compile(r"^ {0,3}(#{1,6})[ \t]", re.M)
+_SEPARATOR = r"(?:\s*\([^)]*\))?\s*[-:.\u2013\u2014\uff1a]\s*"
+_NO_DEPENDENCY = re.compile(r"\W*(?:$|(?:nothing|none|no|n/?a|tbd)\b)", re.I)
+
+
+@dataclass(frozen=True)
+class Phase:
+    """`ticked` is what the checklist claims. `text` is its section, with the heading."""
+
+    number: str
+    name: str
+    goal: str = ""
+    depends_on: tuple[str, ...] = ()
+    type: str = ""
+    requirements: tuple[str, ...] = ()
+    verification_level: str = ""
+    success_criteria: tuple[str, ...] = ()
+    duration: str = ""
+    ticked: bool = False
+    text: str = ""
+    line: int = 0
+
+
+@dataclass(frozen=True)
+class Roadmap:
+    """A phase's `depends_on` leaves out the phases that have shipped."""
+
+    path: Path
+    phases: tuple[Phase, ...]
+    warnings: tuple[str, ...] = ()
+
+    def phase(self, given: str | int) -> Phase:
+        number = phase_number(given)
+        if found := next((each for each in self.phases if each.number == number), None):
+            return found
+        known = [each.number for each in self.phases]
+        listed = ", ".join(known if len(known) < 12 else [known[0], "...", known[-1]])
+        raise FindoutError(
+            "no_such_phase",
+            f"{self.path} has no phase {number}.",
+            f"Name one of its phases ({listed})." if known else "Run `findout roadmap`.",
+        )
+
+    def in_dependency_order(self) -> list[Phase]:
+        """And otherwise by number."""
+        by_number = {each.number: each for each in self.phases}
+        sorter = TopologicalSorter({each.number: each.depends_on for each in self.phases})
+        sorter.prepare()
+        ordered: list[Phase] = []
+        ready: list[tuple[tuple[int, ...], str]] = []
+        while sorter.is_active():
+            for number in sorter.get_ready():
+                heapq.heappush(ready, (in_order(number), number))
+            ordered.append(by_number[heapq.heappop(ready)[1]])
+            sorter.done(ordered[-1].number)
+        return ordered
+
+
+def read_roadmap(layout: Layout) -> Roadmap:
+    if not layout.roadmap.exists():
+        step = "roadmap" if layout.project.exists() else "init"
+        raise FindoutError(
+            "no_roadmap", f"{layout.roadmap} does not exist.", f"Run `findout {step}`."
+        )
+    roadmap = parse_roadmap(pages.read_whole(layout.roadmap), layout.roadmap, layout.elsewhere)
+    return replace(roadmap, warnings=(*roadmap.warnings, *_against_folders(roadmap, layout)))
+
+
+def current_part(text: str) -> str:
+    """Without comments, fenced code and shipped milestones. Every position stays."""
+    return pages.blanked(pages.blanked(text), _DETAILS)
+
+
+def sections(shown: str) -> list[tuple[re.Match[str], int]]:
+    """Each phase's heading, and where its section ends. `Phase 1 notes` is not a second one."""
+    headings = list(HEADING.finditer(shown))
+    titled = {phase_number(h["number"]) for h in headings if re.match(_SEPARATOR, h["rest"])}
+    headings = [
+        each
+        for each in headings
+        if re.match(_SEPARATOR, each["rest"]) or phase_number(each["number"]) not in titled
+    ]
+    found = []
+    for at, heading in enumerate(headings):
+        limit = headings[at + 1].start() if at + 1 < len(headings) else len(shown)
+        later = _ANY_HEADING.finditer(shown, heading.end(), limit)
+        ends = (each.start() for each in later if len(each[1]) <= len(heading["level"]))
+        found.append((heading, next(ends, limit)))
+    return found
+
+
+def parse_roadmap(text: str, path: Path, shipped: Collection[str] = ()) -> Roadmap:
+    shown = current_part(text)
+    if conflict := re.search(r"(?m)^<{7} ", shown):
+        line = shown.count("\n", 0, conflict.start()) + 1
+        raise _refusal(path, line, "git has left a conflict here", "Resolve the conflict.")
+    phases: dict[str, Phase] = {}
+    for heading, end in sections(shown):
+        section = text[heading.start() : end].rstrip()
+        _add(phases, _detailed(heading, shown[heading.end() : end], section), path)
+    listed: dict[str, Phase] = {}
+    for box in CHECKBOX.finditer(shown):
+        if re.match(_SEPARATOR, box["rest"]) or "**" in box[0][: box.start("rest") - box.start()]:
+            _add(listed, _listed(box), path)
+    warnings = _merge(phases, listed, path)
+    old = "\n".join(_DETAILS.findall(text))
+    past = {*shipped, *map(phase_number, re.findall(rf"(?i)\bPhase +({NUMBER})", old))}
+    resolved = (_resolved(phases[n], phases, past, path) for n in sorted(phases, key=in_order))
+    roadmap = Roadmap(path, tuple(resolved), tuple(warnings))
+    try:
+        roadmap.in_dependency_order()
+    except CycleError as error:
+        cycle = error.args[1][::-1]
+        cause = f"phases wait for each other in a circle ({' needs '.join(cycle)})"
+        raise _refusal(path, phases[cycle[0]].line, cause, "Remove one dependency.") from None
+    return roadmap
+
+
+def _titled(match: re.Match[str], name: str) -> Phase:
+    name = re.sub(rf"^{_SEPARATOR}", "", name).strip().rstrip("# ")
+    name = re.sub(r"^[*_]{2}|[*_]{2}$|\s*\(INSERTED\)|\s+`\w+`$", "", name).strip()
+    line = match.string.count("\n", 0, match.start()) + 1
+    return Phase(phase_number(match["number"]), unescape(name), line=line)
+
+
+def _detailed(heading: re.Match[str], body: str, text: str) -> Phase:
+    def value(label: str) -> str:
+        """With the lines that continue it, up to a blank one or the next label."""
+        if not (found := pages.label_pattern(label).search(body)):
+            return ""
+        stop = rf"\n(?:\s*\n|#|(?:{pages.BULLET}|\s*)\*\*|\w[\w ]{{0,24}}:(?:\s|$))"
+        return (found["value"] + re.split(stop, body[found.end() :], maxsplit=1)[0]).strip()
+
+    def line(label: str) -> str:
+        return unescape(" ".join(value(label).split()))
+
+    criteria = value("Success Criteria") or pages.under(body, "Success Criteria")
+    return replace(
+        _titled(heading, heading["rest"]),
+        goal=line("Goal"),
+        depends_on=(value("Depends[ _-]on|Dependencies"),),
+        type=line("Type").strip("`").lower(),
+        requirements=tuple(re.findall(r"\b[A-Z][A-Z0-9]*-\d+\b", value("Requirements?"))),
+        verification_level=line("Verification Level").strip("`").lower(),
+        success_criteria=pages.items(criteria) or ((unescape(criteria),) if criteria else ()),
+        duration=line("Duration"),
+        text=text,
+    )
+
+
+def _listed(box: re.Match[str]) -> Phase:
+    rest = re.sub(rf"^{_SEPARATOR}(?:\*\* )?", "", box["rest"])
+    closed = r"(?<!\\)\*\*[\s:\u2013\u2014-]*" if "**" in rest else r" [-\u2013\u2014] "
+    name, goal = (*re.split(closed, rest.removeprefix("**"), maxsplit=1), "")[:2]
+    goal = unescape(re.sub(r"\s*`\w+`\s*$", "", goal).strip())
+    return replace(_titled(box, name), goal=goal, ticked=box["mark"] in ("x", "X"), text=box[0])
+
+
+def _add(phases: dict[str, Phase], phase: Phase, path: Path) -> None:
+    if first := phases.get(phase.number):
+        cause = f"phase {phase.number} is here a second time (first at line {first.line})"
+        advice = f"Give one another number, such as {phase.number}.1, or remove it."
+        raise _refusal(path, phase.line, cause, advice)
+    phases[phase.number] = phase
+
+
+def _merge(phases: dict[str, Phase], listed: dict[str, Phase], path: Path) -> list[str]:
+    """A section wins over the checklist, unless they give one name two numbers."""
+    warnings, numbers = [], {slug(each.name): each.number for each in phases.values()}
+    for number, entry in listed.items():
+        section, other = phases.get(number), numbers.get(slug(entry.name))
+        agree = section and slug(section.name) == slug(entry.name)
+        if not agree and other and slug(entry.name):
+            cause = (
+                f"the checklist makes {entry.name!r} phase {number}, and its section "
+                f"(line {phases[other].line}) makes it phase {other}"
+            )
+            raise _refusal(path, entry.line, cause, "Give it the same number in both.")
+        base = section or entry
+        phases[number] = replace(base, ticked=entry.ticked, goal=base.goal or entry.goal)
+        if section and not agree:
+            said = f"phase {number} is {entry.name!r} here and {section.name!r} in its section"
+            warnings.append(f"{pages.where(path, entry.line)}: {said}, which is used.")
+        elif not section and numbers:
+            warnings.append(f"{pages.where(path, entry.line)}: phase {number} has no section.")
+    for each in phases.values():
+        if listed and each.number not in listed:
+            said = f"phase {each.number} is not in the checklist"
+            warnings.append(f"{pages.where(path, each.line)}: {said}.")
+    return warnings
+
+
+def _resolved(phase: Phase, phases: dict[str, Phase], past: set[str], path: Path) -> Phase:
+    said = re.sub(r"\([^)]*\)", "", "".join(phase.depends_on))
+    if _NO_DEPENDENCY.match(said):
+        return replace(phase, depends_on=())
+    span = rf"({NUMBER})(?:\s*(?:[-\u2013]|to|through)\s*(?:Phase\s*)?({NUMBER}))?"
+    named = re.findall(
+        rf"(?i)phases?\s*((?:{NUMBER}|to\b|through|and|phase|[-\u2013,&+\s])+)", said
+    )
+    wanted = []
+    for first, last in re.findall(rf"(?i)(?<![\w.]){span}", " , ".join(named) or said):
+        low, high = in_order(first), in_order(last or first)
+        inside = [n for n in phases if low < in_order(n) < high] if last else []
+        wanted += [phase_number(first), *inside, phase_number(last or first)]
+    if not wanted:
+        words = f"-{slug(said)}-"
+        wanted = [n for n, each in phases.items() if each.name and f"-{slug(each.name)}-" in words]
+    unknown = [f"phase {n}" for n in wanted if n not in phases and n not in past]
+    if unknown or not wanted:
+        what = unknown[0] if unknown else repr(" ".join(said.split()))
+        cause = f"phase {phase.number} depends on {what}, which the roadmap does not have"
+        raise _refusal(path, phase.line, cause, "Write `Depends on: Phase N`, or `Nothing`.")
+    return replace(phase, depends_on=tuple(n for n in dict.fromkeys(wanted) if n in phases))
+
+
+def _against_folders(roadmap: Roadmap, layout: Layout) -> list[str]:
+    """After a renumbering, one phase's plans must not pass for another's."""
+    by_name = {slug(each.name[:60]): each for each in roadmap.phases if slug(each.name)}
+    names = {each.number: slug(each.name[:60]) for each in roadmap.phases}
+    warnings = []
+    for number, folder in layout.folders.items():
+        label = slug(folder.path.name.partition("-")[2])
+        if label != names.get(number) and (moved := by_name.get(label)):
+            cause = f"{moved.name!r} is phase {moved.number} here, but its folder is {folder.path}"
+            advice = f"Rename the folder to {padded(moved.number)}-{label}, or restore the number."
+            raise _refusal(roadmap.path, moved.line, cause, advice)
+        if number not in names:
+            warnings.append(f"{folder.path} belongs to no phase of the roadmap.")
+    return warnings + [
+        f"Phase {number} has a folder in another milestone than {layout.milestone}: {path}."
+        for number, path in layout.elsewhere.items()
+        if number not in layout.folders and slug(path.name.partition("-")[2]) == names.get(number)
+    ]
+
+
+def _refusal(path: Path, line: int, cause: str, advice: str) -> FindoutError:
+    return FindoutError("bad_roadmap", f"{pages.where(path, line)}: {cause}.", advice)
