@@ -54,6 +54,27 @@ class Document:
     def paragraph(self, statements: Sequence[Statement]) -> str:
         return " ".join(map(self._sentence, statements))
 
+    def digest(self) -> str:
+        """What was found, under no heading, for a page that holds several surveys."""
+        content = self.content
+        parts = (*content.sections, *content.unwritten)
+        found = [f"- {self._sentence(each)}" for part in parts for each in part.statements]
+        conflicts = [
+            f"- In conflict: {self.paragraph(_sides(content, c))}" for c in content.conflicts
+        ]
+        sources = [
+            f"- [{each.number}] {words(each.reference.title or each.url)}: {code(each.url)}"
+            for each in self._cited_sources
+        ]
+        blocks = (
+            self.paragraph(content.answer) or self._in_place_of_an_answer(),
+            f"**This survey is incomplete.** {remark(self.error.message)}" if self.error else "",
+            "\n".join((*found, *conflicts, *(f"- Open: {words(gap)}" for gap in content.gaps))),
+            "Sources:",
+            "\n".join(sources),
+        )
+        return "\n\n".join(filter(None, blocks))
+
     @property
     def _has_prose(self) -> bool:
         return bool(self.content.answer or self.content.sections)

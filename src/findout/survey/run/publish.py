@@ -7,6 +7,7 @@ from findout.library.operations import Library
 from findout.store.errors import FindoutError
 from findout.store.files import write_if_changed
 from findout.store.journal import Data
+from findout.survey.run import landscape
 from findout.survey.run.answers import Plan
 from findout.survey.run.document import Document, dropped_text
 from findout.survey.run.history import History
@@ -46,10 +47,13 @@ def publish(
     session.searches, session.gaps = _searches(history), content.gaps
     stored.write_session(store, session)
     document = Document(history, plan, content, numbered, graded, error)
-    write_if_changed(history.folder / "DROPPED.md", dropped_text(history, content.dropped))
-    write_if_changed(history.folder / "REPORT.md", document.text())
+    texts = {"DROPPED.md": dropped_text(history, content.dropped), "REPORT.md": document.text()}
+    for name, text in texts.items():
+        write_if_changed(history.folder / name, text)
     return {
         "report": "REPORT.md",
+        "texts": texts,
+        **landscape.update(history, document.digest()),
         "answer": document.paragraph(content.answer),
         "findings": ids,
         "gaps": content.gaps,

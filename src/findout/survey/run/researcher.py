@@ -162,7 +162,7 @@ class Researcher:
         read, tried = self._read_best(
             [each.results for each in searches], team.allowance.sources_by(phase) - len(self._read)
         )
-        passages = team.scout.passages(
+        passages = team.scout.shelf.passages(
             [f"{query} {self._aspect.question}" for query in queries],
             {*team.documents, *self._read, *read},
             {*self._read, *read} - self.labels.keys(),

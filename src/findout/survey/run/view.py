@@ -44,6 +44,8 @@ class Survey(Record):
     question: str
     by: Literal["model", "code"]
     report: str | None = None
+    landscape: str | None = None
+    landscape_problem: str | None = None
     answer: str = ""
     findings: list[str] = []
     dropped: list[Dropped] = []
@@ -96,6 +98,8 @@ def view_of(history: History, *, is_running: bool) -> Survey:
         question=history.brief.question,
         by="model" if history.settings.has_model else "code",
         report=str(history.folder / ended["report"]) if "report" in ended else None,
+        landscape=str(history.store.root / ended["landscape"]) if "landscape" in ended else None,
+        landscape_problem=ended.get("landscape_problem"),
         **{key: ended[key] for key in ("answer", "findings", "gaps") if key in ended},
         dropped=ended.get("dropped", so_far),
         pending=next(iter(waiting), None),
@@ -126,6 +130,10 @@ def survey_lines(survey: Survey) -> Iterator[str]:
             yield f"  Researcher {number} ({state}): {one_line(each.question)[:150]}"
     dropped = f"{count(len(survey.dropped), 'statement')} dropped"
     yield f"Searches: {survey.searches}. {count(len(survey.sources), 'source')} read, {dropped}."
+    if survey.landscape:
+        yield f"Added to the project's landscape: {survey.landscape}"
+    if survey.landscape_problem:
+        yield f"The project's landscape was left as it is: {one_line(survey.landscape_problem)}"
     if survey.error:
         yield f"Stopped: {one_line(survey.error.message)}"
     else:
