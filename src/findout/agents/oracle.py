@@ -30,6 +30,10 @@ from findout.store.worktree import Worktree
 Check = Callable[[str, object], Answer]
 
 
+def _no_answers(role: str, given: object) -> Answer:
+    raise InvalidAnswer(f"nothing here checks a {role} answer.")
+
+
 class ModelSettings(Record):
     """Who answers a run, and how much it may use. A person may change these on resuming."""
 
@@ -67,7 +71,7 @@ class Oracle:
         journal: Journal,
         settings: ModelSettings,
         watcher: Watcher,
-        check: Check,
+        check: Check = _no_answers,
     ) -> None:
         self._store, self._journal, self._settings = store, journal, settings
         self._watcher, self._check = watcher, check
@@ -82,12 +86,14 @@ class Oracle:
         question: Callable[[], Question],
         *,
         backend: str | None = None,
+        check: Check | None = None,
     ) -> Answer:
-        """`number` tells a role's asks apart. `backend` answers in place of the run's own.
+        """`number` tells a role's asks apart. `backend` and `check` replace the run's own.
 
         Raises Paused if the host is to answer.
         """
         ask_id = self._id("ask", role, number)
+        checked = check or self._check
 
         def ask() -> Data:
             with self._admitted(ask_id, backend) as scheduler:
@@ -97,7 +103,7 @@ class Oracle:
                 calls = Calls(ask_id, role, self._journal.note, self._watcher, self.meter)
                 retries = self._store.config().research_spawn_retries
                 return calls.answer(
-                    scheduler, asked, lambda given: self._check(role, given), retries
+                    scheduler, asked, lambda given: checked(role, given), retries
                 )
 
         return dict(self._journal.step("answer", ask_id, ask)["answer"])
@@ -184,7 +190,11 @@ def ask_once(
 
 
 def accept_from_host(
-    journal: Journal, waiting: Ask | Assignment, ask_id: str, given: object, check: Check
+    journal: Journal,
+    waiting: Ask | Assignment,
+    ask_id: str,
+    given: object,
+    check: Check = _no_answers,
 ) -> None:
     """The answer to an assignment is `{"summary"?}`, once its files have been edited."""
     if waiting.id != ask_id:

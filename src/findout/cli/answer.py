@@ -6,6 +6,7 @@ import typer
 
 from findout.cli.options import AsJson, Folder, invocation
 from findout.cli.steering import json_from
+from findout.store.errors import FindoutError
 
 
 def answer(
@@ -21,8 +22,11 @@ def answer(
     folder: Folder = None,
     as_json: AsJson = False,
 ) -> None:
-    """Answer what a thread, a survey or a synthesis asked, and go on. It never approves a gate."""
+    """Answer what a run asked, and go on. It never approves a gate."""
     from findout.cli import present, survey, terminal
+    from findout.cli.project import running
+    from findout.project.runs import operations as runs
+    from findout.project.runs.history import is_run
     from findout.research import operations
     from findout.research.synthesis import run as synthesis
     from findout.survey.run import operations as surveys
@@ -32,6 +36,11 @@ def answer(
     store = given.store()
     content = json_from(store, file)
     with terminal.Terminal() as attendant:
+        if is_run(store, thread_id):
+            run = runs.answer(store, thread_id, content, runs.attended_by(attendant), ask)
+            if run.refused and run.pending and ask in (None, run.pending.id):
+                raise FindoutError(**run.refused.to_json())
+            running.outcome(run, given)
         if is_survey(store, thread_id):
             drive = surveys.watched_by(attendant)
             survey.outcome(surveys.answer(store, thread_id, content, drive, ask), given)

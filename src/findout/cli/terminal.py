@@ -46,7 +46,7 @@ class Terminal(Attendant):
             return None
         self._end_progress()
         print(f"\n{gate.shown}\n", file=sys.stderr)
-        reject = "abandon the thread" if gate.gate == "execute" else "finish without it"
+        reject = "abandon the run" if gate.gate == "execute" else "finish without it"
         while True:
             print(
                 f"Approve? [y]es, [N]ot now, [r]eject and {reject}: ",
@@ -61,7 +61,8 @@ class Terminal(Attendant):
         if not self.at_terminal:
             return None
         self._end_progress()
-        print(f"\nCheckpoint: {checkpoint.point}\n{checkpoint.context}", file=sys.stderr)
+        title = f"Checkpoint: {checkpoint.point}\n" if checkpoint.iteration else ""
+        print(f"\n{title}{checkpoint.context}", file=sys.stderr)
         try:
             return {question.id: _answer(question) for question in checkpoint.questions}
         except EOFError:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Protocol
 
 from findout.agents.pending import Paused
 from findout.lab import place, sandbox
@@ -10,15 +11,33 @@ from findout.lab.rig import Rig
 from findout.memory.dead_ends import DeadEnd
 from findout.memory.knowhow import Lesson
 from findout.research.attendant import Attendant
-from findout.research.history import History
-from findout.research.pending import Gate, How
+from findout.research.pending import Gate, How, Pending
 from findout.store import digests
+from findout.store.journal import Journal
 from findout.store.text import count, encoding_of, one_line, visible
 from findout.store.workspace import Store
 
 _MOST_BYTES_SHOWN = 400_000
 _MOST_NAMES_SHOWN = 15
 _LITTLE_CODE_BYTES = 6000
+
+
+class Switches(Protocol):
+    @property
+    def execute_gate(self) -> bool: ...
+    @property
+    def memory_gate(self) -> bool: ...
+
+
+class History(Protocol):
+    """A thread's, or a project's run's."""
+
+    @property
+    def journal(self) -> Journal: ...
+    @property
+    def settings(self) -> Switches: ...
+    @property
+    def pending(self) -> Pending | None: ...
 
 
 def worth_showing(rig: Rig, commands: Sequence[str], code: dict[Path, str]) -> list[Path]:
@@ -104,12 +123,16 @@ def memory_gate(lessons: Sequence[Lesson], dead_ends: Sequence[DeadEnd]) -> Gate
     return Gate(gate_id(covers), "kg_write", "\n".join(lines), covers)
 
 
-def passes(gate: Gate, history: History, attendant: Attendant) -> bool:
-    """Whether the gate is approved. With nobody to say, the thread pauses."""
+def passes(gate: Gate, history: History, attendant: Attendant, *, always: bool = False) -> bool:
+    """Whether the gate is approved. With nobody to say, the run pauses.
+
+    `always`: it asks even where the gates are off.
+    """
     if decided := history.journal.find("gate", gate.id):
         return bool(decided["approved"])
     settings = history.settings
-    if not (settings.execute_gate if gate.gate == "execute" else settings.memory_gate):
+    is_on = settings.execute_gate if gate.gate == "execute" else settings.memory_gate
+    if not (is_on or always):
         if gate.covers.get("sandbox") == "subprocess":
             attendant.note(f"Sandbox: {sandbox.IN_WORDS['subprocess']}.")
         if scheduler := gate.covers.get("scheduler"):

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 
 from findout.agents.watcher import Watcher
@@ -12,12 +13,12 @@ from findout.store.workspace import Store
 from findout.survey.run import history as survey_history
 
 
-def run_detached(store: Store, run_id: str) -> None:
+def run_detached(store: Store, run_id: str, module: str = __name__) -> None:
     """Returns once the worker holds the run, so that its status is never a false `failed`."""
     log = store.cache / "worker.log"
     with log.open("ab") as errors:
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(store.root), run_id],
+            [sys.executable, "-P", "-m", module, str(store.root), run_id],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=errors,
@@ -36,7 +37,7 @@ def _carry_on_thread(store: Store, thread_id: str) -> None:
     from findout.research.history import History
 
     def drive(history: History) -> None:
-        _signal_ready()
+        signal_ready()
         attendant = Attendant()
         attendant.audience = "person"  # the server asks them, once the thread has paused
         operations.advance(history, attendant)
@@ -46,23 +47,32 @@ def _carry_on_thread(store: Store, thread_id: str) -> None:
 
 def _carry_on_survey(store: Store, survey_id: str) -> None:
     with survey_history.held(store, survey_id) as history:
-        _signal_ready()
+        signal_ready()
         from findout.survey.run.loop import advance
 
         advance(history, Watcher())
 
 
-def _signal_ready() -> None:
+def signal_ready() -> None:
     with suppress(BrokenPipeError):  # the server has gone, which is no reason to stop
         os.write(1, b"ready\n")
     os.dup2(2, 1)
 
 
-if __name__ == "__main__":
+def work(carry_on: Callable[[Store, str], None]) -> None:
+    """A worker's main. `carry_on` signals once it holds the run."""
     try:
-        given = Store.open(sys.argv[1]), sys.argv[2]
-        (_carry_on_survey if survey_history.is_survey(*given) else _carry_on_thread)(*given)
+        carry_on(Store.open(sys.argv[1]), sys.argv[2])
     except FindoutError as error:
         if error.code != "already_running":
             raise
-        _signal_ready()
+        signal_ready()
+
+
+def _carry_on(store: Store, run_id: str) -> None:
+    is_survey = survey_history.is_survey(store, run_id)
+    (_carry_on_survey if is_survey else _carry_on_thread)(store, run_id)
+
+
+if __name__ == "__main__":
+    work(_carry_on)

@@ -6,11 +6,13 @@ from typing import Any
 from mcp.types import CallToolResult
 
 from findout.agents.choose import HOST, configured_backend, require_agent_may_choose
+from findout.project.runs.history import is_run
 from findout.research import operations
 from findout.research.attendant import Attendant
 from findout.research.synthesis import run as synthesis
 from findout.research.text import pending_lines
 from findout.research.worker import run_detached
+from findout.server.project import run_calls
 from findout.server.replies import fitted
 from findout.store.errors import FindoutError
 from findout.store.text import read_text
@@ -26,6 +28,9 @@ def resume(
 ) -> None:
     """It may reject a gate, but never approves one."""
     require_agent_may_choose(backend, store.config())
+    if is_run(store, run_id):
+        run_calls.resume(store, run_id, budget, backend, abandon)
+        return
     if not is_survey(store, run_id):
         run_id = operations.resume(
             store,

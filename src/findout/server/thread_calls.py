@@ -1,34 +1,29 @@
 """A thread tool's call: do one operation, hand the rest to a worker, and wait a while for it."""
 
-import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-import anyio
 from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, InputRequiredResult
 
 from findout.agents.choose import HOST, configured_backend
+from findout.project.runs.history import is_run
 from findout.research import operations
 from findout.research.brief import Request
 from findout.research.history import History
-from findout.research.pending import Gate
-from findout.research.steering.checkpoint import Checkpoint
 from findout.research.threads import is_running
 from findout.research.view import Thread
 from findout.research.worker import run_detached
 from findout.server import elicitation, replies, runs_calls, thread_replies
-from findout.server.replies import off_loop
-from findout.store.errors import FindoutError
+from findout.server.attending import Attended
+from findout.server.project import run_calls
 from findout.store.workspace import Store
 from findout.survey.run.history import is_survey
 from findout.survey.run.operations import list_surveys
 
 Reply = CallToolResult | InputRequiredResult
-
-_POLL_SECONDS = 0.05
-_PROGRESS_SECONDS = 1.0
 
 
 async def start(context: Context, store: Store, wait: float, asked: Request) -> Reply:
@@ -48,6 +43,8 @@ async def answer(
     given: dict[str, Any],
     ask: str | None,
 ) -> Reply:
+    if is_run(store, thread_id):
+        return await run_calls.answer(context, store, wait, thread_id, given, ask)
     if is_survey(store, thread_id):
         return await runs_calls.answer(context, store, wait, thread_id, given, ask)
 
@@ -68,6 +65,8 @@ async def status(
     ask: str | None,
     offset: int,
 ) -> Reply:
+    if is_run(store, thread_id):
+        return await run_calls.status(context, store, wait, thread_id, retry, ask, offset)
     if is_survey(store, thread_id):
         return await runs_calls.status(context, store, wait, thread_id, retry, ask, offset)
 
@@ -118,34 +117,14 @@ def _approve(store: Store, decision: elicitation.Decision) -> None:
 
 
 async def _attend(context: Context, store: Store, wait: float, begin: Callable[[], str]) -> Reply:
-    try:
-        decision = elicitation.returned_decision(context)
-        # In the second half of a round trip, the first half has already done the operation.
-        thread_id = decision.thread_id if decision else await off_loop(begin)
-        while True:
-            if decision and decision.approved:
-                await off_loop(_approve, store, decision)
-            thread = await _settled(context, store, thread_id, wait)
-            declined = decision is not None and not decision.approved
-            waiting = None if declined or not elicitation.can_ask(context) else thread.pending
-            if not isinstance(waiting, Gate | Checkpoint):
-                return thread_replies.thread_reply(thread)
-            asked = await elicitation.ask(context, thread_id, waiting)
-            if isinstance(asked, InputRequiredResult):
-                return asked
-            decision = asked
-    except FindoutError as error:
-        return replies.error_reply(error)
+    return await Attended(
+        partial(is_running, store),
+        partial(operations.status, store),
+        _progress,
+        partial(_approve, store),
+        thread_replies.thread_reply,
+    ).attend(context, wait, begin)
 
 
-async def _settled(context: Context, store: Store, thread_id: str, wait: float) -> Thread:
-    """The thread once it stops running, or as it is after `wait` seconds."""
-    started = reported = time.monotonic()
-    while time.monotonic() - started < wait and await off_loop(is_running, store, thread_id):
-        await anyio.sleep(_POLL_SECONDS)
-        if time.monotonic() - reported > _PROGRESS_SECONDS:
-            reported = time.monotonic()
-            if current := (await off_loop(operations.status, store, thread_id)).current:
-                message = f"h{current.number}: {current.trials} trials"
-                await context.report_progress(reported - started, None, message)
-    return await off_loop(operations.status, store, thread_id)
+def _progress(thread: Thread) -> str | None:
+    return f"h{thread.current.number}: {thread.current.trials} trials" if thread.current else None

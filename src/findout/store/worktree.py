@@ -1,11 +1,17 @@
 """A linked git worktree's files as trees, so that an edit can be measured and undone."""
 
 import os
+import shutil
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from findout.store import git
 from findout.store.errors import FindoutError
+from findout.store.repository import ABSENT, Changed, Repository
+from findout.store.text import decode, parse_json
+
+_LITTER = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"}
 
 
 @dataclass(frozen=True)
@@ -34,12 +40,39 @@ class Worktree:
         worktree = cls(folder)
         worktree._git("checkout", "--force", "--detach", commit)
         worktree._git("clean", "-ffdx")
-        worktree._leave_a_removed_folder()
+        _leave_if_removed(folder)
         return worktree
+
+    @classmethod
+    def afresh(cls, repository: Path, folder: Path, commit: str) -> None:
+        cls.discard(repository, folder)
+        git.run(repository, "worktree", "add", "--force", "--detach", str(folder), commit)
+
+    @classmethod
+    def reopened(cls, folder: Path) -> "Worktree | None":
+        """None if it is gone or broken. Only for its one user, who may drop a crash's lock."""
+        try:
+            worktree = cls(folder)
+            own = Path(worktree._git("rev-parse", "--absolute-git-dir"))
+        except FindoutError:
+            return None
+        (own / "index.lock").unlink(missing_ok=True)
+        return worktree
+
+    @staticmethod
+    def discard(repository: Path, folder: Path) -> None:
+        """Even one that is half made, which git cannot remove. Its name must be unique."""
+        shared = git.run(repository, "rev-parse", "--path-format=absolute", "--git-common-dir")
+        for path in (
+            Path(os.fsdecode(shared).removesuffix("\n"), "worktrees", folder.name),
+            folder,
+        ):
+            shutil.rmtree(path, ignore_errors=True)
+        _leave_if_removed(folder)
 
     def remove(self) -> None:
         self._git("worktree", "remove", "--force", "--force", str(self.folder))
-        self._leave_a_removed_folder()
+        _leave_if_removed(self.folder)
 
     def snapshot(self) -> str:
         """Stages every file, and returns the id of the tree that they make."""
@@ -54,12 +87,33 @@ class Worktree:
         """A file that was moved is there under both its names."""
         return git.names(self.folder, "diff-tree", "-r", "-z", "--name-only", before, after)
 
-    def _leave_a_removed_folder(self) -> None:
-        """A host may have started this process inside the worktree."""
-        try:
-            Path.cwd()
-        except FileNotFoundError:
-            os.chdir(self.folder.parent)
-
     def _git(self, *arguments: str) -> str:
         return os.fsdecode(git.run(self.folder, *arguments)).strip()
+
+
+def without_litter(repository: Repository, before: str, after: str) -> str:
+    """The tree `after`, less what running the code, or saving an answer, left behind."""
+    changes = repository.changes(before, after)
+    made = [each for each in changes if not _is_litter(repository, each, after)]
+    return after if made == changes else repository.with_changes(before, made)
+
+
+def _is_litter(repository: Repository, change: Changed, tree: str) -> bool:
+    path = PurePosixPath(change.path)
+    if change.old_mode == ABSENT and path.suffix == ".json":
+        with suppress(FindoutError):
+            text = decode(repository.content(tree, change.path), change.path)
+            held = parse_json(text, change.path)
+            if isinstance(held, dict) and (
+                [*held] == ["summary"] or (not held and path.name == "answer.json")
+            ):
+                return True
+    return bool(_LITTER & {*path.parts})
+
+
+def _leave_if_removed(folder: Path) -> None:
+    """A host may have started this process inside the worktree."""
+    try:
+        Path.cwd()
+    except FileNotFoundError:
+        os.chdir(folder.parent)

@@ -2,6 +2,8 @@
 
 import typer
 
+from findout.cli.project import runs
+
 
 def register(app: typer.Typer) -> None:
-    pass
+    app.add_typer(runs.app, name="run")

@@ -1,0 +1,1 @@
+"""The one kind of run in which every step of a project happens."""

@@ -1,0 +1,66 @@
+"""Steps: the functions that a run can be of, and how one is found again by its name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Literal, TypeVar
+
+from findout.store.errors import FindoutError
+from findout.store.records import Record
+
+# What a step needs of a back end. With `optional` it has a form that asks no model.
+Needs = Literal["nothing", "optional", "answers", "edits"]
+
+# A journal names a step and never a module, so that it cannot choose what gets imported.
+_HOMES = ("execution.steps", "verification.steps", "planning.steps", "harness.steps", "autopilot")
+
+
+class Outcome(Record):
+    """How a step ended. A subclass's fields join the run's JSON. `next` is a command."""
+
+    ok: bool = True
+    next: str | None = None
+
+    def lines(self) -> list[str]:
+        raise NotImplementedError
+
+
+Function = TypeVar("Function", bound=Callable[..., Outcome])
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    function: Callable[..., Outcome]
+    needs: Needs
+    refuse: Callable[..., object] | None
+
+
+_known: dict[str, Step] = {}
+
+
+def step(
+    name: str, *, needs: Needs, refuse: Callable[..., object] | None = None
+) -> Callable[[Function], Function]:
+    """For `function(run, **arguments)`. `refuse(store, **arguments)` may raise before it starts."""
+
+    def register(function: Function) -> Function:
+        _known[name] = Step(name, function, needs, refuse)
+        return function
+
+    return register
+
+
+def find_step(name: str) -> Step:
+    for home in _HOMES:
+        if name not in _known:
+            try:
+                import_module(f"findout.project.{home}")
+            except ModuleNotFoundError as error:  # until every package has landed
+                if not f"findout.project.{home}".startswith(error.name or "?"):
+                    raise
+    if name not in _known:
+        raise FindoutError(
+            "no_such_step", f"This findout has no step {name!r}.", "Upgrade findout."
+        )
+    return _known[name]
