@@ -102,9 +102,7 @@ class Oracle:
                     raise Paused(Ask(ask_id, **asdict(asked)))
                 calls = Calls(ask_id, role, self._journal.note, self._watcher, self.meter)
                 retries = self._store.config().research_spawn_retries
-                return calls.answer(
-                    scheduler, asked, lambda given: checked(role, given), retries
-                )
+                return calls.answer(scheduler, asked, lambda given: checked(role, given), retries)
 
         return dict(self._journal.step("answer", ask_id, ask)["answer"])
 
