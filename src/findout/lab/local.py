@@ -52,6 +52,14 @@ class LocalExecutor:
         self._start()
         return job.run_here(self._contract, self._run, self._require_wanted)
 
+    def run_plainly(self, command: str, seconds: float) -> Finished:
+        """A command that is no trial: it has its own time limit, and all its output is kept."""
+        work, _ = self._start()
+        with turn(alone=False):
+            finished = self._execute(command, 0, None, replace(self._limits, seconds=seconds))
+        work.restore()
+        return finished
+
     def probes(self) -> Path:
         self._start()
         return self._probes

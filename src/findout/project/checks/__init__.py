@@ -1,0 +1,1 @@
+"""What work must pass before it merges, and running that on commits."""

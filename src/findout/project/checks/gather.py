@@ -1,0 +1,168 @@
+"""A plan's checks, and the person's standing ones."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from pydantic import ValidationError
+
+from findout.lab.contract import BUILT_IN_METRICS, Contract
+from findout.lab.judge import require_decidable
+from findout.project.checks import must_haves, shell
+from findout.project.checks.model import Check, Checks, Prediction
+from findout.store.errors import FindoutError
+from findout.store.records import KeyProblem, Record, describe
+from findout.store.text import one_line, shorten
+from findout.store.verification_config import CommandCheck, CommandChecks, Guard, Guards, Names, Tier
+from findout.store.workspace import Store
+
+if TYPE_CHECKING:
+    from findout.project.files.plan import Plan
+
+
+class _Declared(Record):
+    verification_commands: CommandChecks = ()
+    measures: Guards = ()
+    contract: Prediction | None = None
+    may_change: Names = ()
+    files_modified: Names = ()
+
+
+def gather(store: Store, plan: "Plan") -> Checks:
+    fields = {**plan.fields, "files_modified": list(plan.files_modified)}
+    return checks_from(store, plan.id, fields, [task.verify for task in plan.tasks])
+
+
+def checks_from(
+    store: Store, subject: str, fields: Mapping[str, Any], verifies: Iterable[str] = ()
+) -> Checks:
+    """`fields` is a plan's front matter, and `verifies` the text of its tasks' `<verify>`."""
+    level = str(fields.get("verification_level")).strip().lower()
+    tier: Tier = "proxy" if level in ("proxy", "full", "2") else "sanity"
+    try:
+        declared = _Declared.model_validate(dict(fields))
+        guards = list(_guards(declared.measures))
+        files = list(must_haves.declared(fields.get("must_haves")))
+    except (ValidationError, KeyProblem) as error:
+        raise FindoutError(
+            "bad_plan",
+            f"The checks of plan {subject} cannot be read: {_in_words(error)}.",
+            "Correct that in its front matter.",
+        ) from None
+    entries, ignored = list(declared.verification_commands), []
+    for verify in filter(str.strip, verifies):
+        found = shell.commands_in(verify)
+        entries += [CommandCheck.model_construct(run=line) for line in found]
+        ignored += [] if found else [f"{_quoted(verify)} is prose"]
+    commands = []
+    for entry in entries:
+        if why := _why_it_is_no_check(entry):
+            ignored.append(why)
+        else:
+            commands.append(command_check(entry, tier))
+    contracts = [predicted(declared.contract)] if declared.contract else []
+    own = Checks(
+        subject=subject,
+        all=tuple(dict.fromkeys([*files, *commands, *contracts, *guards])),
+        files_modified=declared.files_modified,
+        may_change=declared.may_change,
+        ignored=tuple(ignored),
+    )
+    return own.keeping(standing(store))
+
+
+def standing(store: Store) -> Checks:
+    settings = store.config().verification
+    try:
+        for entry in settings.commands:
+            if why := _why_it_is_no_check(entry):
+                raise KeyProblem(why, "commands")
+        commands = [command_check(entry, "sanity") for entry in settings.commands]
+        found = [*commands, *_guards(settings.measures)]
+    except KeyProblem as problem:
+        raise FindoutError(
+            "bad_config",
+            f"{store.planning / 'config.json'}: verification.{_in_words(problem)}.",
+            "Correct or remove that entry.",
+        ) from None
+    marked = (check.model_copy(update={"standing": True}) for check in found)
+    return Checks(subject="standing", all=tuple(marked))
+
+
+def why_not_runnable(checks: Checks) -> str | None:
+    """That files exist says too little: something must run."""
+    if any(each.kind in ("command", "contract") and not each.standing for each in checks.now):
+        return None
+    deferred = ["its other checks are deferred"] if checks.deferred else []
+    reasons = "; ".join([*checks.ignored[:5], *deferred])
+    return "it has no check that can be run now" + (f" ({reasons})" if reasons else "")
+
+
+def require_runnable(checks: Checks) -> None:
+    if why := why_not_runnable(checks):
+        raise FindoutError(
+            "no_checks",
+            f"Plan {checks.subject} is refused: {why}.",
+            "Under verification_commands, add a command that fails until the work is done.",
+        )
+
+
+def command_check(entry: CommandCheck, tier: Tier) -> Check:
+    if entry.run is None:
+        return Check(kind="person", name=entry.person or "", tier="deferred")
+    return Check(
+        kind="command",
+        name=entry.run,
+        run=entry.run,
+        tier=entry.tier or tier,
+        timeout_seconds=entry.timeout_seconds,
+    )
+
+
+def predicted(prediction: Prediction) -> Check:
+    return Check(
+        kind="contract",
+        name=prediction.name or prediction.in_words(prediction.design),
+        tier="proxy",
+        run=prediction.run,
+        contract=prediction.contract,
+        compares=prediction.design == "compare",
+    )
+
+
+def _why_it_is_no_check(entry: CommandCheck) -> str | None:
+    if entry.run and shell.is_prose(entry.run):
+        return f"{_quoted(entry.run)} is prose"
+    if entry.run and shell.cannot_fail(entry.run):
+        return f"{_quoted(entry.run)} cannot fail, since its last command always exits 0"
+    return None
+
+
+def _guards(guards: Iterable[Guard]) -> Iterator[Check]:
+    for guard in guards:
+        if guard.better is None and guard.metric not in BUILT_IN_METRICS:
+            raise KeyProblem(f'{guard.metric} needs better: "lower" or "higher"', "measures")
+        higher = guard.better == "higher"
+        margin = -guard.tolerance if higher else guard.tolerance
+        terms = guard.model_dump(exclude={"run", "better", "tolerance", "name"}) | {
+            "comparator": ">=" if higher else "<=",
+            "target": (guard.effect == "ratio") + margin,
+        }
+        try:
+            contract = Contract.model_validate(terms)
+            require_decidable(contract, "compare", 1)
+        except (ValidationError, KeyProblem) as error:
+            raise KeyProblem(_in_words(error), "measures") from None
+        name = guard.name or f"{guard.metric} of {guard.run}"
+        yield Check(
+            kind="guard", name=name, tier="proxy", run=guard.run, contract=contract, compares=True
+        )
+
+
+def _in_words(error: ValidationError | KeyProblem) -> str:
+    if isinstance(error, ValidationError):
+        return describe(error, _Declared)
+    return f"{'.'.join(map(str, error.location))}: {error}"
+
+
+def _quoted(text: str) -> str:
+    return f'"{shorten(one_line(text), 80)}"'

@@ -1,0 +1,98 @@
+"""Guards and contracts, as experiments of the lab."""
+
+from dataclasses import dataclass
+
+from findout.lab.experiment import Experiment, Tally
+from findout.lab.output import Failure
+from findout.lab.trials import Commands
+from findout.lab.verdict import Verdict
+from findout.project.checks.exports import Exports
+from findout.project.checks.model import Check
+from findout.project.checks.outcome import Result, Status
+from findout.research.change.arms import ARMS, gaming
+from findout.research.change.judging import Voided, unmeasured
+from findout.store import digests
+from findout.store.errors import FindoutError
+from findout.store.journal import Journal
+
+# The trials all worked, and their values did not settle it.
+_NOISE = ("too_close", "mean_disagrees")
+
+
+@dataclass(frozen=True)
+class Measurer:
+    """`conditions` is a digest of the sandbox, grants and setup."""
+
+    exports: Exports
+    journal: Journal
+    conditions: str
+    timeout_seconds: float
+
+    def judge(self, check: Check, tree: str, baseline: str | None) -> Result:
+        """Both are trees, so that a merge which changes nothing is not measured again."""
+        verdict = self._verdict(check, tree, baseline if check.compares else None)
+        status, why = _reading(check, verdict)
+        if check.kind == "guard" and status == "cannot_run" and baseline:
+            works = (self._works(check, each) for each in (baseline, tree))
+            if not next(works) and next(works):
+                status, why = "passed", "it did not run before the work, so there is no baseline"
+        return Result(check=check, status=status, why=why, verdict=verdict)
+
+    def _works(self, check: Check, tree: str) -> bool:
+        def run() -> dict[str, bool]:
+            assert check.contract
+            try:
+                with self.exports.session(check.contract, check.run, tree, None) as (alone, line):
+                    return {"works": alone.run(line, 0).failure is None}
+            except FindoutError as error:
+                if error.code != "setup_failed":
+                    raise
+                return {"works": False}
+
+        inputs = [self.conditions, check.to_json(), tree]
+        return bool(self.journal.step("measure_tried", inputs, run)["works"])
+
+    def _verdict(self, check: Check, tree: str, baseline: str | None) -> Verdict:
+        assert check.contract
+        seconds = check.contract.timeout_seconds or self.timeout_seconds
+        contract = check.contract.model_copy(update={"timeout_seconds": seconds})
+        where = {"run": check.run, "contract": contract.to_json(), "tree": tree, "base": baseline}
+        version = digests.of_value([self.conditions, where])[:24]
+        number = int(version[:8], 16)
+
+        def after_trial(tally: Tally) -> None:
+            search = self.exports.search(contract, check.run)
+            if baseline and (failure := gaming(tally.trials[-1], search)):
+                raise Voided(failure)
+
+        def run() -> Verdict:
+            try:
+                with self.exports.session(contract, check.run, tree, baseline) as (session, line):
+                    commands = ARMS if baseline else Commands(run=line)
+                    experiment = Experiment(number, commands, contract, 1, number, version)
+                    return experiment.run(session, self.journal, after_trial)
+            except Voided as voided:
+                return unmeasured(voided.failure)
+            except FindoutError as error:
+                if error.code != "setup_failed":
+                    raise
+                return unmeasured(Failure(cause=error.code, why=error.message.rstrip(".")))
+
+        about = {**where, "iteration": number}
+        found = self.journal.step("measure", version, lambda: about | {"judged": run().to_json()})
+        return Verdict.model_validate(found["judged"])
+
+
+def _reading(check: Check, verdict: Verdict) -> tuple[Status, str]:
+    assert check.contract
+    goal = check.contract.in_words("compare" if check.compares else "measure")
+    measured = f"{verdict.measured}; wanted {goal}"
+    if verdict.verdict == "supported":
+        return "passed", measured
+    if verdict.verdict == "refuted":
+        return "regression" if check.kind == "guard" else "failed", measured
+    if verdict.cause not in _NOISE or verdict.estimate is None or verdict.details.get("failed"):
+        return "cannot_run", verdict.reason.rstrip(".")
+    if check.kind == "guard" and check.contract.holds(verdict.estimate):
+        return "passed", f"too noisy for a verdict, but typically within tolerance: {measured}"
+    return "inconclusive", f"{measured}; raise max_trials, or measure something longer"
