@@ -21,6 +21,7 @@ Names = Annotated[tuple[Words, ...], BeforeValidator(_listed)]
 class CommandCheck(Authored):
     run: Words | None = Field(default=None, description="A shell line that exits 0 to pass.")
     person: Words | None = Field(default=None, description="What only a person can check.")
+    name: Words | None = None
     tier: Tier | None = None
     timeout_seconds: Seconds | None = None
 
@@ -80,7 +81,8 @@ class Verification(Authored):
     )
     measures: Guards = Field(default=(), description="Measures that no work may make worse.")
     setup: Words | None = Field(
-        default=None, description="A shell line that prepares an export for checks, such as a build."
+        default=None,
+        description="A shell line that prepares an export for checks, such as a build.",
     )
     timeout_seconds: Seconds = Field(default=600, description="How long one check may take.")
     grants: CheckGrants = Field(

@@ -101,7 +101,7 @@ class Exports:
 
     @contextmanager
     def shell(self, tree: str, lines: Sequence[str]) -> Iterator[RunLine]:
-        """Nothing is exported until a line is run. Each line finds the export as `setup` left it."""
+        """Nothing is exported until a line is run. Each finds the export as `setup` left it."""
         with ExitStack() as stack:
             started: list[tuple[LocalExecutor, dict[str, str]]] = []
 

@@ -1,7 +1,7 @@
 """A plan's checks, and the person's standing ones."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -12,11 +12,19 @@ from findout.project.checks.model import Check, Checks, Prediction
 from findout.store.errors import FindoutError
 from findout.store.records import KeyProblem, Record, describe
 from findout.store.text import one_line, shorten
-from findout.store.verification_config import CommandCheck, CommandChecks, Guard, Guards, Names, Tier
+from findout.store.verification_config import (
+    CommandCheck,
+    CommandChecks,
+    Guard,
+    Guards,
+    Names,
+    Tier,
+)
 from findout.store.workspace import Store
 
-if TYPE_CHECKING:
-    from findout.project.files.plan import Plan
+from findout.project.files.plan import Plan, parse_plan, plan_text
+from findout.project.files.tasks import Task
+from pathlib import Path
 
 
 class _Declared(Record):
@@ -24,24 +32,23 @@ class _Declared(Record):
     measures: Guards = ()
     contract: Prediction | None = None
     may_change: Names = ()
-    files_modified: Names = ()
-
-
-def gather(store: Store, plan: "Plan") -> Checks:
-    fields = {**plan.fields, "files_modified": list(plan.files_modified)}
-    return checks_from(store, plan.id, fields, [task.verify for task in plan.tasks])
 
 
 def checks_from(
     store: Store, subject: str, fields: Mapping[str, Any], verifies: Iterable[str] = ()
 ) -> Checks:
-    """`fields` is a plan's front matter, and `verifies` the text of its tasks' `<verify>`."""
-    level = str(fields.get("verification_level")).strip().lower()
-    tier: Tier = "proxy" if level in ("proxy", "full", "2") else "sanity"
+    """For work with no plan's file. `fields` would be its front matter."""
+    tasks = [Task(name="Task", verify=verify) for verify in verifies]
+    return gather(store, parse_plan(plan_text(fields, "", tasks), Path(subject), subject))
+
+
+def gather(store: Store, plan: Plan) -> Checks:
+    subject, verifies = plan.id, [task.verify for task in plan.tasks]
+    tier: Tier = "proxy" if plan.verification_level in ("proxy", "full", "2") else "sanity"
     try:
-        declared = _Declared.model_validate(dict(fields))
+        declared = _Declared.model_validate(plan.fields)
         guards = list(_guards(declared.measures))
-        files = list(must_haves.declared(fields.get("must_haves")))
+        files = list(must_haves.declared(plan))
     except (ValidationError, KeyProblem) as error:
         raise FindoutError(
             "bad_plan",
@@ -63,7 +70,7 @@ def checks_from(
     own = Checks(
         subject=subject,
         all=tuple(dict.fromkeys([*files, *commands, *contracts, *guards])),
-        files_modified=declared.files_modified,
+        files_modified=plan.files_modified,
         may_change=declared.may_change,
         ignored=tuple(ignored),
     )
@@ -111,7 +118,7 @@ def command_check(entry: CommandCheck, tier: Tier) -> Check:
         return Check(kind="person", name=entry.person or "", tier="deferred")
     return Check(
         kind="command",
-        name=entry.run,
+        name=entry.name or entry.run,
         run=entry.run,
         tier=entry.tier or tier,
         timeout_seconds=entry.timeout_seconds,

@@ -38,7 +38,7 @@ class Expected(Record):
 
     path: str
     min_lines: int = 0
-    contains: tuple[str, ...] = ()
+    contains: str = ""
     exports: tuple[str, ...] = ()
     pattern: str = ""
     target: str = ""

@@ -4,42 +4,29 @@ import posixpath
 import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import Any
 
 from findout.project.checks.model import Check, Expected
 from findout.project.checks.outcome import Result
 from findout.research.change.paths import within
-from findout.store.front_matter import as_text
+from findout.project.files.plan import Plan
 from findout.store.records import KeyProblem
 from findout.store.repository import Repository
 from findout.store.text import count
 
 
-def declared(must_haves: object) -> Iterator[Check]:
-    """Truths are prose, as is an entry that names no file."""
-    lists = must_haves if isinstance(must_haves, dict) else {}
-    for entry in _listed(lists.get("artifacts")):
-        if isinstance(entry, str) and len(entry.split()) == 1:
-            entry = {"path": entry}
-        if isinstance(entry, dict):
-            expected = Expected(
-                path=_path(entry.get("path"), "artifacts", "path"),
-                min_lines=_lines(entry.get("min_lines")),
-                contains=_texts(entry.get("contains")),
-                exports=_texts(entry.get("exports")),
-            )
-            yield Check(kind="artifact", name=expected.path, expected=expected)
-    for entry in _listed(lists.get("key_links")):
-        if isinstance(entry, dict):
-            expected = Expected(
-                path=_path(entry.get("from"), "key_links", "from"),
-                target=as_text(entry.get("to")),
-                pattern=as_text(entry.get("pattern")),
-            )
-            if not (expected.target or expected.pattern):
-                raise KeyProblem("needs to, or a pattern", "must_haves", "key_links")
-            name = f"{expected.path} uses {expected.target or expected.pattern}"
-            yield Check(kind="link", name=name, expected=expected)
+def declared(plan: Plan) -> Iterator[Check]:
+    """Its truths are prose, and so no check."""
+    for each in plan.artifacts:
+        expected = Expected(
+            path=_inside(each.path),
+            min_lines=each.min_lines,
+            contains=each.contains,
+            exports=each.exports,
+        )
+        yield Check(kind="artifact", name=each.path, expected=expected)
+    for link in plan.key_links:
+        expected = Expected(path=_inside(link.source), target=link.target, pattern=link.pattern)
+        yield Check(kind="link", name=f"{link.source} uses {link.target}", expected=expected)
 
 
 def look(repository: Repository, folder: str, tree: str, check: Check) -> Result:
@@ -54,9 +41,8 @@ def look(repository: Repository, folder: str, tree: str, check: Check) -> Result
 def _lacks(expected: Expected, text: str) -> str | None:
     if (lines := len(text.splitlines())) < expected.min_lines:
         return f"it has {count(lines, 'line')}, not {expected.min_lines}"
-    for wanted in expected.contains:
-        if wanted not in text:
-            return f"it does not contain {wanted!r}"
+    if expected.contains not in text:
+        return f"it does not contain {expected.contains!r}"
     target = PurePosixPath(expected.target).stem if not expected.pattern else ""
     for name in filter(None, (*expected.exports, target)):
         if not re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text):
@@ -74,23 +60,7 @@ def _matches(pattern: str, text: str) -> bool:
         return False
 
 
-def _listed(value: object) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else [value] if value else []
-
-
-def _texts(value: object) -> tuple[str, ...]:
-    return tuple(filter(None, map(as_text, _listed(value))))
-
-
-def _path(value: object, *key: str) -> str:
-    path = as_text(value).strip()
-    if not path or path.startswith("/") or posixpath.normpath(path).split("/")[0] == "..":
-        raise KeyProblem(f"should be a path inside the project, not {path!r}", "must_haves", *key)
+def _inside(path: str) -> str:
+    if posixpath.normpath(path).split("/")[0] in ("", ".."):
+        raise KeyProblem(f"{path} is outside the project", "must_haves")
     return path
-
-
-def _lines(value: object) -> int:
-    text = as_text(value) or "0"
-    if not text.isdecimal():
-        raise KeyProblem(f"should be a number, not {text!r}", "must_haves", "min_lines")
-    return int(text)

@@ -38,7 +38,8 @@ def commands_in(verify: str) -> list[str]:
         return [command for block in blocks for command in _script(_lines(block))]
     if _OPENS_A_BLOCK.search(verify) and _is_command(verify.strip().partition("\n")[0], block=True):
         return [verify.strip()]
-    bare, quoted = [], []
+    bare: list[str] = []
+    quoted: list[str] = []
     for line in _lines(verify):
         line = _LEVEL.sub("", re.sub(r"(?i)^(?:[-*] |\d+\. )?(?:run: )?", "", line))
         if _is_command(line):

@@ -117,7 +117,7 @@ def _plain(body: Iterable[ast.stmt]) -> list[ast.stmt]:
 
 def _bindings(body: Iterable[ast.stmt]) -> dict[str, str]:
     """Each name, and what kind of thing it is. An import may follow code that has moved."""
-    names = {}
+    names: dict[str, str] = {}
     for node in body:
         if isinstance(node, ast.Import | ast.ImportFrom):
             names |= {each.asname or each.name: f"import {each.name}" for each in node.names}
