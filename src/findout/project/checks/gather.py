@@ -1,6 +1,7 @@
 """A plan's checks, and the person's standing ones."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
@@ -9,6 +10,8 @@ from findout.lab.contract import BUILT_IN_METRICS, Contract
 from findout.lab.judge import require_decidable
 from findout.project.checks import must_haves, shell
 from findout.project.checks.model import Check, Checks, Prediction
+from findout.project.files.plan import Plan, parse_plan, plan_text
+from findout.project.files.tasks import Task
 from findout.store.errors import FindoutError
 from findout.store.records import KeyProblem, Record, describe
 from findout.store.text import one_line, shorten
@@ -21,10 +24,6 @@ from findout.store.verification_config import (
     Tier,
 )
 from findout.store.workspace import Store
-
-from findout.project.files.plan import Plan, parse_plan, plan_text
-from findout.project.files.tasks import Task
-from pathlib import Path
 
 
 class _Declared(Record):

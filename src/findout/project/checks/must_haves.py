@@ -7,8 +7,8 @@ from pathlib import PurePosixPath
 
 from findout.project.checks.model import Check, Expected
 from findout.project.checks.outcome import Result
-from findout.research.change.paths import within
 from findout.project.files.plan import Plan
+from findout.research.change.paths import within
 from findout.store.records import KeyProblem
 from findout.store.repository import Repository
 from findout.store.text import count
