@@ -15,7 +15,7 @@ TOPICS = {
     "Plan a project": "init feasibility product-plan roadmap research-phase plan-phase iterate",
     "Build and verify it": "execute-phase quick autopilot run verify-phase eval refine integrate "
     "verify-product",
-    "Watch it": "progress drift genome harness singularity",
+    "Watch it": "progress drift state genome harness singularity",
 }
 
 

@@ -69,8 +69,14 @@ def add_dead_ends(store: Store, dead_ends: Sequence[DeadEnd], date: str) -> None
 
 def append(store: Store, dead_ends: Sequence[DeadEnd], date: str, **more: str) -> None:
     """Hold the memory lock. `more` are further fields for each."""
+    sections = written(store, dead_ends, date, **more)
+    document.append(path_in(store), "Dead Ends Registry", list(sections.values()))
+
+
+def written(store: Store, dead_ends: Sequence[DeadEnd], date: str, **more: str) -> dict[str, str]:
+    """The entry that each would get, by its slug."""
     taken = {entry.slug for entry in read_entries(store)}
-    sections = []
+    sections = {}
     for dead_end in dead_ends:
         name = slug(dead_end.approach)
         if not name or name in taken:
@@ -87,8 +93,8 @@ def append(store: Store, dead_ends: Sequence[DeadEnd], date: str, **more: str) -
             "status": "active",
         }
         block = "".join(_line(key, value) for key, value in (fields | more).items())
-        sections.append(f"## {name}\n\n{markdown.fenced(block, 'yaml')}")
-    document.append(path_in(store), "Dead Ends Registry", sections)
+        sections[name] = f"## {name}\n\n{markdown.fenced(block, 'yaml')}"
+    return sections
 
 
 def set_fields(store: Store, name: str, values: dict[str, str | None]) -> None:

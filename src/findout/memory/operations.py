@@ -65,14 +65,10 @@ def add(
     phase, evidence = one_line(phase), list(dict.fromkeys(map(one_line, evidence)))
     noted = {"notes": quoted(notes)} if notes else {}
     with store.lock("memory"):
-        # Not by likeness: what a person files under other words is theirs to keep apart.
-        wanted = one_line(approach).casefold().rstrip(".")
-        same = [e for e in read_entries(store) if e.approach.casefold().rstrip(".") == wanted]
-        if not same:
+        if not (known := filed_as(store, approach)):
             new = DeadEnd(approach=approach, sources=(phase,), evidence=tuple(evidence))
             dead_ends.append(store, [new], today(), **noted)
             return _changed(store, read_entries(store)[-1].slug, "created")
-        known = same[-1]
         fields: dict[str, str | None] = {
             "tried_in_phases": listed(list(dict.fromkeys((*known.sources, phase)))),
             "status": "retired" if known.status == "retired" else "reopened",
@@ -82,6 +78,13 @@ def add(
             fields["evidence"] = bulleted([*dead_ends.stored_evidence(store, known.slug), *more])
         dead_ends.set_fields(store, known.slug, fields)
         return _changed(store, known.slug, "updated")
+
+
+def filed_as(store: Store, approach: str) -> Entry | None:
+    """Not by likeness: what a person files under other words is theirs to keep apart."""
+    wanted = one_line(approach).casefold().rstrip(".")
+    same = (e for e in reversed(read_entries(store)) if e.approach.casefold().rstrip(".") == wanted)
+    return next(same, None)
 
 
 def retire(store: Store, name: str, reason: str) -> Changed:

@@ -70,6 +70,12 @@ def of_phase(folder: PhaseFolder, plans: list[Plan]) -> list[Declared]:
     return found
 
 
+def may_declare(plan_text: str) -> bool:
+    """A test that is much quicker than parsing the plan."""
+    lowered = plan_text.lower()
+    return "deferred" in lowered or "person" in lowered
+
+
 def of_plan(plan: Plan, phase: str) -> list[Declared]:
     given, found = plan.fields.get("verification_commands"), []
     for each in given if isinstance(given, list) else [given]:

@@ -18,11 +18,12 @@ VERDICTS = ("confirmed", "partial", "falsified", "unknown")
 
 @dataclass(frozen=True)
 class Summary:
-    """`stack` holds the libraries and patterns that it names."""
+    """`stack` holds the patterns that it names, and the `libraries` that it added."""
 
     fields: dict[str, Any]
     accomplishments: str
     stack: tuple[str, ...]
+    libraries: tuple[str, ...]
     files: tuple[str, ...]
     text: str
 
@@ -75,7 +76,10 @@ def read_summary(path: Path) -> Summary:
         return tuple(dict.fromkeys(found))
 
     stack, files = gathered("tech-stack", "patterns-established"), gathered("key-files")
-    return Summary(page.fields, pages.under(page.body, "Accomplishments"), stack, files, text)
+    tech = page.fields.get("tech-stack") or page.fields.get("tech_stack")
+    libraries = texts(tech.get("added")) if isinstance(tech, dict) else ()
+    done = pages.under(page.body, "Accomplishments")
+    return Summary(page.fields, done, stack, libraries, files, text)
 
 
 def summary_text(

@@ -1,0 +1,1 @@
+"""Where a project stands and whether it keeps to its goal, computed from its files."""
