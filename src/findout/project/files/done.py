@@ -18,7 +18,7 @@ from findout.store.errors import FindoutError
 from findout.store.files import write_atomic
 from findout.store.journal import Journal
 
-Kind = Literal["plan", "phase", "review", "eval", "deferred", "integration", "product"]
+Kind = Literal["plan", "phase", "review", "eval", "accepted", "deferred", "integration", "product"]
 PlanState = Literal["done", "claimed", "changed", "failed", "planned"]
 
 _CACHE_FORMAT = 1

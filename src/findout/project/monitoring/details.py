@@ -99,7 +99,7 @@ def phase_detail(store: Store, number: str) -> PhaseDetail:
             )
         )
     why, step = overall.why, overall.next
-    undone = {each.number for each in overall.phases if each.state != "done"}
+    undone = {each.number for each in overall.phases if not each.settled}
     if awaited := [each for each in phase.depends_on if each in undone]:
         why = f"It waits for phase {', '.join(awaited)}. {why}"
     elif phase.number in undone - {overall.current_phase}:

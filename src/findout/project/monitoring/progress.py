@@ -91,7 +91,7 @@ class Situation:
 
     @property
     def current(self) -> Standing | None:
-        return next((each for each in self.phases if each.state != "done"), None)
+        return next((each for each in self.phases if not each.settled), None)
 
     def open_checks(self) -> tuple[list[deferred.Deferred], list[Problem]]:
         """And the files that may hold more, but cannot be read."""
@@ -176,7 +176,7 @@ def _warnings(project: Situation) -> list[str]:
         *(
             f"The roadmap ticks phase {each.number}, which findout has not verified."
             for each in project.phases
-            if each.number in ticked and each.state not in ("done", "claimed")
+            if each.number in ticked and not each.settled and each.state != "claimed"
         ),
     ]
 

@@ -8,9 +8,11 @@ from findout.project.files.roadmap import Phase, Roadmap
 from findout.store import digests
 from findout.store.records import Record
 
-PhaseState = Literal["unplanned", "planned", "partial", "claimed", "executed", "gaps", "done"]
+PhaseState = Literal[
+    "unplanned", "planned", "partial", "claimed", "executed", "gaps", "accepted", "done"
+]
 
-_JUDGED: tuple[Kind, ...] = ("review", "eval", "phase")
+_JUDGED: tuple[Kind, ...] = ("review", "eval", "phase", "accepted")
 
 
 class Standing(Record):
@@ -28,12 +30,17 @@ class Standing(Record):
     checks: dict[str, bool]
     disk_status: str
 
+    @property
+    def settled(self) -> bool:
+        """Done, or a person has accepted that it missed."""
+        return self.state in ("done", "accepted")
+
     def count(self, *states: PlanState) -> int:
         return sum(state in states for state in self.plans.values())
 
     def share(self, *states: PlanState) -> float:
         """Its verification is one more step after its plans."""
-        whole = self.state == "done" or self.state in states
+        whole = self.settled or self.state in states
         return 1 if whole else self.count(*states) / (len(self.plans) + 1)
 
 
@@ -52,13 +59,14 @@ def standing(layout: Layout, phase: Phase, ledger: Ledger) -> Standing:
     checks: dict[str, Checked] = {e.kind: e for e in latest if e and e.at >= executed}
     if "phase" in checks and checks["phase"].ok:  # which ran the checks of these plans too
         plans = {n: "done" if s in ("claimed", "changed") else s for n, s in plans.items()}
-    passed = {kind: each.ok for kind, each in checks.items()}
+    passed = {kind: each.ok for kind, each in checks.items() if kind != "accepted"}
+    state = _state(set(plans.values()), passed)
     return Standing(
         number=phase.number,
         name=phase.name,
         goal=phase.goal,
         depends_on=phase.depends_on,
-        state=_state(set(plans.values()), passed),
+        state="accepted" if "accepted" in checks and state != "done" else state,
         plans=plans,
         checks=passed,
         disk_status=_disk_status(folder) if phase.number in layout.folders else "no_directory",

@@ -19,7 +19,7 @@ _MOST_CHECKS = 8
 def progress_lines(progress: Progress) -> list[str]:
     """In a long project, only the phases near the current one."""
     phases, checks = progress.phases, progress.deferred
-    at = next((n for n, each in enumerate(phases) if each.state != "done"), len(phases))
+    at = next((n for n, each in enumerate(phases) if not each.settled), len(phases))
     start = max(0, min(at - 2, len(phases) - _MOST_PHASES))
     shown = phases[start : start + _MOST_PHASES]
     left_out = {"phase": len(phases) - len(shown), "deferred check": len(checks) - _MOST_CHECKS}
