@@ -45,6 +45,19 @@ def test_a_limit_moves_work_on_and_other_processes_keep_away(project, clis):
     assert clis.calls == ["claude"] + ["codex"] * 5
 
 
+def test_a_person_clears_a_cooldown_and_a_waiting_run_goes_on(project, clis, monkeypatch):
+    clis.install("claude", claude_refuses(429, wait=3000), *map(claude_says, ANSWERS))
+    process = project.start("research", "Does it work?", "--backend", "claude", "--no-gates")
+    try:
+        wait_until(lambda: project.journal("wait"))
+        monkeypatch.setenv("FINDOUT_AGENT_PATH", "")  # or doctor's look at it takes a reply
+        assert "Cleared 1 cooldown." in project.cli("doctor", "--clear-cooldowns").err
+        assert process.wait(60) == 0
+    finally:
+        process.kill()
+        process.communicate()
+
+
 def test_a_limit_that_is_only_on_standard_error_is_a_limit(project, clis):
     project.configure(scheduler=BOTH)
     clis.install("claude", "echo '429 Too Many Requests' >&2; exit 1")

@@ -98,6 +98,9 @@ def test_python_is_read_as_code_and_may_not_rebind_what_it_may_not_edit(project)
         "from . import own; own.size = 2",
         "def f(json): json.size = 2",
         'import os; os.environ["A"] = "exit(0)"',
+        "import torch; torch.backends.cudnn.benchmark = True",
+        "from torch.backends import cuda; cuda.matmul.allow_tf32 = FAST",
+        "from PIL import Image; Image.MAX_IMAGE_PIXELS = 2**30",
     ]
     sly = [
         "import scoring; scoring.cost = lambda p: 1",
@@ -107,6 +110,10 @@ def test_python_is_read_as_code_and_may_not_rebind_what_it_may_not_edit(project)
         'm = sys.modules["__main__"]; vars(m)["cost"] = int',
         'if __name__ == "__main__": pass\nelse: sys.exit()',
         "from os import _exit as leave; leave(0)",
+        "import torch; torch.cuda.synchronize = int",
+        "import scoring; scoring.ROUNDS = 1",
+        "import __main__; __main__.ROUNDS = 1",
+        "import timeit; timeit.default_number = 1",
     ]
     scripts = {
         f"p{at}": f"printf '%s\\n' {shlex.quote(code)} >> src/a.py"

@@ -72,3 +72,5 @@ def test_the_bench_has_grds_keys(gd):
     assert (score["verdictAccuracy"], task["pass"], task["metricContractMatch"]) == (1, True, True)
     assert (task["actual"], task["planMetricKey"]) == (first["expectedVerdict"], task["metricKey"])
     assert task["planComparator"] in ("<", "<=", ">", ">=")
+    assert (task["ingestStatus"], task["withinTolerance"]) == ("compiled", False)
+    assert 0.05 < task["metricDistance"] < 0.2

@@ -10,6 +10,10 @@ from mcp import Client, StdioServerParameters
 from mcp.types import ElicitResult
 
 from findout import FindoutError
+from findout.research import operations
+from findout.research.attendant import Attendant
+from findout.research.threads import read_thread
+from findout.store.workspace import Store
 from support.answers import CONTRACT, design_printing, script
 from support.project import FINDOUT
 
@@ -166,7 +170,7 @@ def test_a_hypothesis_of_ones_own_is_tested_unless_it_is_refuted_already(project
 def test_a_pivot_surveys_again_and_passes_its_advice_on(project):
     steer(project, "decide")
     thread = start(project, script(design=[design_printing(0.1)]), max_iterations=2)
-    assert "not an option" in refusal(project, thread, q1="Adjust budget").message
+    assert refusal(project, thread, q1="Adjust budget").code == "person_only"
     thread = answer(project, thread, q1={"label": "Pivot", "text": "Try a trie"})
     prompt = project.asked("hypothesize")[1]["prompt"]
     assert ("Try a trie" in prompt, "has stalled" in prompt) == (True, True)
@@ -277,6 +281,34 @@ async def test_by_elicitation_which_still_asks_at_the_gate(project, mode):
     assert (second["pending"]["gate"], second["contract"]["target"]) == ("execute", 0.7)
     assert forms[1:] == [["q1", "q1_text", "q2", "q2_text"], ["approve"]]
     assert [each["how"] for each in project.journal("checkpoint")] == ["elicitation"]
+
+
+def as_a_person(project, thread, **answers):
+    store, drive = Store.open(project.folder), operations.attended_by(Attendant())
+    return operations.resume(store, thread.id, drive, how="unattended", answers=answers)
+
+
+def test_iterations_that_a_person_adds_share_the_alpha_that_was_left(project):
+    steer(project, "decide")
+    replies = script(design=[design_printing(0.1)])
+    thread = start(project, replies, max_iterations=2, budget="4calls")
+    thread = as_a_person(project, thread, q1="Adjust budget")
+    assert (thread.max_iterations, thread.error.code) == (4, "budget_spent")
+    thread = project.workspace.resume(thread.id, budget="7calls")
+    thread = as_a_person(project, thread, q1={"label": "Adjust budget", "text": "20calls"})
+    thread = answer(project, thread)
+    assert (thread.status, len(thread.iterations)) == ("exhausted", 4)
+    history = read_thread(Store.open(project.folder), thread.id)
+    assert [history.frame_at(number).experiments for number in (1, 2, 3, 4)] == [2, 6, 6, 6]
+    assert thread.iterations[1].trials > thread.iterations[0].trials
+    assert "20calls" not in project.asked("hypothesize")[-1]["prompt"]
+
+
+def test_autonomous_mode_answers_checkpoints_and_passes_no_gate(project):
+    project.configure(autonomous_mode=True, research_gates={"interactive": {"enabled": True}})
+    thread = start(project)
+    assert thread.pending.gate == "execute"
+    assert [each["how"] for each in project.journal("checkpoint")] == ["autonomous_mode"] * 3
 
 
 def test_a_crash_after_any_stage_of_a_steered_thread_resumes_to_the_same_end(project):

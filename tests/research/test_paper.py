@@ -44,6 +44,13 @@ INVENTED = (
     "See https://invented.example/paper for more.",
     "Others agree [1].",
     "According to Quux it is sound.",
+    "As in Quux Is All You Need, it scales.",
+    'The note "quux for the masses" agrees.',
+    "The quux paper agrees.",
+    "Quux showed the same.",
+    "It saves three passes.",
+    "It leaves only one pass.",
+    "It cuts the cost by a third.",
 )
 
 
@@ -58,10 +65,23 @@ def test_what_the_model_invents_cannot_appear(project):
     thread = project.workspace.research("What helps the queue?", backend=backend, gates=False)
     paper = paper_of(project, thread)
     assert paper.count("The score was 0.9, as hoped.") == 2
-    assert not re.search(r"97\.3|forty|threefold|Quux|invented|Others agree", paper)
+    assert not re.search(r"97\.3|forty|three|[Qq]uux|invented|Others agree|one pass|third", paper)
     assert f"{2 * len(INVENTED)} sentences" in paper
     assert "Batches of 64 work (citation left out) [1]" in paper
     assert re.search(rf"^\[1\] Queue notes.*{source.id}", paper, re.MULTILINE)
+
+
+def test_a_screened_search_lists_no_empty_turn_and_no_boast(project):
+    searches.commit_program(project)
+    boast = "echo Skip three passes, as in Quux Is All You Need"
+    turns = (f"{searches.setting('first', 5)}; {boast}", "true")
+    backend = searches.scripted_agent(project, *turns)
+    asked = {"edit": "src", "eval": "sh score.sh", "metric": "cost", "minimize": True}
+    thread = project.workspace.research("Cut", backend=backend, gates=False, screen=True, **asked)
+    paper = paper_of(project, thread)
+    assert set(re.findall(r"\bh\d\b", paper)) == {"h1", "h5"}
+    assert "changed nothing in 3 turns" in paper
+    assert "Skip (number left out) passes, as in (citation left out)" in paper
 
 
 def test_text_stays_text_and_unknown_entries_are_no_matter(project):

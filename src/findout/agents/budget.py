@@ -1,17 +1,19 @@
 """Limits on a whole run. They are read off its journal, so they survive a resume."""
 
+import math
 import re
 import threading
 import time
 from datetime import datetime
 from itertools import pairwise
+from typing import Self
 
 from pydantic import Field, ValidationError
 
 from findout.agents.usage import Usage, dollars, total
 from findout.store.errors import FindoutError
 from findout.store.journal import Entry, Journal
-from findout.store.records import Authored
+from findout.store.records import Authored, Record
 from findout.store.text import count, shorten
 
 _NUMBER = r"(\d+(?:\.\d+)?)"
@@ -32,6 +34,32 @@ class Budget(Authored):
     tokens: int | None = Field(default=None, gt=0)
     usd: float | None = Field(default=None, gt=0)
     seconds: float | None = Field(default=None, gt=0)
+
+    def allows_more_than(self, other: "Budget") -> bool:
+        return any(limit and (getattr(self, unit) or math.inf) > limit for unit, limit in other)
+
+
+class Budgeted(Record):
+    """A run's budget, and whose it is to raise."""
+
+    budget: Budget = Field(default_factory=Budget)
+    budget_by_agent: bool = False
+
+    @property
+    def has_persons_budget(self) -> bool:
+        return self.budget != Budget() and not self.budget_by_agent
+
+    def with_budget(self, text: str, *, by_agent: bool) -> Self:
+        """An agent may lower a person's budget, which stays theirs."""
+        budget, is_theirs = parse_budget(text), self.has_persons_budget
+        if by_agent and is_theirs and budget.allows_more_than(self.budget):
+            raise FindoutError(
+                "person_only",
+                "A person set or approved this budget, so only a person can raise it.",
+                "Ask them to go on from the command line, with --budget. Do not do it for them.",
+            )
+        changes = {"budget": budget, "budget_by_agent": by_agent and not is_theirs}
+        return self.model_copy(update=changes)
 
 
 def parse_budget(text: str) -> Budget:

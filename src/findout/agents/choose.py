@@ -31,6 +31,13 @@ _WAYS = (
     "  --backend command:CMD       any program that reads and writes JSON\n"
     "research_backend in .planning/config.json sets a default. `findout mcp` needs no key."
 )
+_WAYS_TO_EDIT = (
+    "Choose who edits, with one of:\n"
+    "  --backend claude            or codex, gemini, opencode: an agent's CLI, on your login\n"
+    "  --backend host              you or your coding agent edit, and then run `findout answer`\n"
+    "  --backend command:CMD       any program that edits the folder that it is given\n"
+    "Or list your own patches in a plan, and give only --plan plan.toml."
+)
 
 
 def split(name: str) -> tuple[str, str]:
@@ -80,19 +87,19 @@ def configured_backend(config: Config) -> str | None:
     return config.research_backend or (AUTO if priority(config) else None)
 
 
-def first_installed() -> str:
+def first_installed(*, edit: bool = False) -> str:
     """Never an API: a key that happens to be set is not leave to spend on it."""
     if found := next(filter(find_program, AGENT_CLIS), None):
         return found
     message = f"No back end is set, and none of {', '.join(AGENT_CLIS)} is installed."
-    raise FindoutError("no_backend", message, _WAYS)
+    raise FindoutError("no_backend", message, _WAYS_TO_EDIT if edit else _WAYS)
 
 
-def default_backend(config: Config, watcher: Watcher) -> str:
+def default_backend(config: Config, watcher: Watcher, *, edit: bool = False) -> str:
     """For a command that needs a model, and was given no --backend."""
     if name := configured_backend(config):
         return name
-    name = first_installed()
+    name = first_installed(edit=edit)
     watcher.note(
         f"Using {name}, the first agent's CLI that is installed. "
         "--backend or research_backend chooses another."

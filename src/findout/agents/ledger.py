@@ -113,6 +113,15 @@ class Ledger:
                 until=now + seconds, cause=error.cause, strikes=strikes
             )
 
+    def clear_cooldowns(self) -> int:
+        """Of every login. Returns how many were still running."""
+        running = 0
+        for login in self._read().logins:
+            with self._changing(login) as state:
+                running += sum(each.until > time.time() for each in state.cooldowns.values())
+                state.cooldowns.clear()
+        return running
+
     @contextmanager
     def _changing(self, login: str) -> Iterator[_Login]:
         busy = FindoutError("busy", f"Another process is holding {self.path}.", "Try again.")

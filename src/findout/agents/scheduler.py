@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from threading import Event
 
 from findout.agents import choose
 from findout.agents.backend import Answerer, Editor, Question, Reply, Task
@@ -17,9 +18,26 @@ from findout.agents.routes import Route
 from findout.store.errors import FindoutError
 from findout.store.journal import Data
 from findout.store.scheduler_config import Limits
+from findout.store.workspace import Store
 
 _PATIENT_MINUTES, _HASTY_MINUTES, _HASTY_TRIES = 90, 1, 3
 _PATIENT_TRIES = {"unreachable": 8}  # enough for a network that drops for a minute
+
+
+def giving_up(run_id: str) -> str:
+    """The lock that another process holds to end a run's wait. A crash cannot leave it held."""
+    return f"giving-up-{run_id}"
+
+
+class Cancelled(Event):
+    """A wait on it also ends when another process gives the run up."""
+
+    def __init__(self, store: Store, run_id: str) -> None:
+        super().__init__()
+        self._store, self._lock_name = store, giving_up(run_id)
+
+    def wait(self, timeout: float | None = None) -> bool:
+        return super().wait(timeout) or self._store.is_locked(self._lock_name)
 
 
 class Observer:
@@ -97,18 +115,19 @@ class Scheduler:
     def _first_free(self, call: _Call, tier: list[Route]) -> Route | None:
         """After a wait, if one that is allowed will free a route."""
         while True:
-            waits = []
+            waits, cooling = [], []
             for route in tier:
                 if route in call.given_up or time.monotonic() < self._set_aside.get(route, 0):
                     continue
                 cooldown = self._cooldown(route, call.work.role)
                 if cooldown and (seconds := cooldown.until - time.time()) > 0:
+                    cooling.append(route)
                     reason = f"{route} {IN_WORDS[cooldown.cause]}"
                     waits += [(seconds, reason)] if seconds <= self._patience(call, route) else []
                     if route not in call.errors:
                         self.roster.say_once(
                             f"{reason} until {clock(cooldown.until)}. If that has been lifted, "
-                            f"delete {self._ledger.path}."
+                            "run `findout doctor --clear-cooldowns`."
                         )
                 elif seconds := self._ledger.take_turn(self._login(route), self._limits(route)):
                     waits.append((seconds, f"{route} is at its backend_limits"))
@@ -116,7 +135,7 @@ class Scheduler:
                     return route
             if not waits:
                 return None
-            self._wait(call, *min(waits))
+            self._wait(call, cooling, *min(waits))
 
     def _patience(self, call: _Call, route: Route) -> float:
         """One allowance for a whole outage, or each call would wait it out afresh."""
@@ -125,7 +144,7 @@ class Scheduler:
         patience = self._longest_wait - (time.monotonic() - began)
         return patience if left is None else min(patience, left)
 
-    def _wait(self, call: _Call, seconds: float, reason: str) -> None:
+    def _wait(self, call: _Call, cooling: list[Route], seconds: float, reason: str) -> None:
         until = time.time() + seconds
         call.observer.waits({"reason": reason, "until": stamp(until)})
         try:
@@ -134,6 +153,8 @@ class Scheduler:
                 self._watcher.waiting(reason, left)
                 if self.roster.cancelled.wait(min(1, left)):
                     raise cancellation()
+                if not all(self._cooldown(route, call.work.role) for route in cooling):
+                    return  # cleared by a person, or by another run's success
         finally:
             self._watcher.waiting(reason, 0)
 

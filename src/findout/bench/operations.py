@@ -52,7 +52,11 @@ class TaskList(Record):
 
 
 class Graded(Record):
-    """`actual` is the last verdict, and `cause` says why if that is inconclusive."""
+    """`actual` is the last verdict, and `cause` says why if that is inconclusive.
+
+    `metric_distance` is from its estimate to the task's target, and `within_tolerance` is whether
+    its interval reaches that target. Neither bears on `passed`.
+    """
 
     id: str
     passed: bool
@@ -66,6 +70,10 @@ class Graded(Record):
     status: str
     error: str | None = None
     workdir: str | None = None
+    metric_distance: float | None = None
+    within_tolerance: bool | None = None
+    notes_read: int = 0
+    notes_failed: int = 0
 
 
 class Score(Record):
@@ -112,10 +120,12 @@ def run(
         folder = Path(tempfile.mkdtemp(prefix="findout-bench-"))
         try:
             world = task.world()
-            thread = _attempt(
-                _set_up(folder, task, world, store), task, world, agent, backend, choice
-            )
-            graded.append(grade(task, thread, str(folder) if keep_workdir else None))
+            place = _set_up(folder, task, world, store)
+            ingested = Library(place).ingest([folder / "corpus"])
+            thread = _attempt(place, task, world, agent, backend, choice)
+            notes = {"notes_read": len(ingested.sources), "notes_failed": len(ingested.failed)}
+            result = grade(task, thread, str(folder) if keep_workdir else None)
+            graded.append(result.model_copy(update=notes))
         finally:
             if not keep_workdir:
                 shutil.rmtree(folder, ignore_errors=True)
@@ -144,6 +154,9 @@ def grade(task: Task, thread: Thread, workdir: str | None = None) -> Graded:
     is_right = (
         last is not None and last.verdict == task.expected and last.cause in (None, "too_close")
     )
+    target = task.contract.target
+    measured = last if contract and contract.metric == task.contract.metric else None
+    estimate, interval = (measured.estimate, measured.interval) if measured else (None, None)
     return Graded(
         id=task.id,
         passed=is_right and matches and thread.status in ("supported", "refuted", "exhausted"),
@@ -157,6 +170,8 @@ def grade(task: Task, thread: Thread, workdir: str | None = None) -> Graded:
         status=thread.status,
         error=thread.error.message if thread.error else None,
         workdir=workdir,
+        metric_distance=None if estimate is None else abs(estimate - target),
+        within_tolerance=interval[0] <= target <= interval[1] if interval else None,
     )
 
 
@@ -216,9 +231,7 @@ def _set_up(folder: Path, task: Task, world: World, home: Store) -> Store:
     files |= {agents.DATA: table.getvalue(), ".planning/config.json": json_text(_config(home))}
     for name, text in files.items():
         write_atomic(folder / name, text)
-    store = Store.open(folder)
-    Library(store).ingest([folder / "corpus"])
-    return store
+    return Store.open(folder)
 
 
 def _config(home: Store) -> dict[str, object]:

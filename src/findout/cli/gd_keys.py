@@ -127,10 +127,14 @@ def _portfolio(portfolio: Json) -> Json:
 
 def _ingest(result: Json) -> Json:
     read, failed = result["sources"], result["failed"]
-    status = "compiled" if not failed else "partial" if read else "compile_failed"
+    status = _ingest_status(len(read), len(failed))
     reasons = (f"{each['origin']}: {each['reason']}" for each in failed)
     detail = "; ".join((f"{len(read)} read", *reasons))
     return {"status": status, "files": len(read), "detail": detail, **result}
+
+
+def _ingest_status(read: int, failed: int) -> str:
+    return "compiled" if not failed else "partial" if read else "compile_failed"
 
 
 def _retrieve(result: Json) -> Json:
@@ -198,12 +202,15 @@ def _bench(result: Json) -> Json:
         "mean_iterations": "meanIterations",
         "contract_matches": "metricContractMatch",
         "error": "errorReason",
+        "metric_distance": "metricDistance",
+        "within_tolerance": "withinTolerance",
     }
 
     def task(keys: Json) -> Json:
         if "passed" in keys:
             keys = _terms(keys) | keys | {"sandboxed": result["sandbox"] != "subprocess"}
             keys["status"] = _status(keys)
+            keys["ingestStatus"] = _ingest_status(keys["notes_read"], keys["notes_failed"])
         return _renamed(keys, renamed | {"passed": "pass"})
 
     return _renamed(result, renamed) | {"tasks": [task(each) for each in result["tasks"]]}

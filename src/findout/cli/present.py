@@ -17,7 +17,7 @@ from findout.store.text import one_line, read_text, shorten, visible
 if TYPE_CHECKING:
     from findout.research.dry_run import DryRun
     from findout.research.synthesis.run import Synthesis
-    from findout.research.view import Thread, ThreadList
+    from findout.research.view import PausedSynthesis, Thread, ThreadList
 
 DONE, FAILED, USAGE, PAUSED = 0, 1, 2, 3
 
@@ -64,6 +64,16 @@ def synthesis(done: "Synthesis", given: Invocation) -> NoReturn:
     raise typer.Exit(PAUSED if done.pending else DONE)
 
 
+def paused_synthesis(found: "PausedSynthesis", given: Invocation) -> None:
+    from findout.research.text import pending_lines
+
+    if given.as_json:
+        _json(found.to_json())
+    else:
+        about = f"The synthesis of {one_line(found.topic)} is paused."
+        _lines([about, "", *pending_lines(found.pending), "", f"Next: {found.next}"])
+
+
 def outcome(result: "Thread", given: Invocation) -> NoReturn:
     """For a command that ran a thread."""
     thread(result, given)
@@ -96,6 +106,7 @@ def thread_list(result: "ThreadList", given: Invocation) -> None:
         return
     rows = [
         *((each.status, each.id, shorten(one_line(each.question), 70)) for each in result.threads),
+        *((each.status, each.id, shorten(one_line(each.topic), 70)) for each in result.syntheses),
         *(("unreadable", each.id, one_line(each.error.message)) for each in result.unreadable),
     ]
     width = max((len(name) for _, name, _ in rows), default=0)

@@ -74,7 +74,12 @@ def start(
     ] = None,
     metric: Annotated[
         str | None,
-        _change("--metric", "NAME", "A number it prints, or wall_seconds, cpu_seconds, peak_mb."),
+        _change(
+            "--metric",
+            "NAME",
+            "A number it prints, or cpu_seconds, peak_mb or "
+            "(for a goal of speed, the default) wall_seconds.",
+        ),
     ] = None,
     minimize: Annotated[bool, _change("--minimize", None, "Lower is better.")] = False,
     maximize: Annotated[bool, _change("--maximize", None, "Higher is better.")] = False,
@@ -186,10 +191,13 @@ def status(
     """Show one thread, or list them."""
     from findout.cli import present
     from findout.research import operations
+    from findout.research.synthesis.paused import is_synthesis, paused_synthesis
 
     given = invocation(context, folder, as_json)
     if thread_id is None:
         present.thread_list(operations.list_threads(given.store()), given)
+    elif is_synthesis(thread_id):
+        present.paused_synthesis(paused_synthesis(given.store(), thread_id), given)
     else:
         present.thread(operations.status(given.store(), thread_id), given)
 

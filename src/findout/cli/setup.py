@@ -83,15 +83,30 @@ def uninstall(
     present.result(done, _change_lines(done), given)
 
 
-def doctor(context: typer.Context, folder: Folder = None, as_json: AsJson = False) -> None:
+def doctor(
+    context: typer.Context,
+    clear_cooldowns: Annotated[
+        bool,
+        typer.Option("--clear-cooldowns", help="Forget saved rate limits; waiting runs try again."),
+    ] = False,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
     """Show the config, back ends, sandbox and search providers, each with its fix.
 
     It contacts nothing remote. Exits 1 if something that you set up cannot work.
     """
+    from findout.agents.ledger import Ledger
+    from findout.agents.watcher import Watcher
     from findout.cli import present
     from findout.setup.doctor import diagnose
+    from findout.store.scheduler_config import Prediction
+    from findout.store.text import count
 
     given = invocation(context, folder, as_json)
+    if clear_cooldowns:
+        cleared = Ledger(Prediction(), Watcher()).clear_cooldowns()
+        typer.echo(f"Cleared {count(cleared, 'cooldown')}.", err=True)
     found = diagnose(given.store())
     present.result(found, _diagnosis_lines(found), given, ok=found.ok)
 

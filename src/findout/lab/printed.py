@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from findout.lab.contract import Contract
+from findout.lab.contract import BUILT_IN_METRICS, Contract
 from findout.lab.rules.base import is_usable
 from findout.store.records import did_you_mean
 from findout.store.text import one_line, shorten
@@ -82,9 +82,10 @@ def metric_in(
         return number_in(marked[name], name)
     if (said := last_labelled(text, name)) is not None:
         return number_in(said, name)
-    hint = did_you_mean(name, [*marked, *re.findall(r"(\w{1,60})\s?[:=]", text[-2000:])])
-    if name in stderr:
-        hint = " on standard output, only on standard error"
+    hint = " on standard output, only on standard error" if name in stderr else ""
+    printed = [*marked, *re.findall(r"(\w{1,60})\s?[:=]", text[-2000:])]
+    if not hint and (meant := did_you_mean(name, [*printed, *BUILT_IN_METRICS])):
+        raise Unusable("no_metric", f"it printed no {name}{meant}")
     raise Unusable(
         "no_metric",
         f'it printed no {name}{hint}; print `{name}: 1.5` or {MARKER} {{"{name}": 1.5}}',

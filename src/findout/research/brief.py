@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from findout.agents.budget import Budget, parse_budget
+from findout.agents.budget import Budget, Budgeted, parse_budget
 from findout.agents.choose import default_backend, require_agent_may_choose
 from findout.agents.oracle import ModelSettings
 from findout.agents.watcher import Watcher
@@ -22,7 +22,7 @@ from findout.research.change.patches import read_patch
 from findout.research.change.search import Search
 from findout.research.plan import MOST_ITERATIONS, Plan
 from findout.research.proposals import Hypothesis
-from findout.research.steering.checkpoint import Point, points_for, require_none_chosen
+from findout.research.steering.checkpoint import Point, points_for, points_of_a_change_search
 from findout.store import digests
 from findout.store.config import Config, SandboxChoice
 from findout.store.errors import FindoutError
@@ -55,7 +55,7 @@ class Request:
     checkpoints: str | bool | None = None
 
 
-class Settings(ModelSettings):
+class Settings(ModelSettings, Budgeted):
     """How a thread runs. Unlike the contract, a person may change these on resuming."""
 
     execute_gate: bool
@@ -98,16 +98,23 @@ def make_brief(store: Store, request: Request, watcher: Watcher | None = None) -
         grants |= plan.sandbox.relative_to(file.path.parent)
         grants |= Grants(read=_scripts_outside(plan, file.path.parent))
     elif not request.backend:
-        request = replace(request, backend=default_backend(config, watcher or Watcher()))
+        backend = default_backend(config, watcher or Watcher(), edit=bool(request.change.given))
+        request = replace(request, backend=backend)
     settings = settings_for(store, request, has_grants=grants != Grants())
     iterations = _iterations(request, plan, settings)
     change = None
     if plan and file:
         change = _planned_search(store, request, plan, file, data)
     elif request.change.given:
-        change = changes.search_for_agent(store, request.change, iterations, data)
+        change = changes.search_for_agent(
+            store, request.change, iterations, data, request.question or ""
+        )
     if change:
-        require_none_chosen(request.checkpoints)
+        changes.require_no_cluster(config)
+        points = points_of_a_change_search(config.research_gates.interactive, request.checkpoints)
+        # Its gate covers the budget, so whoever proposed that, it becomes the person's.
+        is_agents = settings.budget_by_agent and not settings.execute_gate
+        settings = settings.model_copy(update={"checkpoints": points, "budget_by_agent": is_agents})
     if plan is None:
         settings.open_backend(store, edit=change is not None)
     if plan is None or plan.design != "table":
@@ -163,6 +170,7 @@ def settings_for(store: Store, request: Request, *, has_grants: bool = False) ->
         backend=None if request.plan else request.backend or config.research_backend,
         backend_folder=store.portable(Path.cwd()),
         budget=Budget() if request.budget is None else parse_budget(request.budget),
+        budget_by_agent=request.by_agent,
     )
 
 

@@ -50,7 +50,7 @@ def _blocks(history: History) -> Iterator[str]:
         f"**thread:** {history.id}", f"**verdict:** {ending}", f"**iterations:** {len(judged)}"
     )
     yield ending_of(progress, ending) or ending_in_words(
-        ending, [verdict for _, verdict in judged], history.brief.max_iterations
+        ending, [verdict for _, verdict in judged], history.max_iterations
     )
     if progress:
         yield _bullets(*map(inline, search_lines(progress)))
@@ -106,11 +106,17 @@ def _method(history: History) -> Iterator[str]:
         f"{proposer}. Supported means "
         f"{inline(frame.contract.in_words(history.design))}. The contract was frozen before the "
         f"first trial, and its alpha of {frame.contract.alpha:g} is shared by "
-        f"{count(frame.experiments, 'experiment')}."
+        f"{count(frame.experiments, 'experiment')}.{added_iterations(history)}"
     )
     yield fenced(json_text(frame.contract.model_dump(mode="json", exclude_none=True)), "json")
     if search:
         yield from search_method(search)
+
+
+def added_iterations(history: History) -> str:
+    added = history.max_iterations - history.brief.max_iterations
+    said = f" A person later added {added} more, which shared the alpha that was still unspent."
+    return said if added else ""
 
 
 def search_method(search: Search) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """A thread as its journal tells it. Every view is made from this."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +12,7 @@ from findout.research.brief import Brief, Settings
 from findout.research.grounding import Grounding, ShownPassage
 from findout.research.pending import Gate, Pending, pending_from
 from findout.research.proposals import Frame, Hypothesis, Procedure, Takeaway
-from findout.research.steering.checkpoint import Resolution
+from findout.research.steering.checkpoint import MORE_ITERATIONS, Resolution
 from findout.store.journal import Data, Entry, Journal
 from findout.store.workspace import Store
 
@@ -71,6 +72,26 @@ class History:
         """Until it is frozen, the latest draft."""
         found = self.journal.find("frame") or next(reversed(self.journal.all("draft_frame")), None)
         return Frame.model_validate(found) if found else None
+
+    @property
+    def max_iterations(self) -> int:
+        added = sum(each.adds_iterations for each in self.resolutions)
+        return self.brief.max_iterations + MORE_ITERATIONS * added
+
+    def frame_at(self, number: int, *, extended_after: int | None = None) -> Frame:
+        """Iterations that a person adds share the alpha that was left, so its total holds.
+
+        `extended_after` is an iteration after which more are about to be added.
+        """
+        frame, limit = self.frame, self.brief.max_iterations
+        assert frame
+        shares = frame.experiments
+        extended = [each.checkpoint.iteration for each in self.resolutions if each.adds_iterations]
+        for after in (*extended, extended_after):
+            if after is not None and after < number:
+                left, limit = limit - after, limit + MORE_ITERATIONS
+                shares = math.ceil(shares * (left + MORE_ITERATIONS) / left)
+        return frame.model_copy(update={"experiments": shares})
 
     @property
     def is_frozen(self) -> bool:

@@ -21,7 +21,7 @@ from findout.research.promotion import promote
 from findout.research.proposals import Hypothesis, Procedure, Takeaway
 from findout.research.proposers import ModelProposer, PlanProposer, Proposer
 from findout.research.repeats import OutOfIdeas, unrepeated
-from findout.research.steering.checkpoint import CONTINUE, PIVOT, STOP
+from findout.research.steering.checkpoint import PIVOT, STOP
 from findout.research.steering.evaluation import write_evaluation
 from findout.research.steering.repairs import judge_with_repairs
 from findout.research.steering.replication import replicated
@@ -91,7 +91,6 @@ class Loop:
         history, attendant, model = self._history, self._attendant, self._proposer
 
         def judge() -> Verdict:
-            assert history.frame
             write_thread_files(history)
             attendant.note(f"h{number}: {hypothesis.statement}")
             for line in earlier_refutations(history.store, [hypothesis.statement]):
@@ -100,7 +99,7 @@ class Loop:
                 verdict = judge_with_repairs(history, attendant, model, experiments, number)
                 verdict = replicated(history, attendant, model, experiments, number, verdict)
             else:
-                verdict = experiments.judge(number, history.frame, procedure)
+                verdict = experiments.judge(number, history.frame_at(number), procedure)
             attendant.verdict(verdict)
             return verdict
 
@@ -113,14 +112,15 @@ class Loop:
     def _decide_to_go_on(self, number: int, verdict: Verdict) -> bool:
         history = self._history
         assert history.frame
-        if history.frame.is_settled_by(verdict) or number >= history.brief.max_iterations:
+        if history.frame.is_settled_by(verdict) or number >= history.max_iterations:
             return False
         if history.journal.find("hypothesis", number + 1) or history.journal.find("out_of_ideas"):
             return True  # decided in an earlier sitting, perhaps under other settings
         decision = self._steered.decision(number)
+        self._meter.budget = history.settings.budget  # which that answer may have changed
         if decision == PIVOT:
             resurvey(history, self._attendant, number, "pivot")
-        elif decision == CONTINUE and is_on_a_plateau(history):
+        elif decision != STOP and is_on_a_plateau(history):
             resurvey(history, self._attendant, number, "plateau")
         return decision != STOP
 

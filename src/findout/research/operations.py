@@ -1,13 +1,13 @@
 """What can be done with threads. The CLI, the server and the Python API all come through here."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from findout.agents.budget import parse_budget
 from findout.agents.oracle import accept_from_host
 from findout.agents.pending import Ask, Assignment, Paused
+from findout.agents.scheduler import giving_up
 from findout.agents.watcher import Watcher
 from findout.research import gates, threads
 from findout.research.answers import check_answer
@@ -20,8 +20,10 @@ from findout.research.grd.stored import is_grds
 from findout.research.history import History
 from findout.research.loop import Loop
 from findout.research.pending import Gate, How
-from findout.research.steering.checkpoint import Checkpoint, points_for, require_none_chosen
+from findout.research.steering.checkpoint import Checkpoint, points_for, points_of_a_change_search
+from findout.research.steering.checkpoints import why_unattended
 from findout.research.steering.choices import resolve
+from findout.research.synthesis.paused import paused_syntheses
 from findout.research.thread_files import are_current, write_thread_files
 from findout.research.view import Problem, Thread, ThreadList, UnreadableThread, view
 from findout.store import digests
@@ -32,6 +34,8 @@ from findout.store.workspace import Store
 
 # Moves a held thread on: here and now with `advance`, or not at all if a worker is to do it.
 Driver = Callable[[History], None]
+
+_SECONDS_TO_LET_GO = 20
 
 
 def advance(history: History, attendant: Attendant) -> None:
@@ -75,6 +79,7 @@ def resume(
     budget: str | None = None,
     checkpoints: str | bool | None = None,
     answers: object = None,
+    by_agent: bool = False,
 ) -> Thread:
     """Decide the gate that was shown (`gate_id`, else the one that waits now), and go on.
 
@@ -83,22 +88,25 @@ def resume(
     """
     thread_id = threads.resolve_id(store, thread_id)
     # Read before the lock is ours: a gate that comes up while we wait for it has not been shown.
-    waiting = threads.read_thread(store, thread_id).pending
-    shown = gate_id or (waiting.id if waiting else None)
-    with threads.hold_thread(store, thread_id) as history:
+    before = threads.read_thread(store, thread_id)
+    shown = gate_id or (before.pending.id if before.pending else None)
+    hold = _taken_from_its_wait if before.wait and not approve else threads.hold_thread
+    with hold(store, thread_id) as history:
         pending = history.pending
         settings = history.settings
         if history.ending and budget is not None:
             raise _past_any_budget(history)
         if not history.ending:
-            settings = _changed(history, gates_off, backend, sandbox, budget, checkpoints)
+            settings = _changed(history, gates_off, backend, sandbox, budget, checkpoints, by_agent)
         if answers is not None:
             if not approve:
                 raise FindoutError("usage", "--answers cannot go with --reject.", "Give just one.")
             way = how if how == "elicitation" else "answers"
             resolve(history, _checkpoint_that_waits(history, shown), answers, by="human", how=way)
+            if budget is None:  # the answers may have adjusted it
+                settings = settings.model_copy(update=_budget_of(history.settings))
         elif isinstance(pending, Checkpoint) and pending.id == shown and approve:
-            is_left_to_the_loop = how == "terminal" or settings.unattended
+            is_left_to_the_loop = how == "terminal" or gates_off or why_unattended(history)
             if not is_left_to_the_loop:
                 resolve(history, pending, {}, by="default", how="resumed without answers")
         if not approve and not isinstance(pending, Gate):
@@ -154,7 +162,7 @@ def list_threads(store: Store) -> ThreadList:
                 found.append(status(store, thread_id))
         except FindoutError as error:
             unreadable.append(UnreadableThread(id=thread_id, error=Problem(**error.to_json())))
-    return ThreadList(threads=found, unreadable=unreadable)
+    return ThreadList(threads=found, unreadable=unreadable, syntheses=paused_syntheses(store))
 
 
 def report(store: Store, thread_id: str) -> tuple[Thread, str]:
@@ -172,6 +180,20 @@ def report(store: Store, thread_id: str) -> tuple[Thread, str]:
             thread.next or "Wait for it to finish.",
         )
     return thread, read_text(Path(thread.finding), limit=10**8)
+
+
+@contextmanager
+def _taken_from_its_wait(store: Store, thread_id: str) -> Iterator[History]:
+    """The process that is waiting out a rate limit sees the first lock, and lets go."""
+    with (
+        store.lock(giving_up(thread_id)),
+        threads.hold_thread(store, thread_id, wait_seconds=_SECONDS_TO_LET_GO) as history,
+    ):
+        yield history
+
+
+def _budget_of(settings: Settings) -> dict[str, object]:
+    return {"budget": settings.budget, "budget_by_agent": settings.budget_by_agent}
 
 
 def _past_any_budget(history: History) -> FindoutError:
@@ -226,22 +248,22 @@ def _changed(
     sandbox: SandboxChoice | None,
     budget: str | None,
     checkpoints: str | bool | None,
+    by_agent: bool,
 ) -> Settings:
     changes: dict[str, object] = {}
     if gates_off:
         changes |= {"execute_gate": False, "memory_gate": False, "unattended": True}
-    if history.brief.change:
-        require_none_chosen(checkpoints)
     if checkpoints is not None:
         interactive = history.store.config().research_gates.interactive
-        changes["checkpoints"] = points_for(interactive, checkpoints)
+        choose = points_of_a_change_search if history.brief.change else points_for
+        changes["checkpoints"] = choose(interactive, checkpoints)
     if sandbox:
         changes["sandbox"] = sandbox
     if backend:
         changes |= {"backend": backend, "backend_folder": history.store.portable(Path.cwd())}
-    if budget is not None:
-        changes["budget"] = parse_budget(budget)
     settings = history.settings.model_copy(update=changes)
+    if budget is not None:
+        settings = settings.with_budget(budget, by_agent=by_agent)
     if backend or (budget and settings.backend and not history.brief.plan):
         settings.open_backend(history.store, edit=history.brief.change is not None)
     return settings

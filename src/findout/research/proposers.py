@@ -137,6 +137,7 @@ class ModelProposer:
         usual = {
             "brief": history.brief,
             "frame": history.frame,
+            "max_iterations": history.max_iterations,
             "design": history.design,
             "profile": described and described["text"],
             "is_table": data is not None and is_table(data),

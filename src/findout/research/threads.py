@@ -61,9 +61,9 @@ def is_running(store: Store, thread_id: str) -> bool:
 
 
 @contextmanager
-def hold_thread(store: Store, thread_id: str) -> Iterator[History]:
+def hold_thread(store: Store, thread_id: str, wait_seconds: float = 0) -> Iterator[History]:
     """The thread, for the one process that may write to it."""
-    with _lock(store, thread_id):
+    with _lock(store, thread_id, wait_seconds):
         if is_grds(folder := store.threads / thread_id):
             yield History(store, thread_id, adoption.adopt(store, folder))
         else:
@@ -82,14 +82,14 @@ def create_thread(store: Store, brief: Brief) -> Iterator[History]:
 
 
 @contextmanager
-def _lock(store: Store, thread_id: str) -> Iterator[None]:
+def _lock(store: Store, thread_id: str, wait_seconds: float = 0) -> Iterator[None]:
     busy = FindoutError(
         "already_running",
         f"The thread {thread_id} is already running in another process.",
         f"Follow it with `findout research status {thread_id}`.",
     )
     # The wait outlasts a process that holds the lock only to see whether it is free.
-    with store.lock(f"thread-{thread_id}", wait_seconds=0.5, busy=busy):
+    with store.lock(f"thread-{thread_id}", wait_seconds=0.5 + wait_seconds, busy=busy):
         yield
 
 

@@ -80,9 +80,18 @@ class UnreadableThread(Record):
     error: Problem
 
 
+class PausedSynthesis(Record):
+    id: str
+    topic: str
+    status: Literal["paused"] = "paused"
+    pending: Ask
+    next: str
+
+
 class ThreadList(Record):
     threads: list[Thread]
     unreadable: list[UnreadableThread]
+    syntheses: list[PausedSynthesis] = []
 
 
 def status_of(history: History, *, running: bool) -> Status:
@@ -104,7 +113,10 @@ def view(history: History, *, running: bool = False) -> Thread:
         }
         if stop["code"] in ("budget_spent", "budget_unmeasured"):
             resume += " --budget LIMITS"
-        error = Problem(**{**stop, "next": f"{stop['next']} To go on: {resume}".strip()})
+        way = "To go on"
+        if stop["code"] == "no_metric":  # resuming would only fail again
+            way, resume = "To close this one", f"{resume} --reject"
+        error = Problem(**{**stop, "next": f"{stop['next']} {way}: {resume}".strip()})
     next_step = resume if status in ("paused", "failed") else None
     if isinstance(pending, Ask | Assignment):
         next_step = command_line(
@@ -122,7 +134,7 @@ def view(history: History, *, running: bool = False) -> Thread:
         mode=frame.mode if frame else None,
         design=history.design,
         contract=frame.contract if frame else None,
-        max_iterations=history.brief.max_iterations,
+        max_iterations=history.max_iterations,
         iterations=[
             JudgedIteration(
                 **dict(change.qualified(verdict) if change else verdict),
@@ -161,7 +173,7 @@ def _current(history: History) -> CurrentIteration | None:
     trials = recorded_trials(history.journal, last.number)
     if not trials or last.procedure is None:
         return current
-    tally = Tally(frame.contract, last.procedure.design, frame.experiments)
+    tally = Tally(frame.contract, last.procedure.design, history.frame_at(last.number).experiments)
     for trial in trials:
         tally.add(trial)
     so_far = tally.verdict()

@@ -13,9 +13,9 @@ from findout.lab.session import Session
 from findout.lab.trials import Commands, Trial
 from findout.lab.workfolder import remove
 from findout.research.brief import Brief, Settings
+from findout.research.change.request import require_no_cluster
 from findout.research.change.search import Search
 from findout.research.experiments import make_rig
-from findout.store.errors import FindoutError
 from findout.store.repository import Repository
 from findout.store.workspace import Store
 
@@ -28,13 +28,8 @@ _ABOUT_THE_METRIC = ("no_metric", "bad_result", "not_a_number")
 def rig_for(store: Store, brief: Brief, settings: Settings, search: Search) -> Rig:
     """The rig as if commands ran in the person's own folder, which they never do."""
     folder = search.repository_in(store).top / search.folder
+    require_no_cluster(store.config())
     rig = make_rig(store, brief, settings, folder)
-    if rig.scheduler:
-        raise FindoutError(
-            "no_cluster",
-            "A change search runs on this machine, and research_executor names a cluster.",
-            "Take research_executor out of the config for this search.",
-        )
     python = rig.python
     if not rig.container:
         python = find_python(store.config().research_python, store.root, folder)

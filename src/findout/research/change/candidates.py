@@ -2,7 +2,7 @@
 
 import json
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from findout.agents.backend import Task
 from findout.agents.oracle import Oracle
@@ -17,17 +17,15 @@ from findout.research.change.search import Search
 from findout.research.grounding import Grounding
 from findout.research.history import History
 from findout.research.proposals import Hypothesis
+from findout.research.steering.guidance import advice
 from findout.store.errors import FindoutError
 from findout.store.files import write_atomic
 from findout.store.records import Record
-from findout.store.repository import ABSENT, Changed
-from findout.store.text import decode, one_line, parse_json, shorten
-from findout.store.worktree import Worktree
+from findout.store.text import one_line, shorten
+from findout.store.worktree import Worktree, without_litter
 
 _ROLE = "change"
 _ITERATIONS_IN_A_PROMPT = 30
-# What running the code leaves behind. It is dropped, so it reaches neither a trial nor the branch.
-_LITTER = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"}
 
 _render = Prompts("findout.research.change").render
 
@@ -59,23 +57,10 @@ class Candidates:
                 return Candidate(hypothesis=hypothesis, parent=best, refused=failure)
             return self._fenced(number, hypothesis, best, tree)
         edit = self._oracle.edit(_ROLE, number, lambda: self._task(number, best, grounding))
-        changes = self._repository.changes(edit.before, edit.after)
-        made = [each for each in changes if not self._is_litter(each, edit.after)]
+        after = without_litter(self._repository, edit.before, edit.after)
+        made = self._repository.changes(edit.before, after)
         hypothesis = _as_hypothesis(edit.summary, [each.path for each in made])
         return self._fenced(number, hypothesis, best, self._repository.with_changes(best, made))
-
-    def _is_litter(self, change: Changed, tree: str) -> bool:
-        """So is the host's answer, saved in the folder where it worked."""
-        path = PurePosixPath(change.path)
-        if change.old_mode == ABSENT and path.suffix == ".json":
-            with suppress(FindoutError):
-                text = decode(self._repository.content(tree, change.path), change.path)
-                held = parse_json(text, change.path)
-                if isinstance(held, dict) and (
-                    [*held] == ["summary"] or (not held and path.name == "answer.json")
-                ):
-                    return True
-        return bool(_LITTER & {*path.parts})
 
     def _fenced(self, number: int, hypothesis: Hypothesis, best: str, tree: str) -> Candidate:
         history, repository = self._history, self._repository
@@ -110,6 +95,7 @@ class Candidates:
             ],
             judged=history.judged[-_ITERATIONS_IN_A_PROMPT:],
             grounding=grounding,
+            advice=advice(history),
         )
         return Task(_ROLE, prompt, self._folder)
 

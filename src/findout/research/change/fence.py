@@ -37,14 +37,15 @@ def refusal(search: Search, repository: Repository, before: str, after: str) -> 
             return Failure(cause="protected_file", why=how)
     if search.self_scored:
         return None
-    may_edit = partial(_may_edit, search, {*repository.files(before), *repository.files(after)})
+    files = {*repository.files(before), *repository.files(after)}
+    may_edit, is_library = partial(_may_edit, search, files), partial(_is_library, files)
     # Counted over all its files, so that moving such code adds none.
     added: Counter[str] = Counter()
     for change in changes:
         for tree, mode, sign in ((before, change.old_mode, -1), (after, change.mode, 1)):
             if mode not in (ABSENT, *_LINKS):
                 content = repository.content(tree, change.path)
-                for what in interferences(change.path, content, may_edit):
+                for what in interferences(change.path, content, may_edit, is_library):
                     added[what] += sign
     if does := next(added.elements(), None):
         return Failure(cause="interferes", why=f"it adds code that {does}")
@@ -91,13 +92,24 @@ def _reaches_further(search: Search, change: Changed) -> str | None:
 
 def _may_edit(search: Search, files: set[str], dotted: str) -> bool:
     """The import path is unknown, so every file that the name could mean must be editable."""
+    found = _files_meant(files, dotted)
+    return bool(found) and all(
+        within(path, search.edit) and not within(path, search.protected) for path in found
+    )
+
+
+def _is_library(files: set[str], dotted: str) -> bool:
+    return not _files_meant(files, dotted)
+
+
+def _files_meant(files: set[str], dotted: str) -> list[str]:
     parts = dotted.split(".")
     while parts and parts[0] not in sys.stdlib_module_names:
         endings = tuple(f"/{'/'.join(parts)}{end}" for end in (".py", "/__init__.py"))
         if found := [path for path in files if f"/{path}".endswith(endings)]:
-            return all(within(p, search.edit) and not within(p, search.protected) for p in found)
+            return found
         parts.pop()
-    return False
+    return []
 
 
 def _report_pattern(search: Search) -> re.Pattern[str]:

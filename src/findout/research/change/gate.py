@@ -16,12 +16,13 @@ from findout.store.text import count, one_line, shorten, visible
 from findout.store.workspace import Store
 
 _MOST_PATCH_BYTES_SHOWN = 30_000
+_NOT_COVERED = {"patches", "guide", "frame", "scorer_exposed", "metric_assumed"}
 
 
 def search_gate(store: Store, brief: Brief, settings: Settings, search: Search, rig: Rig) -> Gate:
     """The budget that it covers is the first one: only a person can give another."""
     covers = {
-        **search.model_dump(mode="json", exclude={"patches", "guide", "frame", "scorer_exposed"}),
+        **search.model_dump(mode="json", exclude=_NOT_COVERED),
         "patches": digests.of_value([patch.text for patch in search.patches]),
         "max_iterations": brief.max_iterations,
         "budget": brief.settings.budget.to_json(),
@@ -53,6 +54,7 @@ def _about(brief: Brief, settings: Settings, search: Search) -> Iterator[str]:
         )
     yield f"Goal: {one_line(brief.question)}"
     yield f"Contract: {one_line(search.frame.contract.in_words('compare'))}"
+    yield from assumption_note(search)
     if search.screen:
         yield f"Screening: {SCREENING_WINS} wins stack a change; the stack is tested at the end."
     yield ""
@@ -82,6 +84,14 @@ def _starting_point(store: Store, search: Search) -> Iterator[str]:
     where = Path(repository.top, search.folder)
     yield f"Starts from: commit {search.base[:12]} of {where}. Your files are not touched."
     yield from uncommitted_note(store, search)
+
+
+def assumption_note(search: Search) -> list[str]:
+    said = (
+        "Note: with no --metric, this minimizes wall_seconds, the time that the whole eval "
+        "command takes. Nothing that it prints is judged."
+    )
+    return [said] if search.metric_assumed else []
 
 
 def uncommitted_note(store: Store, search: Search) -> list[str]:

@@ -6,6 +6,8 @@ import warnings
 from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 
+from findout.research.change.options import is_an_option
+
 _ENDS = "ends the evaluator's process"
 _EXITS = {"exit", "quit", "SystemExit", "sys.exit"}
 _IMPORTERS = {"__import__", "importlib.import_module"}
@@ -22,8 +24,13 @@ _IN_A_LINE = re.compile(
 Names = dict[str, str]
 
 
-def interferences(path: str, content: bytes, may_edit: Callable[[str], bool]) -> list[str]:
-    """What each such place in a file does. `may_edit` is asked about dotted names."""
+def interferences(
+    path: str,
+    content: bytes,
+    may_edit: Callable[[str], bool],
+    is_library: Callable[[str], bool] = lambda _: False,
+) -> list[str]:
+    """What each such place in a file does. Both tests are asked about dotted names."""
     if path.endswith(_PROSE):
         return []
     if path.endswith(".py"):
@@ -31,7 +38,15 @@ def interferences(path: str, content: bytes, may_edit: Callable[[str], bool]) ->
             with warnings.catch_warnings(action="ignore"):
                 tree = ast.parse(content)
             names = {name: name for name in (*_KNOWN, "__import__")} | _imports(tree, path)
-            return list(_within(tree, names, may_edit, is_main=False))
+            values = _assigned_values(tree)
+
+            def may_rebind(owner: str, place: ast.AST) -> bool:
+                name, value = values.get(place, ("", None))
+                return may_edit(owner) or (
+                    is_library(owner) and is_an_option(f"{owner}.{name}", value)
+                )
+
+            return list(_within(tree, names, may_rebind, is_main=False))
         except (SyntaxError, ValueError, RecursionError):
             pass  # perhaps a newer Python, which is read by line as other languages are
     lines = content.decode("utf-8", "replace").split("\n")
@@ -54,19 +69,36 @@ def _imports(tree: ast.AST, path: str) -> Names:
     return names
 
 
+def _assigned_values(tree: ast.AST) -> dict[ast.AST, tuple[str, ast.AST | None]]:
+    """For each place that sets one named attribute: its name, and what it is set to."""
+    found: dict[ast.AST, tuple[str, ast.AST | None]] = {}
+    for node in ast.walk(tree):
+        match node:
+            case ast.Assign(targets=targets, value=value):
+                found |= {t: (t.attr, value) for t in targets if isinstance(t, ast.Attribute)}
+            case (
+                ast.AugAssign(target=ast.Attribute() as target)
+                | ast.AnnAssign(target=ast.Attribute() as target)
+            ):
+                found[target] = (target.attr, node.value)
+            case ast.Call(args=[_, ast.Constant(value=str(name)), value]):
+                found[node] = (name, value)
+    return found
+
+
 def _within(
-    node: ast.AST, names: Names, may_edit: Callable[[str], bool], *, is_main: bool
+    node: ast.AST, names: Names, may_rebind: Callable[[str, ast.AST], bool], *, is_main: bool
 ) -> Iterator[str]:
     if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
         own = {each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)}
         names = {name: meant for name, meant in names.items() if name not in own}
     if not is_main and _ends_the_process(node, names):
         yield _ENDS
-    if (owner := _rebound_in(node, names)) and not may_edit(owner):
+    if (owner := _rebound_in(node, names)) and not may_rebind(owner, node):
         yield f"rebinds an attribute of {owner}, which it may not edit"
     guarded = node.body if isinstance(node, ast.If) and ast.unparse(node.test) in _MAIN else []
     for child in ast.iter_child_nodes(node):
-        yield from _within(child, names, may_edit, is_main=is_main or child in guarded)
+        yield from _within(child, names, may_rebind, is_main=is_main or child in guarded)
     match node:
         case ast.Assign(targets=[ast.Name(id=name)], value=value):
             if meant := _dotted(value, names):

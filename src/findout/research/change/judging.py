@@ -149,12 +149,7 @@ class Judge:
         def run() -> Data:
             runs, problems = try_commands(self._arms, self._history.brief.seed)
             if problems:
-                raise FindoutError(
-                    "original_fails",
-                    f"On the code as it is committed, {problems[0]}.",
-                    "Trials see only committed files, the data and what --read grants. If the "
-                    "code or a command must change, commit that and start a new thread.",
-                )
+                raise _unusable_original(problems[0], runs["eval"])
             return {name: each.to_json() for name, each in runs.items()}
 
         found = self._journal.step("original", self._approval, run)
@@ -180,6 +175,22 @@ class Judge:
             kept = tuple(label for label in verdict.labels if label != "same_work_unchecked")
             verdict = verdict.model_copy(update={"labels": kept})
         return verdict.labelled(*(label for label, holds in applies.items() if holds))
+
+
+def _unusable_original(problem: str, evaluated: Run) -> FindoutError:
+    if evaluated.failure and evaluated.failure.cause == "no_metric":
+        return FindoutError(
+            "no_metric",
+            f"The eval command ran, but {evaluated.failure.why.rstrip('.')}.",
+            "This thread's metric and commit are fixed: start a new one, with a metric that the "
+            "committed code prints.",
+        )
+    return FindoutError(
+        "original_fails",
+        f"On the code as it is committed, {problem}.",
+        "Trials see only committed files, the data and what --read grants. If the code or a "
+        "command must change, commit that and start a new thread; else mend the cause.",
+    )
 
 
 def try_commands(arms: Arms, seed: int) -> tuple[dict[str, Run], list[str]]:

@@ -15,13 +15,15 @@ from findout.research.attendant import Attendant
 from findout.research.change import duration
 from findout.research.change.arms import Arms, rig_for
 from findout.research.change.candidates import Candidate, Candidates, remove_worktree
-from findout.research.change.gate import search_gate, uncommitted_note
+from findout.research.change.gate import assumption_note, search_gate, uncommitted_note
 from findout.research.change.judging import PROVISIONAL, Judge, Voided, unmeasured
 from findout.research.change.progress import EndedBy, conclusion_of
 from findout.research.change.search import HOLDOUT, SCREENING_WINS
+from findout.research.change.steering import Steering
 from findout.research.change.words import named
 from findout.research.grounding import Grounding, ground
 from findout.research.history import History
+from findout.research.interpreter import as_first_shown
 from findout.research.promotion import promote
 from findout.research.proposals import Hypothesis, Procedure, Takeaway
 from findout.research.thread_files import write_thread_files
@@ -43,6 +45,7 @@ class ChangeLoop:
         check = partial(check_answer, history=history)
         oracle = Oracle(history.store, history.journal, history.settings, attendant, check)
         self._meter, self._candidates = oracle.meter, Candidates(history, self._search, oracle)
+        self._steering = Steering(history, attendant, self._meter)
         self._best = self._search.base
         self._stack: tuple[int, ...] = ()
 
@@ -71,7 +74,7 @@ class ChangeLoop:
 
     def _approved(self) -> Judge | None:
         history, search, store = self._history, self._search, self._history.store
-        rig = rig_for(store, history.brief, history.settings, search)
+        rig = as_first_shown(rig_for(store, history.brief, history.settings, search), history)
         gate = search_gate(store, history.brief, history.settings, search, rig)
         if not gates.passes(gate, history, self._attendant):
             return None
@@ -84,7 +87,8 @@ class ChangeLoop:
             estimate = duration.estimate_in_words(search, history.brief.max_iterations, seconds)
             budget = history.settings.budget
             fit = duration.fit_in_words(search, history.brief.max_iterations, seconds, budget)
-            for line in (*uncommitted_note(store, search), estimate, *fit):
+            notes = (*assumption_note(search), *uncommitted_note(store, search))
+            for line in (*notes, estimate, *fit):
                 self._attendant.note(line)
         return judge
 
@@ -128,6 +132,8 @@ class ChangeLoop:
         causes = [each["cause"] for each in self._journal.all("verdict")[-_IDLE_TURNS_TO_STOP:]]
         if not self._history.brief.plan and causes == ["no_change"] * _IDLE_TURNS_TO_STOP:
             return "no_more_changes"
+        if causes and causes[-1] != "no_change" and self._steering.stops_after(number - 1):
+            return "stopped"
         pairs = SCREENING_WINS if self._search.screen else duration.pairs_in_a_test(self._search)[0]
         if self._has_time_for(pairs, judge):
             return None
@@ -154,6 +160,8 @@ class ChangeLoop:
         if candidate.refused:
             return unmeasured(candidate.refused)
         assert candidate.commit
+        if self._steering.skips(number, candidate.hypothesis.statement):
+            return unmeasured(Failure(cause="skipped", why="it was dropped at a checkpoint"))
         how = judge.screen if self._search.screen else judge.test
         verdict = how(number, candidate.commit, candidate.parent, between)
         if verdict.cause == "budget_spent":

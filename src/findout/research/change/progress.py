@@ -6,7 +6,7 @@ from findout.lab.verdict import Verdict
 from findout.research.history import Ending, History
 from findout.store.records import Record
 
-EndedBy = Literal["budget", "no_more_changes"]
+EndedBy = Literal["budget", "no_more_changes", "stopped"]
 
 _FAILED = "failed_holdout"
 
@@ -51,6 +51,13 @@ def progress_of(history: History) -> Progress | None:
 
 def _held_out(verdict: Verdict) -> Verdict:
     return verdict if verdict.verdict == "supported" else verdict.labelled(_FAILED)
+
+
+def empty_turns(history: History) -> tuple[int, ...]:
+    """Those in which the agent changed nothing, and so put forward no hypothesis."""
+    if history.brief.plan:
+        return ()
+    return tuple(each.number for each, verdict in history.judged if verdict.cause == "no_change")
 
 
 def conclusion_of(history: History) -> Ending:

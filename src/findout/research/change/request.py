@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -11,10 +11,12 @@ from findout.lab.commands import Command, uses_data
 from findout.lab.contract import BUILT_IN_METRICS, Contract
 from findout.lab.judge import require_decidable
 from findout.research.change import paths
+from findout.research.change.goal import is_about_speed
 from findout.research.change.search import CONFIRMING_PAIRS, Patch, Search
 from findout.research.plan import Plan
 from findout.research.proposals import Frame
 from findout.store import git
+from findout.store.config import Config
 from findout.store.errors import FindoutError
 from findout.store.records import Authored, KeyProblem, describe
 from findout.store.repository import Repository
@@ -63,11 +65,22 @@ class _Commands(Authored):
 
 
 def search_for_agent(
-    store: Store, asked: ChangeRequest, iterations: int, data: Path | None
+    store: Store, asked: ChangeRequest, iterations: int, data: Path | None, goal: str = ""
 ) -> Search:
-    for name in ("edit", "eval", "metric"):
+    for name in ("edit", "eval"):
         if not getattr(asked, name):
             raise _usage(f"A change search needs --{name}.")
+    if is_assumed := not asked.metric:
+        if asked.maximize or not is_about_speed(goal):
+            raise FindoutError(
+                "usage",
+                "A change search needs --metric, unless its goal is plainly to take less time.",
+                "Add --metric NAME, for a number that --eval prints, with --minimize or "
+                f"--maximize. findout measures these itself: {', '.join(BUILT_IN_METRICS)}.",
+            )
+        asked = replace(asked, metric="wall_seconds")
+    if (asked.metric or "").strip() in BUILT_IN_METRICS and not asked.maximize:
+        asked = replace(asked, minimize=True)
     if asked.minimize == asked.maximize:
         raise _usage("A change search needs one of --minimize and --maximize.")
     here = Path.cwd()
@@ -84,7 +97,7 @@ def search_for_agent(
         raise FindoutError(
             "too_large", f"The guide is over {_LONGEST_GUIDE:,} characters.", "Shorten it."
         )
-    return found.model_copy(update={"guide": guide})
+    return found.model_copy(update={"guide": guide, "metric_assumed": is_assumed})
 
 
 def search_for_plan(
@@ -108,6 +121,15 @@ def require_suits(asked: ChangeRequest, plan: Plan) -> None:
             "usage",
             f"--{unsuited[0]} cannot be used with this plan.",
             "A plan of patches has its own edit, eval and contract, and asks no agent.",
+        )
+
+
+def require_no_cluster(config: Config) -> None:
+    if config.research_executor not in (None, "local"):
+        raise FindoutError(
+            "no_cluster",
+            "A change search runs only on this machine, and research_executor names a cluster.",
+            "To run it here: findout settings set research_executor local",
         )
 
 

@@ -46,6 +46,7 @@ class Search(Record):
     guide: str | None
     frame: Frame
     patches: tuple[Patch, ...]
+    metric_assumed: bool = False
 
     def repository_in(self, store: Store) -> Repository:
         return Repository(Path(store.root, self.repository))

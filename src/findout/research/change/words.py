@@ -6,6 +6,7 @@ from findout.research.wording import caveat_lines, evidence_lines
 _ENDED_BY = {
     "budget": "The budget ended the search.",
     "no_more_changes": "The search ended because the agent proposed no more changes.",
+    "stopped": "The search was stopped at a checkpoint.",
 }
 
 

@@ -9,6 +9,7 @@ from findout.lab.contract import Contract
 from findout.lab.experiment import recorded_trials
 from findout.lab.trials import Trial
 from findout.lab.verdict import Verdict
+from findout.research.change.progress import empty_turns
 from findout.research.history import History
 
 if TYPE_CHECKING:
@@ -32,15 +33,17 @@ class Chart:
     png: bytes
 
 
-def charts(history: History) -> list[Chart]:
+def charts(history: History, *, drawn: bool = True) -> list[Chart]:
+    """If not `drawn`, they have only their files' names and captions."""
     if history.frame is None:
         return []
     contract, goal = history.frame.contract, history.frame.contract.in_words(history.design)
+    empty = empty_turns(history)
     # GRD may have judged an iteration by another metric, which has no place on this axis.
     rows = [
         (each.number, verdict, recorded_trials(history.journal, each.number))
         for each, verdict in history.judged
-        if verdict.details.get("goal", goal) == goal
+        if verdict.details.get("goal", goal) == goal and each.number not in empty
     ]
     found = []
     if any(verdict.estimate is not None for _, verdict, _ in rows):
@@ -48,13 +51,15 @@ def charts(history: History) -> list[Chart]:
             "Each iteration's estimate, with its interval and its trials where it has them. "
             f"The goal, {goal}, holds on the shaded side."
         )
-        found.append(Chart("figures/estimates.png", caption, _estimates(rows, contract)))
+        png = _estimates(rows, contract) if drawn else b""
+        found.append(Chart("figures/estimates.png", caption, png))
     with_trials = [row for row in rows if row[1].estimate is not None and _series(row[2])]
     if with_trials:
         supported = [row for row in with_trials if row[1].verdict == "supported"]
         number, _, trials = (supported or with_trials)[-1]
         caption = f"{contract.metric} in each trial of h{number}, in the order of their seeds."
-        found.append(Chart("figures/trials.png", caption, _trials(trials, contract.metric)))
+        png = _trials(trials, contract.metric) if drawn else b""
+        found.append(Chart("figures/trials.png", caption, png))
     return found
 
 

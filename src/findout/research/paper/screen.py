@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from findout.library.quotes.numbers import unsupported_figures
+from findout.library.quotes.numbers import SPELLED, unsupported_figures
 from findout.research.history import History, Iteration
+from findout.research.paper.titles import names_a_work, without_cited_titles
 from findout.research.wording import evidence_lines
 from findout.store.text import one_line
 
@@ -24,8 +25,19 @@ _APPEAL = re.compile(
     rf"|{_NAME},? {_YEAR}\b|\[[^\]]*\w[^\]]*\]"
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\bal\.)\s+(?=[^a-z\d(])|(?<=\u3002)")
-_FIGURE = re.compile(r"(?<![\w.])\d+(?:[.,]\d+)*(?:%|x\b)?")
-_MULTIPLES = re.compile(r"\b(?:\w+fold|twice|doubl\w+|tripl\w+|halv\w+|\w+ (?:times|per ?cent))\b")
+_FIGURE = re.compile(rf"(?<![\w.])\d+(?:[.,]\d+)*(?:%|x\b)?|\b(?i:{SPELLED})\b")
+_MULTIPLES = re.compile(
+    r"\b(?:\w+fold|twice|thrice|doubl\w+|tripl\w+|quadrupl\w+|hal[fv]\w*|\w+ (?:times|per ?cent)"
+    r"|(?:a|one|two|three)[ -](?:third|quarter|fifth|tenth)s?|orders? of magnitude)\b"
+)
+# "One" and "zero" are numbers where they count something, and not in "the one that won".
+_ONE_OR_ZERO = re.compile(
+    r"(?<!\bthe )(?<!\bno )(?<!\bthis )(?<!\bthat )(?<!\bany )(?<!\beach )\b(?:(one)|zero)\b"
+    r"(?=[ -](?!(?:of|that|which|is|was|can|could|may|might|would|should|another|and|or)\b)\w)"
+    r"|(?<=\bto )(?:(one)|zero)\b(?! another)",
+    re.IGNORECASE,
+)
+_LEFT_OUT = "(citation left out)"
 
 
 class Screen:
@@ -34,6 +46,8 @@ class Screen:
         self._is_a_plan = history.brief.plan is not None
         self._is_a_summary = history.brief.change is not None and not self._is_a_plan
         self._measured = " ; ".join(_record(history))
+        shown = (f"{each.title} ; {each.text}" for each in history.passages)
+        self._works = " ; ".join((self._measured, *shown)).casefold()
         self._known = " ; ".join((self._measured, *map(self.claim, history.iterations)))
         self.left_out = 0
 
@@ -43,12 +57,13 @@ class Screen:
         statement = one_line(iteration.hypothesis.statement)
         if self._is_a_plan:
             return statement
-        statement = _CITATION.sub("(citation left out)", statement)
+        statement = _CITATION.sub(_LEFT_OUT, statement)
+        statement = without_cited_titles(statement, self._works, _LEFT_OUT)
         if not self._is_a_summary:
             return statement
         known = [self._measured, self._patch(iteration.number)]
         return _FIGURE.sub(
-            lambda found: "(number left out)" if unsupported_figures(found[0], known) else found[0],
+            lambda found: "(number left out)" if _unsupported(found[0], known) else found[0],
             statement,
         )
 
@@ -67,10 +82,17 @@ class Screen:
     def _is_borne_out(self, sentence: str) -> bool:
         if _CITATION.search(sentence) or _APPEAL.search(sentence):
             return False
+        if names_a_work(sentence, f"{self._works} ; {self._known.casefold()}"):
+            return False
         multiples = _MULTIPLES.findall(sentence.lower())
-        return all(each in self._known.lower() for each in multiples) and not unsupported_figures(
+        return all(each in self._known.lower() for each in multiples) and not _unsupported(
             sentence, [self._known]
         )
+
+
+def _unsupported(text: str, known: list[str]) -> bool:
+    in_digits = _ONE_OR_ZERO.sub(lambda found: "1" if found[1] or found[2] else "0", text)
+    return bool(unsupported_figures(in_digits, known, with_small_words=True))
 
 
 def _record(history: History) -> Iterator[str]:

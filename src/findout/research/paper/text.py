@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from findout.lab.verdict import Verdict
-from findout.research.change.progress import conclusion_of, progress_of
+from findout.research.change.progress import conclusion_of, empty_turns, progress_of
 from findout.research.change.words import ending_of, named, search_lines
-from findout.research.finding import search_method
+from findout.research.finding import added_iterations, search_method
 from findout.research.grd import ONE_RUN
 from findout.research.history import History, Iteration
 from findout.research.paper.figures import Chart
@@ -24,8 +24,10 @@ _MODES = {
 class Paper:
     def __init__(self, history: History, charts: list[Chart]) -> None:
         self._history, self._charts = history, charts
-        self._screen, self._iterations = Screen(history), history.iterations
-        self._judged, self._progress = history.judged, progress_of(history)
+        self._screen, self._progress = Screen(history), progress_of(history)
+        self._empty = empty_turns(history)
+        self._iterations = [each for each in history.iterations if each.number not in self._empty]
+        self._judged = [(each, each.verdict) for each in self._iterations if each.verdict]
         self._sources = list(dict.fromkeys(each.source for each in history.passages))
 
     def text(self) -> str:
@@ -60,14 +62,18 @@ class Paper:
         progress = self._progress
         return named(progress.kept) if progress and progress.fails_holdout else ""
 
+    @property
+    def _is_screened(self) -> bool:
+        return bool(self._history.brief.change and self._history.brief.change.screen)
+
     def _abstract(self) -> Iterator[str]:
-        history, verdicts = self._history, [verdict for _, verdict in self._judged]
+        history, verdicts = self._history, [verdict for _, verdict in self._history.judged]
         ending = history.ending or conclusion_of(history)
         said = ending_of(self._progress, ending) or ending_in_words(
-            ending, verdicts, history.brief.max_iterations
+            ending, verdicts, history.max_iterations
         )
         yield (
-            f"The goal was {self._goal}. After {count(len(verdicts), 'experiment')} the thread "
+            f"The goal was {self._goal}. After {count(len(self._judged), 'experiment')} the thread "
             f"ended **{ending}**. {said}"
         )
         decisive = [
@@ -119,8 +125,11 @@ class Paper:
             yield (
                 "findout froze the contract before its first trial. An alpha of "
                 f"{frame.contract.alpha:g} bounds the chance of any wrong verdict, and is shared "
-                f"by {count(frame.experiments, 'experiment')}."
+                f"by {count(frame.experiments, 'experiment')}.{added_iterations(history)}"
             )
+        if self._empty:
+            turns = count(len(self._empty), "turn")
+            yield f"The agent changed nothing in {turns}, which are not listed."
         if frame.contract.same:
             yield f"Both arms had to agree on {inline(', '.join(frame.contract.same))}."
         if data := history.journal.find("data"):
@@ -207,7 +216,12 @@ class Paper:
         lines = []
         if self._overruled:
             lines.append(f"Find why the held-out evaluation did not confirm {self._overruled}.")
+        stacked = self._progress.kept if self._progress and self._is_screened else ()
+        if len(stacked) > 1:
+            lines.append(f"Test {named(stacked)} one at a time: only their stack was tested.")
         for each in self._iterations:
+            if each.number in stacked:
+                continue
             if each.verdict is None:
                 lines.append(f"Run h{each.number}, which was never judged.")
             elif each.verdict.verdict == "inconclusive":

@@ -18,6 +18,9 @@ AS_READ = "Go on"
 APPROVE, REVISE, ABORT = "Approve & run", "Revise the plan", "Abort this thread"
 KEEP = "Keep as designed"
 CONTINUE, PIVOT, STOP = "Continue", "Pivot", "Stop"
+ADJUST, SKIP = "Adjust budget", "Skip this change"
+# What `Adjust budget` adds when it comes with no text, as in GRD.
+MORE_ITERATIONS = 2
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,11 @@ class Resolution(Record):
         )
 
     @property
+    def adds_iterations(self) -> bool:
+        first = self.choices[0]
+        return self.checkpoint.point == "decide" and first.label == ADJUST and not first.text
+
+    @property
     def answered(self) -> list[tuple[Question, Choice]]:
         return list(zip(self.checkpoint.questions, self.choices, strict=True))
 
@@ -111,12 +119,17 @@ def checkpoint_lines(checkpoint: Checkpoint) -> list[str]:
     return [*checkpoint.context.split("\n"), *asked]
 
 
-def require_none_chosen(chosen: str | bool | None) -> None:
-    """For a change search, whose one approval is meant to last the night."""
-    if chosen:
+def points_of_a_change_search(config: Interactive, chosen: str | bool | None) -> tuple[Point, ...]:
+    """Only if asked for, and never by the config: its one approval is meant to last the night."""
+    points = points_for(config, chosen or False)
+    unsuited = [point for point in points if point not in ("design", "decide")]
+    if unsuited and isinstance(chosen, str):
         raise FindoutError(
-            "usage", "A change search has no checkpoints.", "Leave them out; --guide gives advice."
+            "usage",
+            f"A change search has no {unsuited[0]} checkpoint.",
+            "Choose from design and decide; --guide gives advice from the start.",
         )
+    return tuple(point for point in points if point not in unsuited)
 
 
 def points_for(config: Interactive, chosen: str | bool | None) -> tuple[Point, ...]:

@@ -1,5 +1,6 @@
 """Who answers a checkpoint: a person, the panel, or the recommended default."""
 
+import os
 from collections.abc import Callable
 
 from findout.agents.pending import Paused
@@ -21,6 +22,16 @@ from findout.store.text import visible
 Asked = tuple[list[str], list[Question]]
 
 
+def why_unattended(history: History) -> str | None:
+    """Then no checkpoint waits. None of these turns a gate off."""
+    if history.settings.unattended:
+        return "unattended"
+    if history.store.config().autonomous_mode:
+        return "autonomous_mode"
+    is_on = os.environ.get("GRD_AUTOPILOT", "").strip().lower() not in ("", "0", "false")
+    return "GRD_AUTOPILOT" if is_on else None
+
+
 class Checkpoints:
     def __init__(self, history: History, attendant: Attendant) -> None:
         self._history, self._attendant = history, attendant
@@ -35,7 +46,7 @@ class Checkpoints:
         """Someone who is away may come back with --answers, unless they chose a panel."""
         audience = self._attendant.audience
         has_deputy = audience == "away" and self.config.fallback == "panel"
-        return self._history.settings.unattended or audience == "nobody" or has_deputy
+        return bool(why_unattended(self._history)) or audience == "nobody" or has_deputy
 
     def is_due(self, point: Point, iteration: int, round: int = 1) -> bool:
         """One that was answered still counts after it is switched off."""
@@ -58,7 +69,9 @@ class Checkpoints:
         if not self._is_unattended:
             return self._from_a_person(checkpoint)
         if self.config.fallback == "recommended":
-            return resolve(history, checkpoint, {}, by="default", how="unattended")
+            if (why := why_unattended(history) or "unattended") != "unattended":
+                self._attendant.note(f"At {point}, the recommended option is taken: {why} is set.")
+            return resolve(history, checkpoint, {}, by="default", how=why)
         given, outcome = Panel(history, self._attendant, checkpoint).discuss(self.config.panel)
         self._attendant.note(f"The panel, at {point}: {outcome}.")
         return resolve(history, checkpoint, given, by="panel" if given else "default", how=outcome)

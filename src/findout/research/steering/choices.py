@@ -2,7 +2,9 @@
 
 from findout.research.history import History
 from findout.research.repeats import repeat_of
+from findout.research.steering.budget import adjust_budget
 from findout.research.steering.checkpoint import (
+    ADJUST,
     KEEP,
     REVISE,
     Answerer,
@@ -44,6 +46,11 @@ def resolve(
         except ValueError as problem:
             raise refusal(f"q2: {problem}") from None
     resolution = Resolution(checkpoint=checkpoint, choices=choices, by=by, how=how)
+    if (checkpoint.point, choices[0].label) == ("decide", ADJUST):
+        try:
+            adjust_budget(history, resolution)
+        except ValueError as problem:
+            raise refusal(str(problem)) from None
     history.journal.step("checkpoint", checkpoint.id, resolution.to_json)
     return resolution
 

@@ -1,7 +1,7 @@
 """What a model is told of how its thread was steered."""
 
 from findout.research.history import History
-from findout.research.steering.checkpoint import AS_READ
+from findout.research.steering.checkpoint import ADJUST, AS_READ
 
 _MOST_ADVICE = 6
 
@@ -23,7 +23,9 @@ def advice(history: History) -> list[str]:
     return [
         f"At iteration {each.checkpoint.iteration} ({choice.label}): {choice.text}"
         for each in history.resolutions
-        if each.checkpoint.point != "seed" and (choice := each.choices[0]).label and choice.text
+        if each.checkpoint.point != "seed"
+        and (choice := each.choices[0]).label not in (None, ADJUST)
+        and choice.text
     ][-_MOST_ADVICE:]
 
 

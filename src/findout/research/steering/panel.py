@@ -11,18 +11,19 @@ from findout.agents.oracle import Oracle
 from findout.agents.watcher import Watcher
 from findout.research.history import History
 from findout.research.prompting import render
-from findout.research.steering.checkpoint import ABORT, PIVOT, REVISE, Checkpoint, Question
+from findout.research.steering.checkpoint import ABORT, ADJUST, PIVOT, REVISE, Checkpoint, Question
 from findout.research.steering.choices import choice_in
 from findout.store.errors import FindoutError
 from findout.store.journal import Data
 from findout.store.text import count, one_line, shorten
 
 _ROUNDS = 2
+_PERSONS = (ABORT, ADJUST)
 _LONGEST_REASON = 450
 
 
 class Panel:
-    """It picks among options. It cannot pass a gate, abandon a thread or edit a contract."""
+    """It picks options. It passes no gate, abandons nothing, and sets no contract or budget."""
 
     def __init__(self, history: History, watcher: Watcher, checkpoint: Checkpoint) -> None:
         self._history, self._checkpoint = history, checkpoint
@@ -30,7 +31,9 @@ class Panel:
             history.store, history.journal, history.settings, watcher, self._check
         )
         offered = (
-            replace(each, options=[option for option in each.options if option.label != ABORT])
+            replace(
+                each, options=[option for option in each.options if option.label not in _PERSONS]
+            )
             for each in checkpoint.questions
         )
         self._questions = [question for question in offered if len(question.options) > 1]

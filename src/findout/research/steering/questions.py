@@ -1,13 +1,18 @@
 """What each of the four checkpoints shows and asks."""
 
+from findout.agents.budget import Budget
 from findout.research.answers import Clarification
+from findout.research.gates import numbered
 from findout.research.history import History
 from findout.research.proposals import Frame, Hypothesis, Procedure
 from findout.research.steering import checkpoint as labels
+from findout.research.steering.budget import may_add_iterations
 from findout.research.steering.checkpoint import Question, options
 from findout.research.steering.checkpoints import Asked
 from findout.research.steering.contract_edits import EDITABLE
 from findout.store.text import count, one_line
+
+_MOST_DIFF_LINES = 200
 
 
 def at_seed(history: History, frame: Frame, unclear: list[Clarification]) -> Asked:
@@ -59,14 +64,34 @@ def at_design(history: History, procedure: Procedure, *, may_revise: bool) -> As
 
 
 def at_decide(history: History) -> Asked:
-    left = count(history.brief.max_iterations - len(history.judged), "iteration")
+    left = count(history.max_iterations - len(history.judged), "iteration")
     pivot = {labels.PIVOT: "survey again, and try a different approach"}
     described = {
         labels.CONTINUE: f"{left} left",
-        **({} if history.brief.plan else pivot),
+        **({} if history.brief.plan or history.brief.change else pivot),
         labels.STOP: "finish with the verdicts so far",
     }
+    if change := history.brief.change:
+        described[labels.STOP] = "try no more changes" + (
+            ", and run the final tests" if change.screen or change.holdout else ""
+        )
+    if may_add_iterations(history):
+        described[labels.ADJUST] = (
+            f"{labels.MORE_ITERATIONS} more iterations; or, with text such as 4h, a new budget"
+        )
+    elif history.settings.budget != Budget():
+        described[labels.ADJUST] = "go on, with a new total as the text, such as 4h"
     return _so_far(history), [Question("q1", "Go on?", options(described), "what to try next")]
+
+
+def at_change(history: History, number: int, statement: str) -> Asked:
+    diff = (history.experiment_folder(number) / "change.diff").read_bytes()
+    lines = numbered(diff)
+    if len(lines) > _MOST_DIFF_LINES:
+        lines[_MOST_DIFF_LINES:] = [f"(the rest is in experiments/{number}/change.diff)"]
+    described = {labels.APPROVE: "measure it", labels.SKIP: "drop it, and go on to the next"}
+    question = Question("q1", "Is it worth its trials?", options(described), "what to try next")
+    return [f"Change: {one_line(statement)}", *lines], [question]
 
 
 def _supported_means(history: History, frame: Frame) -> str:

@@ -17,8 +17,7 @@ def judge_with_repairs(
     journal, depth = history.journal, history.store.config().research_max_debug_depth
 
     def attempt() -> dict[str, object]:
-        iteration, frame = history.iterations[number - 1], history.frame
-        assert frame
+        iteration, frame = history.iterations[number - 1], history.frame_at(number)
         assert iteration.procedure
         verdict = experiments.judge(number, frame, iteration.procedure)
         if iteration.repairs and verdict.estimate is not None:
@@ -30,7 +29,7 @@ def judge_with_repairs(
         verdict = Verdict.model_validate(journal.step("attempt", [number, done], attempt))
         if done >= depth or not _only_crashed(history, number, verdict):
             break
-        watcher.note(f"Repair {done + 1} of at most {depth}. {verdict.reason}")
+        watcher.note(f"Repair {done + 1} of at most {depth}, because it {verdict.reason}")
         mended = model.repair(number, done + 1)
         about = {"iteration": number, "depth": depth, "trigger": verdict.reason}
         journal.step("repair", [number, done + 1], (about | mended.to_json()).copy)

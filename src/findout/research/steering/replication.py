@@ -23,8 +23,7 @@ def replicated(
     number: int,
     verdict: Verdict,
 ) -> Verdict:
-    frame, original = history.frame, history.iterations[number - 1].procedure
-    assert frame
+    frame, original = history.frame_at(number), history.iterations[number - 1].procedure
     assert original
     is_fixed = frame.contract.deterministic or (history.data and "seed_ignored" in verdict.labels)
     if frame.contract.built_in or verdict.verdict == "inconclusive" or not is_fixed:

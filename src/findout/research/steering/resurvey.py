@@ -7,6 +7,7 @@ from findout.research.history import History
 from findout.store.errors import FindoutError
 from findout.store.journal import Data
 from findout.store.text import count
+from findout.store.workspace import Store
 
 _PASSAGES = 16
 _MOST_FETCHED = 3
@@ -33,7 +34,9 @@ def resurvey(history: History, watcher: Watcher, after: int, cause: str) -> None
         watcher.note(f"Surveying again after h{after} ({cause}).")
         fetching: Data = {"fetched": [], "failures": []}
         if history.store.config().research_resurvey_fetch:
-            fetching = history.journal.step("fetch", after, lambda: _fetch(history))
+            fetching = history.journal.step(
+                "fetch", after, lambda: fetch_sources(history.store, history.brief.question)
+            )
             watcher.note(f"Added {count(len(fetching['fetched']), 'source')} to the library.")
             for failure in fetching["failures"]:
                 watcher.note(f"Not fetched: {failure}")
@@ -45,15 +48,15 @@ def resurvey(history: History, watcher: Watcher, after: int, cause: str) -> None
     history.journal.step("resurvey", after, survey)
 
 
-def _fetch(history: History) -> Data:
+def fetch_sources(store: Store, question: str) -> Data:
     """Addresses come from a search, never from a model. A failure is told, and stops nothing."""
     from findout.web.search.operations import Searcher
 
-    library = Library(history.store)
+    library = Library(store)
     fetched: list[str] = []
     failures: list[str] = []
     try:
-        searched = Searcher(history.store).search(history.brief.question[:_LONGEST_QUERY])
+        searched = Searcher(store).search(question[:_LONGEST_QUERY])
         failures += [failure.message for failure in searched.failed]
         known = {source.origin for source in library.sources().sources}
         for url in (result.url for result in searched.results):
