@@ -29,7 +29,7 @@ def tagged(text: str, tag: str) -> str:
 
 def unclosed(body: str) -> re.Match[str] | None:
     """A <verify> with no end, whose check would otherwise be lost."""
-    marks = list(re.finditer(r"(?i)(?<!`)<(/?)verify\s*>", body))
+    marks = list(re.finditer(r"(?i)(?!(?<=`)<verify>`)<(/?)verify\s*>", body))
     ends = [*(bool(mark[1]) for mark in marks[1:]), False]
     return next(
         (m for m, closed in zip(marks, ends, strict=False) if not m[1] and not closed), None

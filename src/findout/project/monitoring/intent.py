@@ -71,7 +71,7 @@ class Intent:
     def _support(self, said: Terms, near: Terms) -> float:
         """A word of the goal is a link. It takes two of the words that are only near it."""
         linked = sum(_OF_THE_DOMAIN if term in self.domain else 1 for term in said & self.goal)
-        nearby = len(said & near - self.goal - self.domain) / min(2, len(said))
+        nearby = len(said & near - self.goal - self.domain) / (2 if len(said) > 1 else 1)
         return min(1, linked + nearby)
 
     def _serves(self, plan: Plan) -> bool:
