@@ -39,6 +39,10 @@ def run(
     return done.stdout
 
 
+def text(folder: Path, *arguments: str) -> str:
+    return os.fsdecode(run(folder, *arguments)).strip()
+
+
 def names(folder: Path, *arguments: str, as_is: bool = False) -> list[str]:
     """For a command that was given -z."""
     return [os.fsdecode(name) for name in run(folder, *arguments, as_is=as_is).split(b"\0") if name]

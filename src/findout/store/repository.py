@@ -1,10 +1,12 @@
 """A person's git repository, used without touching their files, index or current branch."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from findout.store import git
@@ -12,7 +14,7 @@ from findout.store.errors import FindoutError
 
 ABSENT = "000000"
 
-_AUTHOR = {
+AUTHOR = {
     f"GIT_{who}_{part}": value
     for who in ("AUTHOR", "COMMITTER")
     for part, value in (("NAME", "findout"), ("EMAIL", "findout@localhost"))
@@ -35,6 +37,14 @@ class Repository:
 
     top: Path
 
+    @cached_property
+    def shared(self) -> Path:
+        """git's own folder, which all of its worktrees share."""
+        return Path(self._git("rev-parse", "--path-format=absolute", "--git-common-dir"))
+
+    def contains(self, tip: str, commit: str) -> bool:
+        return not self._git("rev-list", "-1", commit, "--not", tip)
+
     def files(self, tree: str) -> list[str]:
         return git.names(self.top, "ls-tree", "-r", "-z", "--name-only", tree)
 
@@ -56,10 +66,30 @@ class Repository:
         return git.run(self.top, "diff-tree", "-p", "--binary", "--no-renames", before, after)
 
     def with_changes(self, tree: str, changes: Iterable[Changed]) -> str:
-        entries = "".join(f"{each.mode} {each.blob}\t{each.path}\0" for each in changes)
         with self._index_of(tree) as env:
-            self._git("update-index", "-z", "--index-info", given=os.fsencode(entries), env=env)
+            self.stage(changes, env)
             return self._git("write-tree", env=env)
+
+    def stage(self, changes: Iterable[Changed], env: dict[str, str]) -> None:
+        """In the index that `env` names."""
+        entries = "".join(f"{each.mode} {each.blob}\t{each.path}\0" for each in changes)
+        self._git("update-index", "-z", "--index-info", given=os.fsencode(entries), env=env)
+
+    def with_files(self, tree: str, paths: Iterable[str]) -> str:
+        """With these paths as they are on disk."""
+        ways: dict[str, list[str]] = {"--force-remove": [], "--add": []}
+        for name in paths:
+            is_there = (self.top / name).is_symlink() or (self.top / name).is_file()
+            ways["--add" if is_there else "--force-remove"].append(f"{name}\0")
+        with self._index_of(tree) as env:
+            for way, names in filter(all, ways.items()):
+                listed = os.fsencode("".join(names))
+                self._git("update-index", way, "--replace", "-z", "--stdin", given=listed, env=env)
+            return self._git("write-tree", env=env)
+
+    def drop_references(self, folder: str) -> None:
+        """Without git, which if it were killed would leave a lock on all packed references."""
+        shutil.rmtree(self.shared / folder, ignore_errors=True)
 
     def with_patch(self, tree: str, patch: bytes, *options: str) -> str:
         with self._index_of(tree) as env:
@@ -74,10 +104,8 @@ class Repository:
     def commit(self, tree: str, parent: str, message: str, reference: str) -> str:
         """`reference` keeps it from git's garbage collection."""
         text = message.encode("utf-8", "replace")
-        made = self._git(
-            "commit-tree", "--no-gpg-sign", "-p", parent, tree, given=text, env=_AUTHOR
-        )
-        self._git("update-ref", reference, made, env=_AUTHOR)
+        made = self._git("commit-tree", "--no-gpg-sign", "-p", parent, tree, given=text, env=AUTHOR)
+        self._git("update-ref", reference, made, env=AUTHOR)
         return made
 
     def branches(self) -> list[str]:
@@ -95,7 +123,7 @@ class Repository:
                 f"Keep that work under another name: git branch -m {name} NEW_NAME.",
             )
         if tip != commit:
-            self._git("branch", "--force", "--no-track", name, commit, env=_AUTHOR)
+            self._git("branch", "--force", "--no-track", name, commit, env=AUTHOR)
 
     @contextmanager
     def _index_of(self, tree: str) -> Iterator[dict[str, str]]:

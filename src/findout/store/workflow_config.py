@@ -27,6 +27,12 @@ class WorkflowKeys(Record):
     parallelization: StrictBool = Field(
         default=True, description="Execute the plans of one wave at the same time."
     )
+    execution_retries: int = Field(
+        default=2, ge=0, le=5, description="How often an agent may mend work that failed a check."
+    )
+    max_phase_iterations: int = Field(
+        default=1, ge=0, le=5, description="How often autopilot plans a phase again after a miss."
+    )
     commit_docs: StrictBool = Field(
         default=True, description="Commit a phase's planning files with its work."
     )

@@ -62,11 +62,7 @@ class Worktree:
     @staticmethod
     def discard(repository: Path, folder: Path) -> None:
         """Even one that is half made, which git cannot remove. Its name must be unique."""
-        shared = git.run(repository, "rev-parse", "--path-format=absolute", "--git-common-dir")
-        for path in (
-            Path(os.fsdecode(shared).removesuffix("\n"), "worktrees", folder.name),
-            folder,
-        ):
+        for path in (Repository(repository).shared / "worktrees" / folder.name, folder):
             shutil.rmtree(path, ignore_errors=True)
         _leave_if_removed(folder)
 

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -26,9 +25,11 @@ from findout.research import gates
 from findout.research.attendant import Attendant
 from findout.research.pending import Gate, How, Pending
 from findout.research.steering.checkpoint import Checkpoint
+from findout.store import git
 from findout.store.config import SandboxChoice
 from findout.store.errors import FindoutError, plain_os_errors
 from findout.store.journal import Data
+from findout.store.repository import Repository
 from findout.store.workspace import Store
 from findout.store.worktree import Worktree
 
@@ -196,11 +197,11 @@ def list_runs(store: Store) -> RunList:
 
 def _end(history: History, ending: Data) -> None:
     store = history.store
-    with suppress(FindoutError), store.lock("worktrees"):  # a repository that is gone has none
-        for made in history.journal.all("worktree"):
-            folder = store.cache / "worktrees" / Path(made["name"]).name
-            if folder.name.startswith(history.id) and folder.exists():
-                Worktree.discard(store.root / made["repository"], folder)
+    if top := git.top_level(store.root):
+        with store.lock("worktrees"):
+            for folder in store.cache.glob(f"worktrees/{history.id}-*"):
+                Worktree.discard(top, folder)
+        Repository(top).drop_references(f"refs/findout/{history.id}")
     history.journal.step("end", None, lambda: ending)
 
 
@@ -237,7 +238,8 @@ def _first_settings(store: Store, step: Step, options: Options, watcher: Watcher
     config = store.config()
     backend = options.backend
     if not backend and step.needs != "nothing":
-        backend = configured_backend(config) or (HOST if options.by_agent else None)
+        backend = step.backend(config) or configured_backend(config)
+        backend = backend or (HOST if options.by_agent else None)
         if not backend and step.needs != "optional":
             backend = default_backend(config, watcher)
     settings = Settings(

@@ -62,6 +62,15 @@ class Run:
         """A findout command, as the person would have to type it."""
         return command_line(self.store, *words)
 
+    def tell(self, text: str) -> None:
+        """A note that is not said again when the run goes on."""
+
+        def told() -> Data:
+            self.attendant.note(text)
+            return {"text": text}
+
+        self.once("told", text, told)
+
     def within(self, *names: object) -> "Run":
         """The same run, in which asks, edits, questions and `once` have names of their own."""
         inner = copy(self)
@@ -116,7 +125,6 @@ class Run:
         """An agent edits `commit` in a worktree of its own. `after` is the tree that it left."""
         name = self._named(number)
         folder = self.store.cache / "worktrees" / f"{self.id}-{digests.of_value([role, name])[:6]}"
-        made = {"repository": self.store.portable(repository.top), "name": folder.name}
 
         def task() -> Task:
             # Not again, or showing a waiting task would undo what the host has edited.
@@ -126,7 +134,7 @@ class Run:
                     self.attendant.note(f"The worktree {folder} was gone, and is made afresh.")
                 with self.store.lock("worktrees"):
                     Worktree.afresh(repository.top, folder, commit)
-                self.journal.step("worktree", folder.name, lambda: made)
+                self.journal.step("worktree", folder.name, lambda: {"name": folder.name})
             return Task(role, prompt(), folder)
 
         def kept() -> Data:

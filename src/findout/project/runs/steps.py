@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Literal, TypeVar
 
+from findout.store.config import Config
 from findout.store.errors import FindoutError
 from findout.store.records import Record
 
@@ -12,7 +13,14 @@ from findout.store.records import Record
 Needs = Literal["nothing", "optional", "answers", "edits"]
 
 # A journal names a step and never a module, so that it cannot choose what gets imported.
-_HOMES = ("execution.steps", "verification.steps", "planning.steps", "harness.steps", "autopilot")
+_HOMES = (
+    "execution.steps",
+    "verification.steps",
+    "planning.steps",
+    "harness.steps",
+    "refinement",
+    "autopilot",
+)
 
 
 class Outcome(Record):
@@ -34,18 +42,26 @@ class Step:
     function: Callable[..., Outcome]
     needs: Needs
     refuse: Callable[..., object] | None
+    backend: Callable[[Config], str | None]
 
 
 _known: dict[str, Step] = {}
 
 
 def step(
-    name: str, *, needs: Needs, refuse: Callable[..., object] | None = None
+    name: str,
+    *,
+    needs: Needs,
+    refuse: Callable[..., object] | None = None,
+    backend: Callable[[Config], str | None] = lambda _: None,
 ) -> Callable[[Function], Function]:
-    """For `function(run, **arguments)`. `refuse(store, **arguments)` may raise before it starts."""
+    """For `function(run, **arguments)`. `refuse(store, **arguments)` may raise before it starts.
+
+    `backend` gives one that the config sets for this step alone.
+    """
 
     def register(function: Function) -> Function:
-        _known[name] = Step(name, function, needs, refuse)
+        _known[name] = Step(name, function, needs, refuse, backend)
         return function
 
     return register

@@ -5,14 +5,57 @@ from typing import Annotated
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
-from findout.server.parameters import WAIT_SECONDS, Offset, WaitSeconds
-from findout.server.project.running import RETURNS
+from findout.server.parameters import WAIT_SECONDS, Budget, Offset, WaitSeconds
+from findout.server.project.running import RETURNS, Backend, run_step
 from findout.server.replies import off_loop
 from findout.server.tools import REACHES_OUT, Reply, Server
 from findout.store.workspace import Store
 
 
 def register(server: Server, store: Store) -> None:
+    @server.offer(REACHES_OUT, "execute-phase", **RETURNS)
+    async def execute_phase(
+        context: Context,
+        phase: Annotated[str, Field(description="The phase's number.")],
+        claimed: Annotated[
+            bool, Field(description="Also execute plans whose SUMMARY findout never checked.")
+        ] = False,
+        backend: Backend = None,
+        budget: Budget = None,
+        wait_seconds: WaitSeconds = WAIT_SECONDS,
+    ) -> Reply:
+        """Carry out a phase's plans, and merge only the work that passes its checks.
+
+        A person approves the checks first. Then each task comes with a folder: edit the files
+        there, and reply with thread_answer. findout commits, runs the checks and merges.
+        """
+        from findout.project.files.layout import phase_number
+
+        arguments = {"phase": phase_number(phase), "claimed": claimed}
+        return await run_step(
+            context, store, wait_seconds, "execute-phase", arguments, backend=backend, budget=budget
+        )
+
+    @server.offer(REACHES_OUT, "quick", **RETURNS)
+    async def quick(
+        context: Context,
+        task: Annotated[str, Field(description="What to do.")],
+        checks: Annotated[
+            list[str] | None, Field(description="Commands that must pass; one must fail now.")
+        ] = None,
+        may_change: Annotated[
+            list[str] | None, Field(description="Existing tests that the work may change.")
+        ] = None,
+        backend: Backend = None,
+        budget: Budget = None,
+        wait_seconds: WaitSeconds = WAIT_SECONDS,
+    ) -> Reply:
+        """Do one task outside any phase, as execute_phase would: it merges only if it passes."""
+        arguments = {"task": task, "checks": checks or [], "may_change": may_change or []}
+        return await run_step(
+            context, store, wait_seconds, "quick", arguments, backend=backend, budget=budget
+        )
+
     @server.offer(REACHES_OUT, "run status", "run resume", **RETURNS)
     async def run_status(
         context: Context,

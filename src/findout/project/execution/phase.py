@@ -1,0 +1,79 @@
+"""A phase's plans: which are left to execute, and whether they may be."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from findout.memory.repeats import require_no_dead_end
+from findout.project.checks.gather import gather, require_runnable
+from findout.project.checks.model import Checks
+from findout.project.files.done import Ledger
+from findout.project.files.layout import Layout, PhaseFolder, phase_number
+from findout.project.files.plan import Plan, read_plans, require_executable, waves
+from findout.project.files.roadmap import read_roadmap
+from findout.research.view import command_line
+from findout.store.errors import FindoutError
+from findout.store.workspace import Store
+
+
+@dataclass(frozen=True)
+class Planned:
+    layout: Layout
+    folder: PhaseFolder
+    plans: list[Plan]
+
+    @classmethod
+    def of(cls, store: Store, phase: str) -> "Planned":
+        layout, number = Layout.of(store), phase_number(phase)
+        folder = layout.folder(number)
+        if not folder.plans:
+            read_roadmap(layout).phase(number)
+            raise FindoutError(
+                "no_plans",
+                f"Phase {number} has no plans.",
+                f"Run `{command_line(store, 'plan-phase', number)}`, or write one by hand.",
+            )
+        return cls(layout, folder, read_plans(folder))
+
+    def states(self) -> dict[str, str]:
+        ledger = Ledger.of(self.layout)
+        return {
+            plan.id: ledger.plan_state(self.folder, plan.id, plan.digest) for plan in self.plans
+        }
+
+    def left(self, states: dict[str, str], *, claimed: bool) -> list[list[Plan]]:
+        """In waves. Refuses the whole phase if any of them cannot be executed."""
+        layout = self.layout
+        others = [each for each in layout.folders.values() if each.number != self.folder.number]
+        shipped = [PhaseFolder.at(path, number) for number, path in layout.elsewhere.items()]
+        homes = {name: folder for folder in (*shipped, *others) for name in folder.plans}
+        skipped = ("done",) if claimed else ("done", "claimed")
+        every = waves(self.plans, homes)
+        found = [[plan for plan in wave if states[plan.id] not in skipped] for wave in every]
+        for plan in (plan for wave in found for plan in wave):
+            require_sound(layout.store, plan)
+            for name in plan.depends_on:
+                if name not in states and homes[name] in others:
+                    self._require_finished(plan, name, homes[name])
+        return [wave for wave in found if wave]
+
+    def _require_finished(self, plan: Plan, name: str, home: PhaseFolder) -> None:
+        if Ledger.of(self.layout).plan_state(home, name) not in ("done", "claimed"):
+            raise FindoutError(
+                "not_ready",
+                f"Plan {plan.id} depends on {name}, which is not done.",
+                f"Run `{command_line(self.layout.store, 'execute-phase', home.number)}` first.",
+            )
+
+
+def require_sound(store: Store, plan: Plan) -> Checks:
+    require_executable(plan)
+    require_runnable(checks := gather(store, plan))
+    require_no_dead_end(store, plan.id, plan.text)
+    return checks
+
+
+def documents(layout: Layout, folder: Path) -> list[Path]:
+    """The planning files that go into git with a phase's work."""
+    shared = (layout.state, layout.roadmap, layout.requirements, layout.genome)
+    others = (layout.store.planning / name for name in ("DEAD-ENDS.md", "BENCHMARKS.md"))
+    return [*folder.glob("*.md"), *shared, *others]

@@ -1,0 +1,113 @@
+"""`execute-phase` and `quick`."""
+
+from collections.abc import Sequence
+
+from findout.project.checks.checker import approve
+from findout.project.checks.gather import gather
+from findout.project.execution.phase import Planned, documents, require_sound
+from findout.project.execution.quick import quick_plan, refuse_bad_task
+from findout.project.execution.results import Executed, PlanResult
+from findout.project.execution.waves import Waves
+from findout.project.files.layout import Layout
+from findout.project.files.plan import Plan, read_plan
+from findout.project.files.roadmap_writing import mark_phase
+from findout.project.files.state import add_row, update_state
+from findout.project.runs.run import Run
+from findout.project.runs.steps import step
+from findout.project.runs.trunk import Trunk
+from findout.store.clock import today
+from findout.store.text import count
+from findout.store.workspace import Store
+
+
+def _refuse_bad_phase(store: Store, phase: str, claimed: bool = False) -> None:
+    Trunk.of(store)
+    planned = Planned.of(store, phase)
+    planned.left(planned.states(), claimed=claimed)
+
+
+@step("execute-phase", needs="edits", refuse=_refuse_bad_phase)
+def execute_phase(run: Run, phase: str, claimed: bool = False) -> Executed:
+    """`claimed`: also execute the plans that have a SUMMARY which findout never checked."""
+    trunk, planned = Trunk.for_run(run), Planned.of(run.store, phase)
+    folder, plans = planned.folder, planned.plans
+    states = run.once("states", [plan.digest for plan in plans], planned.states)
+    results: dict[str, PlanResult] = {}
+    if waves := planned.left(states, claimed=claimed):
+        left = [plan for wave in waves for plan in wave]
+        done = [gather(run.store, plan) for plan in plans if states[plan.id] == "done"]
+        checks = {plan.id: gather(run.store, plan) for plan in left}
+        about = [
+            f"Phase {folder.number}: {count(len(left), 'plan')}, to merge into {trunk.branch}."
+        ]
+        checker = approve(run, [*checks.values(), *done], [*about, *_warnings(run, trunk)])
+        milestone = planned.layout.milestone
+        executing = Waves(run, trunk, checker, milestone, checks, done, folder.summary_path)
+        results = {each.id: each for each in executing.execute(waves)}
+    every = [results.get(plan.id) or _from_before(plan, states[plan.id]) for plan in plans]
+    if any(each.status == "merged" for each in every):
+        _note_progress(run, planned, every)
+        subject = f"Record the execution of phase {folder.number}"
+        trunk.commit_documents(run, documents(planned.layout, folder.path), subject)
+    causes = {each.cause for each in every if each.status == "failed"}
+    then = "execute-phase" if causes == {"conflict"} else "verify-phase"
+    return Executed(
+        ok=not causes,
+        next=run.command(then, folder.number),
+        phase=folder.number,
+        branch=trunk.branch,
+        plans=every,
+    )
+
+
+@step("quick", needs="edits", refuse=refuse_bad_task)
+def quick(run: Run, task: str, checks: Sequence[str], may_change: Sequence[str]) -> Executed:
+    """With no `checks`, the model proposes them, and the gate shows them."""
+    trunk, layout = Trunk.for_run(run), Layout.of(run.store)
+    path = quick_plan(run, trunk, task, checks, may_change)
+    number = path.name.partition("-")[0]
+    plan = read_plan(path, f"quick-{number}")
+    own = {plan.id: require_sound(run.store, plan)}
+    about = [f"Task: {plan.title}, to merge into {trunk.branch}.", *_warnings(run, trunk)]
+    checker, summary = approve(run, [*own.values()], about), path.with_name(f"{number}-SUMMARY.md")
+    executing = Waves(run, trunk, checker, layout.milestone, own, [], lambda _: summary)
+    (result,) = executing.execute([[plan]])
+    if result.commit:
+        row = {"#": number, "Description": plan.title, **run.once("dated", None, _today)}
+        row |= {"Commit": result.commit[:7], "Directory": f"quick/{path.parent.name}"}
+        with run.store.lock("project"):
+            add_row(layout, "Quick Tasks Completed", row)
+        trunk.commit_documents(run, [path, summary, layout.state], f"Record quick task {number}")
+    return Executed(ok=result.commit is not None, branch=trunk.branch, plans=[result])
+
+
+def _today() -> dict[str, str]:
+    return {"Date": today()}
+
+
+def _warnings(run: Run, trunk: Trunk) -> list[str]:
+    code = [name for name in trunk.uncommitted if ".planning/" not in name]
+    names = ", ".join(code[:5]) + ", ..." * (len(code) > 5)
+    said = [f"Your uncommitted changes ({names}) stay as they are, unseen by agent and checks."]
+    for line in said * bool(code):
+        run.tell(line)
+    return said * bool(code)
+
+
+def _from_before(plan: Plan, state: str) -> PlanResult:
+    if state == "done":
+        return PlanResult(id=plan.id, title=plan.title, status="done")
+    why = "findout never checked its SUMMARY. verify-phase does; --claimed executes it again."
+    return PlanResult(id=plan.id, title=plan.title, status="claimed", why=why)
+
+
+def _note_progress(run: Run, planned: Planned, results: Sequence[PlanResult]) -> None:
+    plans = {each.id: (each.title, each.status in ("merged", "done")) for each in results}
+    done = sum(is_done for _, is_done in plans.values())
+    layout, number = planned.layout, planned.folder.number
+    with run.store.lock("project"):
+        update_state(
+            layout, phase=number, plan=f"{done} of {len(plans)}", status="Not yet verified"
+        )
+        if layout.roadmap.exists():
+            mark_phase(layout, number, done=False, plans=plans)

@@ -1,0 +1,162 @@
+"""Plans in dependency waves: agents work side by side, and their work merges in order."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from findout.project.checks.checker import Checker
+from findout.project.checks.model import Checks
+from findout.project.execution.attempts import Attempt, attempt
+from findout.project.execution.landing import Landed, Work, check_ahead, land
+from findout.project.execution.results import PlanResult, summary_of
+from findout.project.files.done import Checked, record
+from findout.project.files.plan import Plan
+from findout.project.runs.run import Run
+from findout.project.runs.trunk import Trunk
+from findout.research.gates import gate_id
+from findout.research.pending import Gate
+from findout.store.clock import now, today
+from findout.store.errors import FindoutError
+from findout.store.files import write_atomic
+from findout.store.journal import Data
+from findout.store.text import one_line, visible
+
+_MOST_AT_ONCE = 8
+
+
+@dataclass
+class Waves:
+    """`checks` has each plan's. `kept` are those of finished plans, which later work must pass."""
+
+    run: Run
+    trunk: Trunk
+    checker: Checker
+    milestone: str
+    checks: dict[str, Checks]
+    kept: list[Checks]
+    summary_path: Callable[[str], Path]
+    results: dict[str, PlanResult] = field(default_factory=dict)
+    _stopped: dict[str, FindoutError] = field(default_factory=dict)
+
+    def execute(self, waves: Sequence[Sequence[Plan]]) -> list[PlanResult]:
+        """If one plan's back end or merge is held up, the others go on before that is raised."""
+        size = _MOST_AT_ONCE if self.run.config.parallelization else 1
+        for wave in waves:
+            ready = [plan for plan in wave if not self._is_blocked(plan)]
+            for start in range(0, len(ready), size):
+                self._side_by_side(ready[start : start + size])
+        if self._stopped:
+            raise self._stopped[min(self._stopped)]
+        return [*self.results.values()]
+
+    def _is_blocked(self, plan: Plan) -> bool:
+        unmerged = {name for name, each in self.results.items() if each.status != "merged"}
+        if needs := [name for name in plan.depends_on if name in {*unmerged, *self._stopped}]:
+            why = f"It needs {', '.join(needs)}, which did not merge."
+            self.results[plan.id] = PlanResult(
+                id=plan.id, title=plan.title, status="blocked", why=why
+            )
+        return bool(needs)
+
+    def _side_by_side(self, plans: Sequence[Plan]) -> None:
+        attempts = zip(plans, self.run.together(self._attempt, plans), strict=True)
+        tried = [(plan, each) for plan, each in attempts if each]
+        queue, ahead = [], [*self.kept]
+        for plan, each in tried:
+            if each.outcome.passed:
+                queue.append((self.checks[plan.id].keeping(*ahead), _work(plan, each)))
+                ahead.append(self.checks[plan.id])
+        if len(queue) > 1:
+            check_ahead(self.run, self.trunk, self.checker, queue)
+        for plan, each in tried:
+            with self._holding_errors(plan):
+                self._settle(plan, each)
+
+    def _attempt(self, plan: Plan) -> Attempt | None:
+        def work(run: Run) -> Attempt:
+            checks = self.checks[plan.id].keeping(*self.kept)
+            return attempt(run, self.trunk, self.checker, plan, checks, self._begun(plan)["base"])
+
+        with self._holding_errors(plan):
+            return self._scope(plan).part("attempt", Attempt, work)
+        return None
+
+    def _settle(self, plan: Plan, tried: Attempt) -> None:
+        settled = self._scope(plan).part("settle", PlanResult, lambda _: self._result(plan, tried))
+        self.results[plan.id] = settled
+        if settled.status == "merged":
+            self.kept.append(self.checks[plan.id])
+
+    def _result(self, plan: Plan, tried: Attempt) -> PlanResult:
+        run, outcome, work = self.run, tried.outcome, _work(plan, tried)
+        if not outcome.passed:
+            has_work = work.commit != work.base
+            branch = self.trunk.keep(run, plan.id, work.commit) if has_work else None
+            landed = Landed(cause=outcome.cause, why=outcome.why, branch=branch)
+        else:
+            if gate := _persons_gate(plan, work):
+                run.require(gate)
+            checks = self.checks[plan.id].keeping(*self.kept)
+            landed = land(run, self.trunk, self.checker, checks, work)
+        files = [each.path for each in self.trunk.repository.changes(work.base, work.commit)]
+        commit, is_merged = landed.merged or work.commit, landed.merged is not None
+        about = (self.milestone, plan.id, plan.digest, commit, is_merged, landed.cause or "")
+        record(run.journal, Checked("plan", *about))
+        if is_merged:
+            took = datetime.fromisoformat(now()) - datetime.fromisoformat(self._begun(plan)["at"])
+            minutes = math.ceil(took.total_seconds() / 60)
+            write_atomic(
+                self.summary_path(plan.id), summary_of(plan, tried, files, today(), minutes)
+            )
+        run.tell(f"{plan.id}: " + (f"merged into {self.trunk.branch}" if is_merged else "failed"))
+        return PlanResult(
+            id=plan.id,
+            title=plan.title,
+            status="merged" if is_merged else "failed",
+            cause=landed.cause,
+            why=landed.why,
+            commit=landed.merged,
+            branch=landed.branch,
+            files=files,
+            tries=tried.tries,
+            output=next((each.output for each in outcome.results if each.blocks), "")[-2000:],
+        )
+
+    def _scope(self, plan: Plan) -> Run:
+        """A plan that is edited while the run waits is another plan."""
+        return self.run.within(plan.id, plan.digest[:8])
+
+    def _begun(self, plan: Plan) -> Data:
+        return self._scope(plan).once(
+            "begun", None, lambda: {"base": self.trunk.tip(), "at": now()}
+        )
+
+    @contextmanager
+    def _holding_errors(self, plan: Plan) -> Iterator[None]:
+        try:
+            yield
+        except FindoutError as error:
+            self._stopped[plan.id] = error
+
+
+def _work(plan: Plan, tried: Attempt) -> Work:
+    assert tried.outcome.base
+    return Work(plan.id, plan.title, tried.outcome.base, tried.outcome.commit)
+
+
+def _persons_gate(plan: Plan, work: Work) -> Gate | None:
+    """For a plan that says that a person must look at the work."""
+    asked = [task for task in plan.tasks if task.type.startswith("checkpoint")]
+    if plan.autonomous and not asked:
+        return None
+    covers = {"plan": plan.digest, "commit": work.commit}
+    lines = [
+        f"Plan {plan.id} passed its checks, and asks for a person before it merges.",
+        *(f"{task.type}: {one_line(task.name or task.action)}" for task in asked),
+        f"The plan: {plan.path}",
+        f"The work: git diff {work.base[:12]} {work.commit[:12]}",
+    ]
+    return Gate(gate_id(covers), "execute", visible("\n".join(lines)), covers)
