@@ -235,6 +235,7 @@ _PRESENTERS: dict[str, Callable[[Json], Json]] = {
     "research status": _threads,
     "research portfolio": _portfolio,
     "bench": _bench,
+    "harness": lambda result: result | (result.get("round") or {}),
     "ingest": _ingest,
     "retrieve": _retrieve,
     "synthesize": _synthesize,

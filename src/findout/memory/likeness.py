@@ -11,7 +11,7 @@ from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache, lru_cache
-from itertools import groupby, takewhile
+from itertools import groupby, pairwise, takewhile
 
 from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
@@ -29,7 +29,15 @@ _REPLACING = re.compile(
     r"\b(?:(?:replac|swapp?)(?:e|es|ing)? (.+?) (?:with|by|for)"
     r"|(?:(?:switch|mov|chang|go)(?:e|es|ing)? )?from (.+?) to)\b"
 )
-_GOOD_WHEN_HIGH = {"accuracy", "throughput", "recall", "precision", "score", "quality"}
+# Each becomes cause, verb, effect: the order of the words then says which is which.
+_EFFECT_FIRST = (
+    re.compile(
+        r"(?P<effect>.+?) (?:is|are|was|were|be|gets?) (?P<verb>\w+(?:ed|en)|cut|hurt|sped up)"
+        r" by (?P<cause>\D.*)"
+    ),
+    re.compile(r"(?P<effect>.+?) (?P<verb>benefits) from (?P<cause>.+)"),
+)
+_VERB_SPLIT = re.compile(r"\b(?:brings?|drives?|pushes|keeps?) (.+) (down|up)$")
 _FEWEST_SHARED_TO_DROP_ONE = 4
 
 
@@ -41,18 +49,34 @@ class _Claim:
     links: tuple[str, ...]
     baseline: str | None
     negated: bool
+    scales: frozenset[str]
+    taken_away: frozenset[str]
 
 
 def says_the_same(earlier: str, later: str) -> bool:
     if _plain(earlier) == _plain(later):
         return True
     old, new = _claim(earlier), _claim(later)
+    if not new.terms or old.negated != new.negated or not _same_terms(old.terms, new.terms):
+        return False
+    if _clash(old.scales, new.scales) or _clash(old.taken_away, new.taken_away):
+        return False
+    if Counter(old.directions) == Counter(new.directions):
+        return _same_parts(old, new)
+    return _is_the_converse(old, new)
+
+
+def _clash(one: frozenset[str], other: frozenset[str]) -> bool:
+    return bool(one - other and other - one)
+
+
+def _is_the_converse(old: _Claim, new: _Claim) -> bool:
+    """As `A is faster than B` and `B is slower than A`."""
     return (
-        bool(new.terms)
-        and old.negated == new.negated
-        and Counter(old.directions) == Counter(new.directions)
-        and _same_terms(old.terms, new.terms)
-        and _same_parts(old, new)
+        len(old.directions) == len(new.directions) == 1
+        and {*old.directions, *new.directions} in vocabulary.CONVERSES
+        and (old.baseline, new.baseline) == (new.terms[0], old.terms[0])
+        and old.baseline != new.baseline
     )
 
 
@@ -105,11 +129,17 @@ def _plain(text: str) -> str:
 @lru_cache(maxsize=4096)
 def _claim(statement: str) -> _Claim:
     words = _words(statement)
+    for measures, meanings in (
+        (vocabulary.GOOD_WHEN_HIGH, {"BETTER": "UP", "WORSE": "DOWN"}),
+        (vocabulary.GOOD_WHEN_LOW, {"BETTER": "DOWN", "WORSE": "UP"}),
+    ):
+        if _names_a_measure(words, measures):
+            words = [meanings.get(word, word) for word in words]
+    if {"UP", "DOWN"}.intersection(words):
+        words = [word for word in words if word not in vocabulary.SCALES]
     for down, speed in (("DOWN", "FAST"), ("UP", "SLOW")):
         if "time" in words and words.count(down) == 1:
             words = [speed if word == down else word for word in words if word != "time"]
-    if not _GOOD_WHEN_HIGH.isdisjoint(words) and "BETTER" in words:
-        words = ["UP" if word == "BETTER" else word for word in words]
     against = words[words.index(BASELINE) + 1 :] if BASELINE in words else []
     named = takewhile(_is_term, (word for word in against if word not in FILLER))
     unbroken = [word for word in words if word not in ("a", "an", "the", "and")]
@@ -120,6 +150,22 @@ def _claim(statement: str) -> _Claim:
         links=tuple(word for word in words if word in LINKS or word == BASELINE),
         baseline=next(map(_term, named), None),
         negated=words.count(NOT) % 2 == 1,
+        scales=frozenset(
+            filter(None, map(vocabulary.SCALES.get, re.findall(r"\w+", statement.casefold())))
+        ),
+        taken_away=frozenset(
+            _term(following)
+            for word, following in pairwise(unbroken)
+            if word in vocabulary.REVERSING and _is_term(following)
+        ),
+    )
+
+
+def _names_a_measure(words: list[str], measures: frozenset[str]) -> bool:
+    """As "the error" does, and "error messages" does not."""
+    return any(
+        word in measures and (following == "rate" or not _is_term(following))
+        for word, following in pairwise([*words, "the"])
     )
 
 
@@ -127,10 +173,15 @@ def _words(statement: str) -> list[str]:
     text = unicodedata.normalize("NFKC", statement).translate(_AS_TYPED).replace("\u2212", "-")
     text = re.sub(r"(?<=\w )A\b", "\u03b1", text)  # "plan A" is a name, and "a plan" is not
     text = re.sub(r"\b(?:can|won|(\w+)n)'t\b", r"\1 not", " ".join(text.casefold().split()))
-    text = re.sub(r"\b(re|pre|de|un|co|sub|multi)-(?=[a-z])", r"\1", text)
+    text = re.sub(r"\b(re|pre|de|un|co|sub|multi|over|under|fine)-(?=[a-z])", r"\1", text)
+    text = re.sub(r"\b(start|warm|look|back|set|clean)-(?=ups?\b)", r"\1", text)
     for symbol, meaning in _SYMBOLS:
         text = text.replace(symbol, f" {meaning} ")
     text = " ".join(vocabulary.NUMBER_WORDS.get(word, word) for word in _TOKEN.findall(text))
+    text = _VERB_SPLIT.sub(r"goes \2 \1", text)
+    for pattern in _EFFECT_FIRST:
+        if found := pattern.fullmatch(text):
+            text = found.expand(r"\g<cause> \g<verb> \g<effect>")
     text = _REPLACING.sub(lambda found: f"than {found[1] or found[2]} with", text)
     for phrase, meaning in vocabulary.PHRASES:
         text = phrase.sub(meaning, text)

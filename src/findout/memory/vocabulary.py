@@ -48,9 +48,26 @@ FILLER = frozenset(
         really simply greatly indeed likely probably much overall total each every amount
         approach method technique strategy way code implementation version based consumption
         here fact again now very quite far lot instead try trying propose claim
+        offering showing including setting putting providing having means footprint
         """,
     )
 )
+
+# What grows or shrinks. One statement may leave it unsaid, but "more" is not "larger".
+SCALES = {
+    word: scale
+    for scale, words in (
+        ("size", "size sizes larger bigger smaller"),
+        ("count", "count number more fewer"),
+        ("length", "length longer shorter"),
+    )
+    for word in words.split()
+}
+GOOD_WHEN_HIGH = frozenset(
+    re.findall(r"\w+", "accuracy throughput recall precision score quality reward yield speed")
+)
+GOOD_WHEN_LOW = frozenset(re.findall(r"\w+", "latency loss error errors perplexity overhead time"))
+CONVERSES = ({"UP", "DOWN"}, {"FAST", "SLOW"}, {"BETTER", "WORSE"})
 
 NUMBER_WORDS = {
     word: str(value)
@@ -65,17 +82,27 @@ NUMBER_WORDS = {
 _DOWN = (
     r"reduc(?:e[sd]?|ing|tions?)|decreas(?:e[sd]?|ing)|lower(?:s|ed|ing)?|cut(?:s|ting)?(?: down)?"
     r"|shrinks?|shrinking|shorten(?:s|ed|ing)?|shorter|less|fewer|smaller|saves?|falls?|drops"
-    r"|(?:go(?:es)?|brings?|comes?) down"
+    r"|(?:go(?:es)?|brings?|comes?) down|lessen(?:s|ed)?|declin(?:es?|ed)|diminish(?:es|ed)?"
+    r"|minimi[sz]e[sd]|eas(?:es|ed)|trims|curbs|shrunk|dropped"
 )
 _UP = (
     r"increas(?:e[sd]?|ing)|rais(?:e[sd]?|ing)|boost(?:s|ed)?|lifts?|higher|greater|larger|bigger"
-    r"|more|longer|ris(?:es?|ing)|grows?|go(?:es)? up"
+    r"|more|longer|ris(?:es?|ing)|grows?|go(?:es)? up|maximi[sz]e[sd]|climbs|elevates"
 )
 
 # In this order: a phrase comes before the words that it is made of.
 PHRASES = tuple(
     (re.compile(rf"(?<!\w)(?:{pattern})(?!\w)"), f" {meaning} ")
     for pattern, meaning in (
+        (
+            r"(?:ha(?:s|ve) )?no (?:effect|impact|influence) on|makes? no difference to",
+            "not affect",
+        ),
+        (r"(?<=not )(?:change|alter|impact|influence)", "affect"),
+        (r"(?:positive|beneficial) (?:effect|impact) on|benefits", "improves"),
+        (r"(?:negative|harmful) (?:effect|impact) on", "hurts"),
+        (r"helps? to|tends? to|serves? to|ends? up|(?<=less )(?:frequent|common|often)", ""),
+        (r"halve[sd]", "cuts half"),
         (r"at least|no (?:less|fewer) than|or more", "ATLEAST"),
         (r"at most|no more than|or less", "ATMOST"),
         (r"(?:less|fewer|lower|smaller) than(?= \d)|under(?= \d)|below|beneath", "BELOW"),
@@ -92,7 +119,16 @@ PHRASES = tuple(
         (_UP, "UP"),
         (r"results? in|resulting in|turn(?:s|ing)? on|enabl(?:e[sd]?|ing)", ""),
         (r"run ?time|(?:running|execution) time", "time"),
-        (r"removal", "removing"),
+        (r"removal|deleting|eliminating|getting rid of|taking out", "removing"),
+        (r"(?:turn|switch)ing off|deactivating", "disabling"),
+        (r"omitting|leaving out|bypassing", "skipping"),
+        (r"capping", "limiting"),
+        (r"regular expressions?|regexp?e?s?", "regex"),
+        (r"asynchronous(?:ly)?", "async"),
+        (r"matrices", "matrix"),
+        (r"indices", "index"),
+        (r"hidden", "hide"),
+        (r"(?<=\d )(?:s|secs?)", "seconds"),
         (r"memoi[sz](?:e[sd]?|ing|ation)", "cache"),
         (r"associated|correlated|linked|correlates", "associated"),
         (r"per ?cent", "%"),
