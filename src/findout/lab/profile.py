@@ -38,6 +38,16 @@ def is_table(path: Path) -> bool:
     return unpacked.suffix.lower() in _TABLE_ENDINGS
 
 
+def column_names(data: Path) -> list[str]:
+    """Empty if it is no table, or has more columns than its profile shows."""
+    try:
+        tables = tables_in(data) if is_table(data) else []
+    except FindoutError:  # the profile says why
+        return []
+    names = {table.title(at): None for table in tables for at in range(len(table.header.cells))}
+    return [name for name in names if name] if len(names) <= _MOST_COLUMNS else []
+
+
 def _file(path: Path) -> str:
     size = f"{path.stat().st_size:,} bytes"
     if is_table(path):

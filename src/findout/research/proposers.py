@@ -149,7 +149,7 @@ class ModelProposer:
             "pivot": guidance.is_pivoting(history),
         }
         passages, may_ask = [each.id for each in history.passages], bool(context.get("may_ask"))
-        schema = schema_for(role, history.design, passages, may_ask=may_ask)
+        schema = schema_for(role, history.design, passages, may_ask=may_ask, data=data)
         return Question(role, render(role, **usual | context), schema)
 
     def _failed_run(self, number: int) -> Run | None:
