@@ -1,0 +1,1 @@
+"""From a goal to plans that can be executed."""
