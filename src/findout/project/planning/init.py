@@ -109,7 +109,11 @@ def initialise(store: Store, brief: Brief) -> Initialised:
         raise FindoutError("usage", said, "Give a command that exits with 0 only if tests pass.")
     store.config()
     codebase = Codebase(store.root)
-    facts = [each.text for each in codebase.facts()] if codebase.languages or codebase.test_commands else []
+    facts = (
+        [each.text for each in codebase.facts()]
+        if codebase.languages or codebase.test_commands
+        else []
+    )
     tests = (
         codebase.test_commands if brief.test is None else [brief.test] * bool(brief.test.strip())
     )
