@@ -24,6 +24,7 @@ from findout.store.records import KeyProblem, Problem, describe
 from findout.store.workspace import Store
 
 if TYPE_CHECKING:
+    from findout.audit.results import Audit
     from findout.library.ingest import IngestResult
 
 __all__ = ["Contract", "FindoutError", "Workspace", "judge"]
@@ -145,6 +146,13 @@ class Workspace:
     @plain_os_errors()
     def check_quote(self, source_id: str, quote: str) -> QuoteCheck:
         return self._library.check_quote(source_id, quote)
+
+    @plain_os_errors()
+    def audit(self, *, rerun: bool = False, refetch: bool = False, gates: bool = True) -> "Audit":
+        """Work everything out again from the files. `rerun` runs code only with `gates=False`."""
+        from findout.audit.operations import audit
+
+        return audit(self._store, rerun=rerun, refetch=refetch, gates=gates)
 
 
 def _bad_contract(problem: str) -> FindoutError:

@@ -15,6 +15,7 @@ from findout.store.authored import LONGEST_LINE, given_text, one_of, write_all
 from findout.store.clock import today
 from findout.store.errors import FindoutError
 from findout.store.front_matter import Page
+from findout.store.imprint import imprinted
 from findout.store.text import count, one_line
 
 MATRIX = "evaluations/scoring-matrix.md"
@@ -139,7 +140,7 @@ def write_matrix(desk: Desk) -> MatrixDone:
     with desk.writing() as state:
         matrix = matrix_of(state)
         text = documents.matrix_document(matrix)
-        phase = desk.write(state, {state.path(MATRIX): text})
+        phase = desk.write(state, {state.path(MATRIX): imprinted(text)})
     return MatrixDone(
         message=f"Scoring matrix generated at {MATRIX}\n\n" + text[text.index("## Criteria") : -1],
         phase=phase,
@@ -165,7 +166,7 @@ def decide(desk: Desk, decision: str, rationale: str, adr: str = "", candidate: 
         gates.require_ready_to_decide(state)
         matrix = matrix_of(state)
         chosen = _chosen(state, matrix, candidate) if candidate else None
-        files = {state.path(MATRIX): documents.matrix_document(matrix)}
+        files = {state.path(MATRIX): imprinted(documents.matrix_document(matrix))}
         files |= record.decision_files(state, decided, matrix, chosen)
         phase = desk.write(
             state, files, state.project.advanced("decided", one_line(decision)[:100])
@@ -207,6 +208,7 @@ def write_report(desk: Desk) -> Done:
 
 
 def _written(state: State, what: str, name: str, text: str, more: str = "") -> Done:
+    text = imprinted(text)
     write_all(state.project.root, {state.path(name): text}, limit=None)
     size = count(text.count("\n"), "line")
     message = f"{what} generated: {name} ({size}), at {state.path(name)}{more}"

@@ -138,6 +138,12 @@ def grade_label(evidence: str, grade: Grade, asserted: bool) -> str:
     return f"{evidence} ({', '.join(remarks)})" if remarks else evidence
 
 
+def shown_sources(page: Page) -> list[str]:
+    """The block quotes that findout wrote under Supporting Evidence, one for each source."""
+    written = "".join(_GENERATED_QUOTES.findall(section(page.body, "Supporting Evidence")))
+    return re.split(r"(?m)^(?=> \*\*Source\b)", written)[1:]
+
+
 def with_sources(page: Page, entries: Sequence[Entry], cited: Sequence[Cited]) -> Page:
     """Prose that someone added to the section stays."""
     by_hand = _GENERATED_QUOTES.sub("", section(page.body, "Supporting Evidence")).strip()

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from findout.evidence.finding import FindingFile, grade_label
+from findout.evidence.finding import Finding, FindingFile, grade_label
 from findout.evidence.grades import Grade
 from findout.evidence.policy import Policy, policy_of
 from findout.evidence.sources import Scales
@@ -70,7 +70,7 @@ class Listing:
             if self._refresh(policy) >= _WORTH_SAVING:
                 self._save()
             if self._in_order is None:
-                self._in_order = sorted(self._rows.values(), key=_order)
+                self._in_order = sorted(self._rows.values(), key=id_order)
             return self._in_order
 
     def _refresh(self, policy: Policy) -> int:
@@ -106,18 +106,8 @@ class Listing:
         except FindoutError as error:
             return Row(name, damage=error.message)
         sources = file.weighed(scales)
-        found = file.view(sources, policy)
-        label = grade_label(found.evidence, found.grade, found.asserted)
-        return Row(
-            name,
-            *(found.id, found.status, found.evidence, found.grade, found.asserted, found.title),
-            problem=found.problem,
-            line=" | ".join(map(one_line, (found.id, found.status, label, found.title))),
-            words=f"{found.title} {found.claim}".casefold(),
-            digest=file.digest,
-            read=tuple({str(path) for each in sources for path in each.read}),
-            content=content,
-        )
+        read = tuple({str(path) for each in sources for path in each.read})
+        return row_of(file, file.view(sources, policy))._replace(read=read, content=content)
 
     @property
     def _cache(self) -> Path:
@@ -147,7 +137,19 @@ class Listing:
             write_atomic(self._cache, json.dumps({"for": self._valid_for, **saved}))
 
 
-def _order(row: Row) -> tuple[int, str, str]:
+def row_of(file: FindingFile, found: Finding) -> Row:
+    label = grade_label(found.evidence, found.grade, found.asserted)
+    return Row(
+        file.path.name,
+        *(found.id, found.status, found.evidence, found.grade, found.asserted, found.title),
+        problem=found.problem,
+        line=" | ".join(map(one_line, (found.id, found.status, label, found.title))),
+        words=f"{found.title} {found.claim}".casefold(),
+        digest=file.digest,
+    )
+
+
+def id_order(row: Row) -> tuple[int, str, str]:
     return len(row.id), row.id, row.name
 
 

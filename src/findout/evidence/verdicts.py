@@ -6,7 +6,7 @@ from typing import Any
 
 from findout.lab.contract import Contract, Design
 from findout.lab.experiment import Tally, recorded_trials
-from findout.lab.rig import data_digest
+from findout.lab.rig import is_recorded_data
 from findout.lab.verdict import Verdict
 from findout.store.errors import FindoutError
 from findout.store.journal import Journal
@@ -78,7 +78,7 @@ def audited_verdict(
     if design == "table":
         data = store.root / journal.entries[0].data["data"]
         read.append(data)
-        again = _from_table(journal, data, procedure["table"], contract, frame["experiments"])
+        again = table_verdict(journal, data, procedure["table"], contract, frame["experiments"])
     else:
         again = _from_trials(journal, number, design, frame)
     if again.verdict != verdict.verdict:
@@ -143,14 +143,14 @@ def _conclusive(journal: Journal, thread_id: str, iteration: int | None) -> int:
     )
 
 
-def _from_table(
+def table_verdict(
     journal: Journal, data: Path, table: dict[str, Any], contract: Contract, experiments: int
 ) -> Verdict:
     from findout.lab.table.analysis import judge_table  # scipy is slow to import
     from findout.lab.table.sample import read_sample
     from findout.lab.table.spec import TableSpec
 
-    if data_digest(data) != (journal.find("data") or {}).get("sha256"):
+    if not is_recorded_data(data, journal.find("data") or {}):
         raise FindoutError(
             "data_changed",
             f"The data, {data}, has changed since the thread judged it.",

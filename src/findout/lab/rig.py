@@ -1,11 +1,13 @@
 """Everything that decides what a trial is, but for its command: files, data, grants, sandbox."""
 
+import hashlib
 import os
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from findout.lab.commands import Command, is_script, named_files
@@ -17,6 +19,7 @@ from findout.store.errors import FindoutError
 from findout.store.records import Authored
 
 MOST_FILES = 100_000
+_BYTES_GIT_LOOKS_AT = 8000
 
 NEVER_COPIED = frozenset({".git", ".planning", ".research", "__pycache__"})
 _INSTALLED = frozenset({"node_modules", "site-packages", ".tox", ".nox"})
@@ -134,13 +137,37 @@ def files_below(root: Path, *, skip_installed: bool = False) -> list[Path]:
     return found
 
 
-def data_digest(data: Path) -> str:
+def data_digest(data: Path, line_end: bytes | None = None) -> str:
+    """With `line_end`, as if its text files had that one."""
+    of_file = digests.of_file if line_end is None else partial(_digest_with, line_end)
     if not data.exists():
         raise FindoutError("not_found", f"The data, {data}, does not exist.", "Put it back.")
     if data.is_file():
-        return digests.of_file(data)
+        return of_file(data)
     files = files_below(data)
-    return digests.of_value({str(path.relative_to(data)): digests.of_file(path) for path in files})
+    return digests.of_value({str(path.relative_to(data)): of_file(path) for path in files})
+
+
+def data_record(data: Path, digest: str) -> dict[str, str]:
+    """What a journal keeps of its data."""
+    return {"sha256": digest, "lines_sha256": data_digest(data, b"\n")}
+
+
+def is_recorded_data(data: Path, record: Mapping[str, str]) -> bool:
+    """Whatever git has done to its line ends."""
+    known = (record.get("sha256"), record.get("lines_sha256"))
+    return any(data_digest(data, line_end) in known for line_end in (None, b"\n", b"\r\n"))
+
+
+def _digest_with(line_end: bytes, path: Path) -> str:
+    with path.open("rb") as file:
+        if b"\0" in file.read(_BYTES_GIT_LOOKS_AT):
+            return digests.of_file(path)
+        file.seek(0)
+        digest = hashlib.sha256()
+        while lines := file.read(1 << 20) + file.readline():
+            digest.update(lines.replace(b"\r\n", b"\n").replace(b"\n", line_end))
+    return digest.hexdigest()
 
 
 def find_python(configured: str | None, root: Path, folder: Path) -> Path:

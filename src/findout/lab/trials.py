@@ -60,6 +60,10 @@ def run_trial(
     later = (_job(commands, each) for each in upcoming)
     done = session.run_job(_job(commands, seed), contract, later)
     runs = dict(zip(_in_order(commands, seed), done, strict=False))
+    return trial_of(runs, commands, contract, seed)
+
+
+def trial_of(runs: dict[Arm, Run], commands: Commands, contract: Contract, seed: int) -> Trial:
     for arm, run in runs.items():
         if run.failure:
             why = f"in the {arm}, {run.failure.why}" if commands.baseline else run.failure.why

@@ -10,8 +10,7 @@ from findout.library.passages import Analysed, analyse
 from findout.library.readers import formats
 from findout.library.readers.reading import Raw, Reading
 from findout.library.scan import patterns
-from findout.library.snapshots import Extent, Flag, Kind, Snapshot, digest_of
-from findout.store import digests
+from findout.library.snapshots import Extent, Flag, Kind, Snapshot, digest_of, id_for
 from findout.store.clock import now
 from findout.store.text import one_line, shorten
 from findout.web.identifiers import doi_of, key_of, references_in
@@ -42,7 +41,7 @@ class Draft:
         }
         return Snapshot(
             **fields,
-            id=f"src-{digests.of_value([self.origin, self.kind, version, text_sha256])[:12]}",
+            id=id_for(self.origin, self.kind, version, text_sha256),
             title=reading.title,
             state="supplied" if self.kind == "supplied" else "verified",
             version=version,

@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-from findout.store import formats
+from findout.store import digests, formats
 from findout.store.errors import FindoutError
 from findout.store.files import write_atomic
 from findout.store.records import Record
@@ -106,6 +106,10 @@ def warning(flags: list[str]) -> str:
 
 def digest_of(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def id_for(origin: str, kind: Kind, version: int, text_sha256: str) -> str:
+    return f"src-{digests.of_value([origin, kind, version, text_sha256])[:12]}"
 
 
 def folder_of(store: Store) -> Path:

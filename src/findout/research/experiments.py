@@ -8,7 +8,7 @@ from findout.agents.budget import Meter
 from findout.lab.contract import USUAL_ALPHA
 from findout.lab.experiment import Experiment, Tally
 from findout.lab.place import choose_place
-from findout.lab.rig import Hooks, Rig, data_digest
+from findout.lab.rig import Hooks, Rig, data_digest, data_record
 from findout.lab.session import Session
 from findout.lab.table.sample import read_sample
 from findout.lab.table.spec import TableSpec
@@ -202,7 +202,8 @@ class Experiments:
         if data is None or self._data_checked:
             return
         digest = data_digest(data)
-        if self._history.journal.step("data", None, lambda: {"sha256": digest})["sha256"] != digest:
+        first = self._history.journal.step("data", None, lambda: data_record(data, digest))
+        if first["sha256"] != digest:
             raise FindoutError(
                 "data_changed",
                 f"The data, {data}, has changed since this thread first measured on it.",

@@ -1,5 +1,7 @@
 """The views of a journal that GRD's layout has: thread.json, the ledgers and the results."""
 
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from findout.agents.pending import Ask
@@ -11,34 +13,36 @@ from findout.research.steering.checkpoint import Checkpoint
 from findout.research.steering.files import as_grds, write_steering_files
 from findout.store import formats
 from findout.store.files import json_text, write_if_changed
+from findout.store.imprint import imprinted
 from findout.store.markdown import inline
 
 
 def write_thread_files(history: History) -> None:
     """thread.json goes last: once it names the journal's head, every other view is current."""
+    write_steering_files(history)
+    for path, text in views_of(history):
+        write_if_changed(path, text)
+
+
+def views_of(history: History) -> Iterator[tuple[Path, str]]:
     folder, iterations = history.folder, history.iterations
     state = _state(history)
-    write_if_changed(folder / "THREAD.md", _thread_text(state))
-    write_if_changed(
-        folder / "HYPOTHESES.md", "\n".join(_ledger(history, each) for each in iterations)
-    )
+    yield folder / "THREAD.md", _thread_text(state)
+    yield folder / "HYPOTHESES.md", "\n".join(_ledger(history, each) for each in iterations)
     if takeaways := [_takeaway(each) for each in iterations if each.takeaway]:
-        write_if_changed(folder / "TAKEAWAYS.md", "\n".join(takeaways))
+        yield folder / "TAKEAWAYS.md", "\n".join(takeaways)
     for iteration in iterations:
         if iteration.procedure:
             place = history.experiment_folder(iteration.number)
-            write_if_changed(place / "plan.json", json_text(_plan(history, iteration)))
+            yield place / "plan.json", json_text(_plan(history, iteration))
             if iteration.verdict:
-                write_if_changed(place / "result.json", json_text(_result(history, iteration)))
-    write_steering_files(history)
+                yield place / "result.json", json_text(_result(history, iteration))
     if history.has_concluded:
-        write_if_changed(folder / "FINDING.md", finding_text(history))
+        yield folder / "FINDING.md", imprinted(finding_text(history))
     if persisted := history.journal.find("persist"):
         read, wrote = [each.id for each in history.passages], persisted.get("source")
-        write_if_changed(
-            folder / "kg.json", json_text({"read": read, "wrote": [wrote] if wrote else []})
-        )
-    write_if_changed(folder / "thread.json", json_text(state))
+        yield folder / "kg.json", json_text({"read": read, "wrote": [wrote] if wrote else []})
+    yield folder / "thread.json", json_text(state)
 
 
 def are_current(history: History) -> bool:

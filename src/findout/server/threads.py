@@ -151,3 +151,17 @@ def register(server: Server, store: Store) -> None:
         from findout.server import thread_calls as calls
 
         return await calls.report(store, id, offset)
+
+    @server.offer(REACHES_OUT, "audit", ok=bool, checked=int, problems=list)
+    async def audit(
+        context: Context,
+        rerun: Annotated[
+            bool, Field(description="Also run experiments again, if the person approves.")
+        ] = False,
+        refetch: Annotated[bool, Field(description="Also read cited sources again.")] = False,
+        offset: Offset = 0,
+    ) -> Reply:
+        """Work out every quote, grade, verdict and report again from the files. Writes nothing."""
+        from findout.server import audit_calls
+
+        return await audit_calls.audit(context, store, rerun, refetch, offset)

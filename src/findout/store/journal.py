@@ -5,6 +5,7 @@ import os
 import threading
 from collections import defaultdict
 from collections.abc import Callable
+from copy import copy
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -56,6 +57,16 @@ class Journal:
     @property
     def head(self) -> str:
         return self.entries[-1].hash
+
+    def until(self, head: str) -> "Journal | None":
+        """For reading: as it stood when that was its last hash, if it ever was."""
+        hashes = [entry.hash for entry in self.entries]
+        if head not in hashes:
+            return None
+        earlier = copy(self)
+        earlier.entries = self.entries[: hashes.index(head) + 1]
+        earlier._steps = {entry.key: entry for entry in earlier.entries if entry.key}
+        return earlier
 
     def all(self, kind: str) -> list[Data]:
         return [entry.data for entry in self.entries if entry.kind == kind]

@@ -32,6 +32,7 @@ from findout.research.view import command_line
 from findout.store import digests
 from findout.store.errors import FindoutError
 from findout.store.files import write_atomic
+from findout.store.imprint import imprinted
 from findout.store.journal import Data, Journal
 from findout.store.text import read_text, slug
 from findout.store.workspace import Store
@@ -113,12 +114,12 @@ def answer(
         return _Run(store, journal, attendant).advance()
 
 
-def _folder(store: Store) -> Path:
+def folder_of(store: Store) -> Path:
     return store.planning / "research" / "synthesis"
 
 
 def _journal_path(store: Store, run_id: str) -> Path:
-    return _folder(store) / "runs" / run_id / "journal.jsonl"
+    return folder_of(store) / "runs" / run_id / "journal.jsonl"
 
 
 def _nothing(message: str) -> FindoutError:
@@ -225,7 +226,7 @@ class _Run:
         name = slug(self._topic)[:40]
         if not name or not self._topic.isascii():
             name = f"{name or 'topic'}-{digests.of_value(self._topic)[:6]}"
-        path, replaced = _folder(self._store) / f"{name}.md", None
+        path, replaced = folder_of(self._store) / f"{name}.md", None
         with self._store.lock("synthesis"):
             with suppress(FindoutError):
                 earlier = read_text(path)
@@ -243,9 +244,8 @@ class _Run:
                 "source_node_ids": list(dict.fromkeys(claim.passage for claim in content.claims)),
                 "supersedes": replaced and replaced.name,
             }
-            write_atomic(
-                path, document_text(content, front_matter, by_model=self._start["by"] == "model")
-            )
+            text = document_text(content, front_matter, by_model=self._start["by"] == "model")
+            write_atomic(path, imprinted(text))
         return path
 
     def _seed(self, content: Content, candidate: Candidate) -> str:

@@ -9,6 +9,7 @@ from findout.library.operations import Library
 from findout.store.clock import now
 from findout.store.errors import FindoutError
 from findout.store.files import write_if_changed
+from findout.store.imprint import imprinted
 from findout.store.records import Record
 from findout.store.text import count, one_line
 from findout.store.workspace import Store
@@ -173,7 +174,7 @@ class Sessions:
             with_sources=with_sources,
             with_gaps=with_gaps,
         )
-        path = stored.path_of(self._store, session.id).with_suffix(".md")
+        path, text = stored.path_of(self._store, session.id).with_suffix(".md"), imprinted(text)
         with self._store.lock("sessions"):
             write_if_changed(path, text)
         return Report(sessionId=session.id, report=str(path), text=text)

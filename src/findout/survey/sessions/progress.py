@@ -60,9 +60,9 @@ class SessionList(Record):
     sessions: list[Listed]
 
 
-def findings_of(library: Library, session: Session) -> tuple[list[Finding], list[str]]:
+def findings_of(findings: Findings, session: Session) -> tuple[list[Finding], list[str]]:
     """Those that can be read, and why the others cannot."""
-    findings, found, lost = Findings(library.store), [], []
+    found, lost = [], []
     rows = {row.id: row for row in findings.rows() if not row.damage}
     for name in session.findings:
         try:
@@ -72,12 +72,12 @@ def findings_of(library: Library, session: Session) -> tuple[list[Finding], list
     return findings.read(found), lost
 
 
-def progress_of(library: Library, session: Session) -> Progress:
+def progress_of(library: Library, session: Session, known: Findings | None = None) -> Progress:
     targets = targets_for(session.effort, session.aspects)
     stored = [each for each in numbered(library, session.sources) if each.source]
     read = [each for each in stored if each.counts]
     searches = len({each.query.casefold() for each in session.searches if each.answered})
-    findings, lost = findings_of(library, session)
+    findings, lost = findings_of(known or Findings(library.store), session)
     unmet = [
         f"{done} of at least {least} {what}"
         for done, least, what in (

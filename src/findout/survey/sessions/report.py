@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from findout.evidence.finding import Finding
+from findout.evidence.findings import Findings
 from findout.evidence.grades import GRADES, WITHDRAWN, is_strong
 from findout.library.operations import Library
 from findout.store.markdown import inline
@@ -15,10 +16,17 @@ from findout.web.identifiers import key_of
 
 
 def report_text(
-    library: Library, session: Session, title: str | None, *, with_sources: bool, with_gaps: bool
+    library: Library,
+    session: Session,
+    title: str | None,
+    *,
+    with_sources: bool,
+    with_gaps: bool,
+    known: Findings | None = None,
 ) -> str:
-    sources, progress = numbered(library, session.sources), progress_of(library, session)
-    findings, lost = findings_of(library, session)
+    known = known or Findings(library.store)
+    sources, progress = numbered(library, session.sources), progress_of(library, session, known)
+    findings, lost = findings_of(known, session)
     findings.sort(key=lambda each: -GRADES.index(each.grade))
     checked = [each for each in findings if _is_checked(each)]
     rest = [each for each in findings if not _is_checked(each)]
