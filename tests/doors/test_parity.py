@@ -23,6 +23,7 @@ PERSONS_ALONE = {
     "dead-end retire": "lifts a dead end",
     "dead-end reopen": "undoes a person's retiring",
     "demo": "runs with the gates off",
+    "verify-work": "closes a check on a person's word",
 }
 # `mcp` is the other door itself, and these two tools do for a server what -C does for a command.
 DOOR_ONLY = {"mcp", "project_set", "project_get"}

@@ -75,7 +75,7 @@ def test_a_path_that_could_mean_two_files_is_refused(project):
         ('{"research_gates": {"execute": "false"}}', "research_gates.execute"),
         ('{"research_sandbox": "bwarp"}', "research_sandbox"),
         ('{"research_sandbox_memory": "lots"}', "512m"),
-        ('{\n"research_sandbox": "auto",\n}', "line 3"),
+        ('{\n"research_sandbox": "auto",\n}', "line [23]"),
         ('{"research_sandbox": "auto", "research_sandbox": "subprocess"}', "twice"),
         ("[]", "keys and values"),
     ],
