@@ -1,0 +1,1 @@
+"""Learning from past runs: one checked patch at a time to a project's overrides."""
