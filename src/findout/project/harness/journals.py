@@ -10,14 +10,15 @@ from findout.store.errors import FindoutError
 from findout.store.journal import Data, Entry, Journal
 from findout.store.workspace import Store
 
-ROLE = "harness"
-
+_PROJECT_RUNS = ".planning/runs"
 _PLACES = (
     ".planning/research/threads",
     ".planning/research/synthesis/runs",
-    ".planning/runs",
+    _PROJECT_RUNS,
     ".research/surveys",
 )
+# The entries that list the claims which were dropped, and in what kind of run.
+_DROPPING = {"stop": "survey", "content": "synthesis"}
 _EXCEPTION = re.compile(r"\b\w+(?:Error|Exception)\b[^\n]{0,120}")
 _TURNED_BACK = re.compile(r"dead[ _]end|\brepeats\b")
 
@@ -26,16 +27,15 @@ _Found = Iterator[tuple[Kind, str, str, str]]
 
 
 def read_journals(store: Store, unread: list[str]) -> Iterator[Trace]:
-    """A damaged journal is no evidence, and goes on `unread`."""
+    """Without the harness's own runs. A damaged journal is no evidence, and goes on `unread`."""
     for place in _PLACES:
         for path in sorted((store.root / place).glob("*/journal.jsonl")):
+            if place == _PROJECT_RUNS and path.parent.name.startswith("harness-"):
+                continue
             try:
-                trace = _trace(store, path)
+                yield _trace(store, path)
             except FindoutError as error:
                 unread.append(error.message)
-            else:
-                if ROLE not in trace.topics:  # else the harness would learn about itself
-                    yield trace
 
 
 def _trace(store: Store, path: Path) -> Trace:
@@ -53,6 +53,8 @@ def _trace(store: Store, path: Path) -> Trace:
 def _topics(entry: Entry) -> set[str]:
     if entry.kind in ("answer", "task", "rejected_answer", "failed_call"):
         return {entry.data["role"]} if "role" in entry.data else set()
+    if entry.kind in _DROPPING and "dropped" in entry.data:
+        return {_DROPPING[entry.kind]}
     return {"verdict": {EXPERIMENT}, "work_checked": {CHECKS}}.get(entry.kind, set())
 
 
@@ -72,10 +74,10 @@ def _signs(entry: Entry, journal: Journal) -> _Found:
             yield from _of_verdict(entry, journal)
         case "work_checked" | "merge_checked":
             yield from _of_checks(data, is_merge=entry.kind == "merge_checked")
-        case "checked" | "content":
-            role = "research" if entry.kind == "checked" else "write"
+        case kind if kind in _DROPPING:
             for reason in (each["reason"] for each in data.get("dropped", ())):
-                yield "gotcha", role, reason, f"A claim of the {role} role was dropped: {reason}"
+                said = f"A {_DROPPING[kind]} dropped a claim: {reason}"
+                yield "gotcha", _DROPPING[kind], reason, said
 
 
 def _of_verdict(entry: Entry, journal: Journal) -> _Found:

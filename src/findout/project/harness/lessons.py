@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 
 from findout.library.readers.secrets import redact
 from findout.library.scan.patterns import find
@@ -25,7 +26,7 @@ class Lesson(Record):
     topic: str
     text: str
     runs: int
-    last_seen: str
+    last_seen: datetime
     evidence: list[str]
 
 
@@ -52,7 +53,7 @@ def mine(store: Store) -> Mined:
 
 
 def _gathered(traces: list[Trace]) -> Iterable[Lesson]:
-    """A failure counts once it has come up in two runs. What worked was checked, so once will do."""
+    """A failure counts once it has come up in two runs. For what worked, one will do."""
     seen: defaultdict[str, list[tuple[Trace, Sign]]] = defaultdict(list)
     for trace in sorted(traces, key=lambda each: each.ended, reverse=True):
         for name, sign in {sign.lesson: sign for sign in trace.signs}.items():
@@ -66,6 +67,6 @@ def _gathered(traces: list[Trace]) -> Iterable[Lesson]:
                 topic=sign.topic,
                 text=shorten(one_line(redact(sign.text)), 500),
                 runs=len(found),
-                last_seen=trace.began.isoformat(),
+                last_seen=trace.began,
                 evidence=[each.where for _, each in found[:_MOST_PLACES]],
             )

@@ -39,9 +39,8 @@ def read_transcripts(store: Store, unread: list[str]) -> Iterator[Trace]:
         return
     with closing(Library(store)) as library:
         listed = library.sources()
-    replaced = {each.previous for each in listed.sources}
     for source in listed.sources:
-        if source.read_as == "transcript" and source.id not in replaced:
+        if source.read_as == "transcript":
             try:
                 yield _trace(store, read_snapshot(store, source.id))
             except FindoutError as error:
