@@ -35,15 +35,21 @@ class Evaluation(Record):
         checks = list(_loaded(store, patch))
         return cls(passed=all(each.status == "passed" for each in checks), checks=checks)
 
-    def with_commands(self, outcome: Outcome) -> "Evaluation":
+    def with_commands(self, checks: Checks, outcome: Outcome | None) -> "Evaluation":
+        results = outcome.results if outcome else ()
         ran = [
             Evaluated(name=each.check.title, status=each.status, why=each.why, output=each.output)
-            for each in outcome.results
+            for each in results
+        ]
+        left = [
+            Evaluated(name=check.title, status="not_run")
+            for check in checks.all
+            if check not in (each.check for each in results)
         ]
         return Evaluation(
-            passed=self.passed and outcome.passed,
-            commands_run=sum(each.status != "not_run" for each in ran),
-            checks=[*self.checks, *ran],
+            passed=self.passed and (outcome is None or outcome.passed),
+            commands_run=len(ran),
+            checks=[*self.checks, *ran, *left],
         )
 
     @property

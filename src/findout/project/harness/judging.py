@@ -48,13 +48,15 @@ class Judging:
         loaded = run.part("load", Evaluation, lambda _: Evaluation.of_files(run.store, patch))
         checks = commands_of(run.store, full_eval=full_eval)
         about = [f"Harness round {self._id}: {self._subject}"]
-        checker = approve(run, [checks], about=about) if loaded.passed and checks.now else None
+        # No guard is measured: a patch changes no code.
+        runs = loaded.passed and any(not check.compares for check in checks.now)
+        checker = approve(run, [checks], about=about) if runs else None
         # After the gate, at which the branch may have moved on.
         made = run.once("patched", None, lambda: self._commit(trunk))
         if not made:
             said = "Its files changed while the patch was being proposed. Run another round."
             return self._ended("rejected", said, patch_hash=None)
-        evaluation = loaded.with_commands(checker.check(checks, made["commit"])) if checker else loaded
+        evaluation = loaded.with_commands(checks, checker.check(checks, made["commit"]) if checker else None)
         rounds.save_part(run.store, self._id, "eval.json", evaluation.to_json())
         report: dict[str, Any] = {"eval_report": evaluation.to_json()}
         if not evaluation.passed:
