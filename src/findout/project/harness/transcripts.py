@@ -17,7 +17,9 @@ from findout.store.workspace import Store
 _STEP = re.compile(
     r"(?<=\n\n)\[([\w.:-]+)\] (.*?)(?=\n\n(?:\[[\w.:-]+\] |## (?:user|assistant|tool)\n)|\Z)", re.S
 )
-_COMMAND = re.compile(r'^(?:command|cmd): (.+)|"(?:command|cmd)": ?(\[.*?\]|"(?:\\.|[^"\\])*")', re.M)
+_COMMAND = re.compile(
+    r'^(?:command|cmd): (.+)|"(?:command|cmd)": ?(?:(\[.*?\])|"((?:\\.|[^"\\])*)")', re.M
+)
 _EXIT = re.compile(r'(?:\A|\n|")(?:Exit code:?|Process exited with code|exit_code":) ?(-?\d+)')
 _REFUSED = re.compile(r"\A(?:<tool_use_error>|Error: )")
 _CAUSE = re.compile(
@@ -80,7 +82,7 @@ def _calls(store: Store, snapshot: Snapshot) -> Iterator[_Call]:
         line, counted = line + text.count("\n", counted, step.start()), step.start()
         if step[1] != "result":
             command = _COMMAND.search(step[2])
-            waiting.append(command and (command[1] or command[2]))
+            waiting.append(command and (command[1] or command[2] or command[3]))
         elif waiting and (ran := waiting.pop(0)):
             yield _Call(ran, _failure(step[2]), f"{store.portable(path)}:{line}")
 
