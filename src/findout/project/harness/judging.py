@@ -12,7 +12,7 @@ from findout.project.harness.patch import Patch, faults
 from findout.project.harness.rounds import Round, Status
 from findout.project.harness.tree import Overrides
 from findout.project.runs.run import Run
-from findout.project.runs.trunk import Trunk
+from findout.project.runs.trunk import Trunk, message_for
 from findout.store.clock import now
 from findout.store.errors import FindoutError
 from findout.store.journal import Data
@@ -44,7 +44,7 @@ class Judging:
         if found := list(faults(patch, lessons, self.shown, run.config.harness.allowed_targets)):
             return self._ended("rejected", f"The patch is refused: {'; '.join(found)}.")
 
-        trunk = Trunk.of(run.store)
+        trunk = Trunk.for_run(run)
         loaded = run.part("load", Evaluation, lambda _: Evaluation.of_files(run.store, patch))
         checks = commands_of(run.store, full_eval=full_eval)
         about = [f"Harness round {self._id}: {self._subject}"]
@@ -96,10 +96,9 @@ class Judging:
             return {}
         cited = [each for each in self.gathered.lessons if each.id in self.patch.cited]
         lessons = "".join(f"- {each.id}: {shorten(each.text, 200)}\n" for each in cited)
-        trailers = f"Findout-Run: {self.run.id}\n{TRAILER}: {self._id}\n"
-        message = f"Harness: {self._subject}\n\n{lessons}\n{trailers}"
+        message = message_for(self.run, f"Harness: {self._subject}", lessons)
         tree = overrides.patched(base, self.patch)
-        commit = trunk.repository.commit(tree, base, message, f"refs/findout/{self.run.id}/patch")
+        commit = trunk.commit(self.run, tree, base, f"{message}{TRAILER}: {self._id}\n")
         return {"base": base, "commit": commit}
 
     def _ended(self, status: Status, detail: str, **more: object) -> Round:

@@ -27,6 +27,9 @@ OPEN_ROLES = {
     "plan": "splits a survey into aspects",
     "research": "picks claims and quotes in a survey",
     "write": "writes a survey's report",
+    "research_phase": "researches a project's phase",
+    "plan_phase": "writes a phase's plans",
+    "execute": "edits code to carry out a plan",
 }
 OPEN_SKILLS = ("ingest", "research", "retrieve", "survey", "synthesize", "web-research")
 OPEN_PATHS: dict[str, Target] = {

@@ -4,7 +4,7 @@ from findout.project.harness import rounds
 from findout.project.harness.effect import effect_of
 from findout.project.harness.outcome import Ended
 from findout.project.runs.run import Run
-from findout.project.runs.trunk import Trunk
+from findout.project.runs.trunk import Trunk, message_for
 from findout.store.errors import FindoutError
 from findout.store.journal import Data
 from findout.store.workspace import Store
@@ -35,17 +35,13 @@ def without_round(store: Store, round_id: str) -> Data:
 
 
 def revert(run: Run, round_id: str) -> Ended:
-    store, trunk = run.store, Trunk.of(run.store)
+    store, trunk = run.store, Trunk.for_run(run)
 
     def commit() -> Data:
         undone = without_round(store, round_id)
-        message = (
-            f"Revert harness round {round_id}\n\nThis reverts commit {undone['reverts']}.\n\n"
-            f"Findout-Run: {run.id}\n"
-        )
-        made = trunk.repository.commit(
-            undone["tree"], undone["base"], message, f"refs/findout/{run.id}/revert"
-        )
+        body = f"This reverts commit {undone['reverts']}."
+        message = message_for(run, f"Revert harness round {round_id}", body)
+        made = trunk.commit(run, undone["tree"], undone["base"], message)
         return {"base": undone["base"], "commit": made}
 
     made, round = run.once("reverted", None, commit), rounds.read_round(store, round_id)
