@@ -23,7 +23,13 @@ def test_a_gotcha_is_said_to_recur_less_only_on_enough_runs_that_could_have_show
 
     def measured():
         (found,) = conversion(repo.store).recurrence
-        return found.failed_before, found.runs_before, found.failed_after, found.runs_after, found.change
+        return (
+            found.failed_before,
+            found.runs_before,
+            found.failed_after,
+            found.runs_after,
+            found.change,
+        )
 
     for number in range(4):
         past_run(repo, f"after-{number}")
@@ -39,10 +45,11 @@ def test_a_gotcha_is_said_to_recur_less_only_on_enough_runs_that_could_have_show
     assert measured() == (6, 6, 5, 10, "no_clear_change")
 
 
-
 def test_a_dead_end_that_stopped_a_real_thread_is_credited(project):
     repo = repository(project)
-    stopping = add(repo.store, "Caching the split makes it faster", "1", ["it did not"], "falsified", None)
+    stopping = add(
+        repo.store, "Caching the split makes it faster", "1", ["it did not"], "falsified", None
+    )
     add(repo.store, "Threads help", "1", ["they did not"], "falsified", None)
     contract = {"metric": "score", "comparator": ">", "target": 0.5}
     script = {
@@ -58,7 +65,9 @@ def grd_round(repo, name, entries=(), **record):
     folder = f".planning/harness/rounds/{name}"
     repo.write(f"{folder}/evidence.md", "- **insight** (n1): One\n- **takeaway** (n2): Two\n")
     repo.write(f"{folder}/patch.json", json.dumps({"entries": entries}))
-    repo.write(f"{folder}/RECORD.json", json.dumps({"round_id": name, "applied_sha": None} | record))
+    repo.write(
+        f"{folder}/RECORD.json", json.dumps({"round_id": name, "applied_sha": None} | record)
+    )
     return f"{folder}/RECORD.json"
 
 
@@ -76,7 +85,9 @@ def test_grds_rounds_open_and_its_merge_is_reverted(project):
     grd_round(repo, "20260731-100000", status="gathered")
     grd_round(repo, "20260801-100000", status="rejected", eval_report={"checks": "any"})
     merged = repo.git("rev-parse", "HEAD")
-    record = grd_round(repo, "20260802-100000", entries, status="applied", applied_sha=merged, theirs=1)
+    record = grd_round(
+        repo, "20260802-100000", entries, status="applied", applied_sha=merged, theirs=1
+    )
     repo.write(".planning/harness/rounds/20260803-100000/RECORD.json", "{")
 
     found = conversion(repo.store)

@@ -67,7 +67,11 @@ def claude(command, status, output):
 
 
 def codex(command, status, output):
-    call = {"type": "function_call", "name": "exec_command", "arguments": json.dumps({"cmd": command})}
+    call = {
+        "type": "function_call",
+        "name": "exec_command",
+        "arguments": json.dumps({"cmd": command}),
+    }
     said = f"Wall time: 0.1 seconds\nProcess exited with code {status}\nOutput:\n{output}"
     result = {"type": "function_call_output", "output": said}
     return [{"type": "response_item", "payload": each} for each in (call, result)]

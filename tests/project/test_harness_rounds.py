@@ -62,7 +62,10 @@ def test_auto_merges_and_revert_undoes_it_around_uncommitted_work(repo):
     repo.git("checkout", SETTINGS)
 
     assert repo.cli("harness", "revert", round["round_id"]).status == 0
-    assert (repo.git("rev-parse", "main^{tree}"), repo.read("words.py")) == (tree, "unfinished work")
+    assert (repo.git("rev-parse", "main^{tree}"), repo.read("words.py")) == (
+        tree,
+        "unfinished work",
+    )
     assert repo.store.config().research_spawn_retries == 2
     with pytest.raises(FindoutError, match="reverted already"):
         repo.run("harness-revert", round_id=round["round_id"])
@@ -126,7 +129,10 @@ def test_the_host_proposes_and_a_person_passes_the_gate_while_main_moves(repo):
     assert (gated.pending.kind, repo.entries(gated, "check")) == ("gate", [])
     moved = repo.commit("Meanwhile")
     assert repo.approve(gated).outcome["round"]["status"] == "applied"
-    assert (repo.git("rev-parse", "main^"), repo.read(ADVICE)) == (moved, "Print the metric last.\n")
+    assert (repo.git("rev-parse", "main^"), repo.read(ADVICE)) == (
+        moved,
+        "Print the metric last.\n",
+    )
 
 
 def test_a_persons_own_advice_is_never_overwritten(repo):

@@ -40,6 +40,8 @@ def patch(repo, content="Print the metric last.", path=ADVICE, confidence=0.9, *
 
 def round_of(repo, proposed, *, auto=False, full_eval=False):
     """The record of a round in which a scripted model proposes that."""
-    run = repo.run("harness-round", repo.agent({"harness": [proposed]}), auto=auto, full_eval=full_eval)
+    run = repo.run(
+        "harness-round", repo.agent({"harness": [proposed]}), auto=auto, full_eval=full_eval
+    )
     assert run.error is None
     return run.outcome["round"]

@@ -48,7 +48,13 @@ def one_round(
     if ended := steps.without_a_model(given.store(), arguments, dry_run=dry_run):
         present.result(ended, ended.lines(), given)
     run_step(
-        given, steps.ROUND, arguments, backend=backend, budget=budget, no_gates=no_gates, sandbox=sandbox
+        given,
+        steps.ROUND,
+        arguments,
+        backend=backend,
+        budget=budget,
+        no_gates=no_gates,
+        sandbox=sandbox,
     )
 
 

@@ -92,7 +92,12 @@ def _of_verdict(entry: Entry, journal: Journal) -> _Found:
             statement = (journal.find("hypothesis", number) or {})["statement"]
             commands = (journal.find("procedure", number) or {}).get("commands")
             how = f" It ran `{commands['run']}`." if commands else ""
-            yield "runbook", EXPERIMENT, statement, f"Supported: {statement} ({verdict.measured}).{how}"
+            yield (
+                "runbook",
+                EXPERIMENT,
+                statement,
+                f"Supported: {statement} ({verdict.measured}).{how}",
+            )
 
 
 def _of_checks(outcome: Data, *, is_merge: bool) -> _Found:

@@ -56,7 +56,9 @@ class Judging:
         if not made:
             said = "Its files changed while the patch was being proposed. Run another round."
             return self._ended("rejected", said, patch_hash=None)
-        evaluation = loaded.with_commands(checks, checker.check(checks, made["commit"]) if checker else None)
+        evaluation = loaded.with_commands(
+            checks, checker.check(checks, made["commit"]) if checker else None
+        )
         rounds.save_part(run.store, self._id, "eval.json", evaluation.to_json())
         report: dict[str, Any] = {"eval_report": evaluation.to_json()}
         if not evaluation.passed:

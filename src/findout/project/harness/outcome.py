@@ -31,5 +31,3 @@ class Ended(Outcome):
             checks = Evaluation.model_validate(report).checks
             lines += ["Evaluated:", *(f"  {each.in_words}" for each in checks)]
         return lines + self.notes
-
-

@@ -64,10 +64,11 @@ def recurrence(
 def _compared(before: list[bool], after: list[bool], alpha: float) -> tuple[float | None, Change]:
     if min(len(before), len(after)) < FEWEST_RUNS:
         return None, "too_few_runs"
+    import numpy as np
     from scipy.stats import fisher_exact
 
     table = [[sum(side), len(side) - sum(side)] for side in (before, after)]
-    p = float(fisher_exact(table).pvalue)
+    p = float(fisher_exact(np.array(table)).pvalue)
     if p > alpha:
         return p, "no_clear_change"
     is_less = sum(after) / len(after) < sum(before) / len(before)

@@ -20,7 +20,9 @@ def without_round(store: Store, round_id: str) -> Data:
         raise FindoutError(
             "nothing_to_revert",
             f"Round {round_id} {cause}.",
-            f"To drop it: git branch -D {round.branch}" if waits else "See `findout harness status`.",
+            f"To drop it: git branch -D {round.branch}"
+            if waits
+            else "See `findout harness status`.",
         )
     inverse = trunk.repository.diff(effect.commit, f"{effect.commit}^")
     try:
@@ -29,7 +31,7 @@ def without_round(store: Store, round_id: str) -> Data:
         raise FindoutError(
             "conflict",
             f"The files of round {round_id} have been changed since, so nothing was reverted.",
-            f"Revert the later rounds first, or resolve it by hand: git revert {effect.commit[:12]}",
+            f"Revert the later rounds first, or do it by hand: git revert {effect.commit[:12]}",
         ) from None
     return {"base": tip, "tree": tree, "reverts": effect.commit}
 
@@ -47,7 +49,9 @@ def revert(run: Run, round_id: str) -> Ended:
     made, round = run.once("reverted", None, commit), rounds.read_round(store, round_id)
     try:
         trunk.advance(run, made["base"], made["commit"])
-    except FindoutError as error:  # ends the run, so that the next starts from the tip as it is then
+    except (
+        FindoutError
+    ) as error:  # ends the run, so that the next starts from the tip as it is then
         said = f"Nothing was reverted: {error.message}"
         return Ended(ok=False, round=round.model_copy(update={"detail": said}), next=error.next)
     said = f"The commit {made['commit'][:12]} undoes it."

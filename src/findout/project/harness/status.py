@@ -27,10 +27,12 @@ class Standing(Record):
     def lines(self) -> Iterator[str]:
         yield f"Autonomy: {self.autonomy}." + " The kill switch is on." * self.kill_switch
         if not self.rounds:
-            yield "No rounds yet. `findout harness round --dry-run` shows what one would learn from."
+            yield "No rounds yet. `findout harness round --dry-run` shows the lessons."
         for each in self.rounds[:_ROUNDS_SHOWN]:
-            said = each.summary if each.status in ("applied", "reverted") else each.detail
-            yield f"{each.round_id}  {each.status:9}  {shorten(one_line(said or each.detail or ''), 200)}"
+            said = one_line(
+                f"{each.summary.removesuffix('.')}. " * bool(each.summary) + (each.detail or "")
+            )
+            yield f"{each.round_id}  {each.status:9}  {shorten(said, 300)}"
         if earlier := len(self.rounds[_ROUNDS_SHOWN:]):
             yield f"--json lists {earlier} more."
         if self.overrides:

@@ -4,24 +4,22 @@ from functools import reduce
 
 from findout.agents.prompting import Prompts
 from findout.project.harness import rounds
-from findout.project.harness.effect import effect_of
-from findout.project.harness.evaluation import Evaluation, commands_of
+from findout.project.harness.evaluation import commands_of
 from findout.project.harness.gathering import Gathered, gather, recorded
 from findout.project.harness.judging import Judging
 from findout.project.harness.lessons import Lesson
-from findout.project.harness.patch import OPEN_ROLES, OPEN_SKILLS, Patch
 from findout.project.harness.outcome import Ended
+from findout.project.harness.patch import OPEN_ROLES, OPEN_SKILLS, Patch
 from findout.project.harness.reverting import revert, without_round
 from findout.project.harness.rounds import Round
 from findout.project.harness.tree import Overrides
 from findout.project.runs import history
 from findout.project.runs.run import Run
-from findout.project.runs.steps import Outcome, step
+from findout.project.runs.steps import step
 from findout.project.runs.trunk import Trunk
 from findout.store import overrides
 from findout.store.errors import FindoutError
 from findout.store.journal import Data
-from findout.store.text import count
 from findout.store.workspace import Store
 
 ROUND, REVERT = "harness-round", "harness-revert"
@@ -51,7 +49,7 @@ def _refuse_round(store: Store, auto: bool, full_eval: bool) -> None:
     commands_of(store, full_eval=full_eval)
 
 
-@step(ROUND, needs="answers", refuse=_refuse_round)
+@step(ROUND, needs="answers", refuse=_refuse_round, backend=lambda config: config.harness.backend)
 def harness_round(run: Run, auto: bool, full_eval: bool) -> Ended:
     store = run.store
     gathered = run.part("gather", Gathered, lambda _: recorded(store, gather(store)))
@@ -71,7 +69,9 @@ def harness_round(run: Run, auto: bool, full_eval: bool) -> Ended:
             rounds.note_tried(store, round)
     return Ended(
         ok=round.status != "rejected",
-        next=f"git show {round.branch}, and then git merge {round.branch}" if round.branch else None,
+        next=f"git show {round.branch}, and then git merge {round.branch}"
+        if round.branch
+        else None,
         round=round,
         lessons=[each for each in gathered.lessons if each.id in patch.cited],
         notes=gathered.notes,

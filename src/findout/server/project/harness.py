@@ -3,10 +3,10 @@
 from functools import partial
 from typing import Annotated
 
+from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from mcp.server.mcpserver import Context
 from findout.server.parameters import WAIT_SECONDS, Budget, Offset, WaitSeconds
 from findout.server.project.running import RETURNS, Backend, run_step
 from findout.server.replies import fitted, off_loop
@@ -15,7 +15,9 @@ from findout.store.workspace import Store
 
 
 def register(server: Server, store: Store) -> None:
-    @server.offer(REACHES_OUT, "harness round", "evolve", **RETURNS | {"next": str | None}, round=dict)
+    @server.offer(
+        REACHES_OUT, "harness round", "evolve", **RETURNS | {"next": str | None}, round=dict
+    )
     async def harness_round(
         context: Context,
         dry_run: Annotated[bool, Field(description="Only gather the lessons.")] = False,
@@ -29,7 +31,9 @@ def register(server: Server, store: Store) -> None:
         from findout.project.harness import steps
 
         arguments = {"auto": False, "full_eval": full_eval}
-        if ended := await off_loop(partial(steps.without_a_model, store, arguments, dry_run=dry_run)):
+        if ended := await off_loop(
+            partial(steps.without_a_model, store, arguments, dry_run=dry_run)
+        ):
             return fitted(ended.to_json(), ended.lines())
         return await run_step(
             context, store, wait_seconds, steps.ROUND, arguments, backend=backend, budget=budget
