@@ -8,6 +8,7 @@ from findout.project.harness.lessons import mine
 from findout.store.journal import Journal
 from findout.store.workspace import Store
 from support.harness import past_run
+from support.workflow import MENDED, RUN_TESTS, edit, repository
 
 
 def line_at(project, where):
@@ -95,3 +96,17 @@ def test_ingested_transcripts_give_failed_commands_and_what_worked_instead(proje
     assert lessons["gotcha"].text.endswith("pytest: command not found")
     assert line_at(project, lessons["gotcha"].evidence[0]).startswith("[result]")
     assert "`uv run pytest tests/" in lessons["runbook"].text
+
+
+def test_a_projects_refused_work_is_a_gotcha_and_the_advice_reaches_its_agent(project):
+    repo = repository(project)
+    repo.roadmap("Count")
+    repo.phase_plan("01-01", RUN_TESTS)
+    repo.write(".planning/overrides/prompts/execute.md", "Mind the spaces.")
+    repo.commit()
+    for turn in (edit(), edit(), edit({"words.py": MENDED})):
+        repo.run("execute-phase", repo.agent({"execute": [turn]}), phase="1")
+    assert repo.asked("execute")[0]["prompt"].endswith("Mind the spaces.")
+    gotcha, runbook = mine(repo.store).lessons
+    assert (gotcha.runs, "no_change" in gotcha.text) == (2, True)
+    assert RUN_TESTS in runbook.text

@@ -48,6 +48,7 @@ class Judging:
         loaded = run.part("load", Evaluation, lambda _: Evaluation.of_files(run.store, patch))
         checks = commands_of(run.store, full_eval=full_eval)
         about = [f"Harness round {self._id}: {self._subject}"]
+        about += [f"  {each.op} {each.path}" for each in patch.entries]
         # No guard is measured: a patch changes no code.
         runs = loaded.passed and any(not check.compares for check in checks.now)
         checker = approve(run, [checks], about=about) if runs else None

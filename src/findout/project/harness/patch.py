@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from findout.agents.choose import check_backend_name, runs_a_program
 from findout.library.readers.secrets import redact
@@ -12,7 +12,7 @@ from findout.library.scan.patterns import find
 from findout.store import digests, overrides
 from findout.store.errors import FindoutError
 from findout.store.harness_config import Target
-from findout.store.records import Record, Words
+from findout.store.records import KeyProblem, Record, Words
 from findout.store.text import one_line, shorten
 
 # Roles and skills that propose. One that judges, or sets what is judged, is a person's to advise,
@@ -51,7 +51,13 @@ class Entry(Record):
     op: Literal["create", "modify", "delete"]
     content: str | None = Field(default=None, max_length=20_000, description="The whole file.")
     rationale: str = Field(default="", max_length=2000)
-    evidence_refs: list[str] = Field(default=[], max_length=50, description="Ids of lessons.")
+    evidence_refs: list[str] = Field(max_length=50, description="Ids of lessons.")
+
+    @model_validator(mode="after")
+    def _has_content(self) -> Self:
+        if self.op != "delete" and not (self.content or "").strip():
+            raise KeyProblem("must hold the whole file, unless op is delete", "content")
+        return self
 
     @property
     def text(self) -> str | None:
