@@ -29,4 +29,5 @@ def current_milestone(store: Store) -> str:
 def _text(store: Store, name: str) -> str:
     """With any parts that GRD split off, and without comments."""
     paths = (store.planning / f"{name}.md", *sorted(store.planning.glob(f"{name}-part*.md")))
-    return re.sub(r"(?s)<!--.*?-->", "", "\n".join(read_text(p) for p in paths if p.exists()))
+    text = "\n".join(read_text(path) for path in paths if path.exists())
+    return re.sub(r"(?s)<!--(?:(?!<!--).)*?-->", "", text.replace("\xa0", " "))

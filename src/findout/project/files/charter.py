@@ -71,6 +71,7 @@ def read_requirements(layout: Layout) -> list[Requirement]:
     for name in {**described, **rows}:
         row = rows.get(name, {})
         title, body = described.get(name, (row.get("feature", ""), ""))
+        prose = pages.label_pattern("Priority|Category").sub("", body).strip()
         phase = re.search(NUMBER, row.get("phase", ""))
         found.append(
             Requirement(
@@ -78,7 +79,7 @@ def read_requirements(layout: Layout) -> list[Requirement]:
                 title=unescape(title.strip()),
                 priority=pages.labelled(body, "Priority") or row.get("priority", ""),
                 category=pages.labelled(body, "Category"),
-                text=unescape(pages.label_pattern("Priority|Category").sub("", body).strip()),
+                text=unescape(re.sub(r"^\\#", "#", prose)),
                 phase=phase_number(phase[0]) if phase else "",
                 status=row.get("status") or "Pending",
             )

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from findout.project.files import pages
 from findout.project.files.done import Ledger
+from findout.project.files.front import parse_page
 from findout.project.files.layout import NUMBER, Layout, PhaseFolder, padded, phase_number
-from findout.project.files.plan import Plan, read_plans
+from findout.project.files.plan import Plan
 from findout.project.files.reports import read_eval
 from findout.store import digests
 from findout.store.front_matter import as_text
@@ -42,9 +43,7 @@ class Declared:
 
 
 def deferred_checks(layout: Layout, ledger: Ledger) -> list[Deferred]:
-    declared = [
-        each for folder in layout.folders.values() for each in of_phase(folder, read_plans(folder))
-    ]
+    declared = [each for folder in layout.folders.values() for each in of_phase(folder)]
     return with_those_of_state(layout, ledger, declared)
 
 
@@ -55,8 +54,12 @@ def with_those_of_state(layout: Layout, ledger: Ledger, declared: list[Declared]
     return [each.resolved(ledger) for each in (*declared, *more)]
 
 
-def of_phase(folder: PhaseFolder, plans: list[Plan]) -> list[Declared]:
-    found = [each for plan in plans for each in of_plan(plan, folder.number)]
+def of_phase(folder: PhaseFolder) -> list[Declared]:
+    found = []
+    for name, path in folder.plans.items():
+        text = pages.read_whole(path)
+        if "deferred" in text.lower() or "person" in text:  # much quicker than parsing each
+            found += _of_plan(name, path, parse_page(text, path).fields, folder.number)
     if not folder.has("EVAL"):
         return found
     path = folder.document("EVAL")
@@ -70,21 +73,19 @@ def of_phase(folder: PhaseFolder, plans: list[Plan]) -> list[Declared]:
     return found
 
 
-def may_declare(plan_text: str) -> bool:
-    """A test that is much quicker than parsing the plan."""
-    lowered = plan_text.lower()
-    return "deferred" in lowered or "person" in lowered
-
-
 def of_plan(plan: Plan, phase: str) -> list[Declared]:
-    given, found = plan.fields.get("verification_commands"), []
+    return _of_plan(plan.id, plan.path, plan.fields, phase)
+
+
+def _of_plan(name: str, path: Path, fields: dict[str, object], phase: str) -> list[Declared]:
+    given, found = fields.get("verification_commands"), []
     for each in given if isinstance(given, list) else [given]:
         said = {k: as_text(v).strip() for k, v in each.items()} if isinstance(each, dict) else {}
         if said.get("person") or said.get("tier", "").lower() == "deferred":
             run = said.get("run", "")
             found.append((said.get("person") or said.get("name") or run, run))
     return [
-        Declared(f"DEFER-{plan.id}-{n}", phase, description, run, str(plan.path))
+        Declared(f"DEFER-{name}-{n}", phase, description, run, str(path))
         for n, (description, run) in enumerate(found, 1)
     ]
 

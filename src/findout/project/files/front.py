@@ -31,7 +31,7 @@ def parse_page(text: str, path: Path) -> Page:
                 "Put a line of --- after its last key.",
             )
         return Page("", {}, text)
-    if not re.search(r"[-:] (?:! |\[\[? )", found[2]):
+    if not re.search(r"[-:] (?:! |\[\[? )|\xa0", found[2]):
         try:
             return Page.parse(text, path)
         except FindoutError:
@@ -54,7 +54,7 @@ def texts(value: object) -> tuple[str, ...]:
 
 def _mended(front: str) -> str:
     lines, block_indent = [], None
-    plain = re.sub(r"(?m)^[ \t\xa0]+", lambda m: m[0].expandtabs(2).replace("\xa0", " "), front)
+    plain = re.sub(r"(?m)^[ \t]+", lambda m: m[0].expandtabs(2), front.replace("\xa0", " "))
     for line in plain.split("\n"):
         indent = len(line) - len(line.lstrip())
         if block_indent is not None and (indent > block_indent or not line.strip()):

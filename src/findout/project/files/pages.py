@@ -12,7 +12,9 @@ from findout.store.markdown import inline, unescape
 from findout.store.text import read_text, with_plain_line_ends
 
 _STUB = "<!-- GRD-INDEX -->"
-_HIDDEN = re.compile(r"^[ \t]*(`{3,}|~{3,})[^`\n]*\n.*?^[ \t]*\1|<!--.*?-->", re.S | re.M)
+_HIDDEN = re.compile(
+    r"^[ \t]*(`{3,}|~{3,})[^`\n]*\n.*?^[ \t]*\1|<!--(?:(?!<!--).)*?-->", re.S | re.M
+)
 _RULE = re.compile(r"\s*\|?(\s*:?-+:?\s*\|)+(\s*:?-+:?)?\s*")
 BULLET = r"[ \t]*(?:[-*+\u2022]|\d+[.)])[ \t]+"
 
@@ -82,7 +84,8 @@ def _split_like(parts: dict[Path, str], new: str) -> list[str]:
 
 
 def blanked(text: str, pattern: re.Pattern[str] = _HIDDEN) -> str:
-    """Comments and fenced code become spaces, so every position stays where it was."""
+    """Comments, fenced code and pasted spaces become spaces, so every position stays."""
+    text = text.replace("\xa0", " ")
     return pattern.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)
 
 

@@ -2,6 +2,7 @@
 
 import heapq
 import re
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
@@ -9,14 +10,14 @@ from pathlib import Path
 
 from findout.project.files import pages
 from findout.project.files.layout import NUMBER, Layout, in_order, padded, phase_number
+from findout.store.authored import file_slug
 from findout.store.errors import FindoutError
 from findout.store.markdown import unescape
-from findout.store.text import slug
 
 _TITLE = rf"[^\w\n]*Phase[^\S\n]*(?P<number>{NUMBER})(?![\w.]\w|\w)[*_]*(?P<rest>.*)$"
 HEADING = re.compile(rf"^ {{0,3}}(?P<level>#{{2,6}}){_TITLE}", re.I | re.M)
 CHECKBOX = re.compile(rf"^{pages.BULLET}\[(?P<mark>[ xX]?)\]{_TITLE}", re.I | re.M)
-_DETAILS = re.compile(r"<details\b.*?</details>", re.S | re.I)
+_DETAILS = re.compile(r"<details\b(?:(?!<details\b).)*?</details>", re.S | re.I)
 _ANY_HEADING = re.compile(r"^ {0,3}(#{1,6})[ \t]", re.M)
 _SEPARATOR = r"(?:\s*\([^)]*\))?\s*[-:.\u2013\u2014\uff1a]\s*"
 _NO_DEPENDENCY = re.compile(r"\W*(?:$|(?:nothing|none|no|n/?a|tbd)\b)", re.I)
@@ -121,7 +122,7 @@ def parse_roadmap(text: str, path: Path, shipped: Collection[str] = ()) -> Roadm
     for box in CHECKBOX.finditer(shown):
         if re.match(_SEPARATOR, box["rest"]) or "**" in box[0][: box.start("rest") - box.start()]:
             _add(listed, _listed(box), path)
-    warnings = _merge(phases, listed, path)
+    warnings = _merge(phases, listed, path) + _unread(shown, phases, path)
     old = "\n".join(_DETAILS.findall(text))
     past = {*shipped, *map(phase_number, re.findall(rf"(?i)\bPhase +({NUMBER})", old))}
     resolved = (_resolved(phases[n], phases, past, path) for n in sorted(phases, key=in_order))
@@ -185,11 +186,11 @@ def _add(phases: dict[str, Phase], phase: Phase, path: Path) -> None:
 
 def _merge(phases: dict[str, Phase], listed: dict[str, Phase], path: Path) -> list[str]:
     """A section wins over the checklist, unless they give one name two numbers."""
-    warnings, numbers = [], {slug(each.name): each.number for each in phases.values()}
+    warnings, numbers = [], {_key(each.name): each.number for each in phases.values()}
     for number, entry in listed.items():
-        section, other = phases.get(number), numbers.get(slug(entry.name))
-        agree = section and slug(section.name) == slug(entry.name)
-        if not agree and other and slug(entry.name):
+        section, other = phases.get(number), numbers.get(_key(entry.name))
+        agree = section and _key(section.name) == _key(entry.name)
+        if not agree and other and _key(entry.name):
             cause = (
                 f"the checklist makes {entry.name!r} phase {number}, and its section "
                 f"(line {phases[other].line}) makes it phase {other}"
@@ -209,6 +210,20 @@ def _merge(phases: dict[str, Phase], listed: dict[str, Phase], path: Path) -> li
     return warnings
 
 
+def _unread(shown: str, phases: dict[str, Phase], path: Path) -> list[str]:
+    """What looks like a phase, such as `Phase 2a`, must not go missing without a word."""
+    form = "A phase starts with a heading such as `### Phase 2.1: Name`."
+    start = rf"(?im)^(?: *#+|{pages.BULLET}\[.?\])[^\w\n]*Phase +(\d[\w.]*|[A-Z]+(?=:))"
+    lines = [
+        shown.count("\n", 0, found.start()) + 1
+        for found in re.finditer(start, shown)
+        if not re.fullmatch(NUMBER, number := found[1].rstrip("."))
+        or phase_number(number) not in phases
+    ]
+    unread = [f"{pages.where(path, line)}: this is not read as a phase. {form}" for line in lines]
+    return unread if unread or phases else [f"{path} has no phases. {form}"]
+
+
 def _resolved(phase: Phase, phases: dict[str, Phase], past: set[str], path: Path) -> Phase:
     said = re.sub(r"\([^)]*\)", "", "".join(phase.depends_on))
     if _NO_DEPENDENCY.match(said):
@@ -223,8 +238,8 @@ def _resolved(phase: Phase, phases: dict[str, Phase], past: set[str], path: Path
         inside = [n for n in phases if low < in_order(n) < high] if last else []
         wanted += [phase_number(first), *inside, phase_number(last or first)]
     if not wanted:
-        words = f"-{slug(said)}-"
-        wanted = [n for n, each in phases.items() if each.name and f"-{slug(each.name)}-" in words]
+        words = f"-{_key(said)}-"
+        wanted = [n for n, each in phases.items() if each.name and f"-{_key(each.name)}-" in words]
     unknown = [f"phase {n}" for n in wanted if n not in phases and n not in past]
     if unknown or not wanted:
         what = unknown[0] if unknown else repr(" ".join(said.split()))
@@ -235,12 +250,12 @@ def _resolved(phase: Phase, phases: dict[str, Phase], past: set[str], path: Path
 
 def _against_folders(roadmap: Roadmap, layout: Layout) -> list[str]:
     """After a renumbering, one phase's plans must not pass for another's."""
-    by_name = {slug(each.name[:60]): each for each in roadmap.phases if slug(each.name)}
-    names = {each.number: slug(each.name[:60]) for each in roadmap.phases}
+    by_name = {file_slug(each.name[:60], ""): each for each in roadmap.phases if _key(each.name)}
+    names = {each.number: file_slug(each.name[:60], "") for each in roadmap.phases}
     warnings = []
     for number, folder in layout.folders.items():
-        label = slug(folder.path.name.partition("-")[2])
-        if label != names.get(number) and (moved := by_name.get(label)):
+        label = file_slug(folder.path.name.partition("-")[2], "")
+        if label and label != names.get(number) and (moved := by_name.get(label)):
             cause = f"{moved.name!r} is phase {moved.number} here, but its folder is {folder.path}"
             advice = f"Rename the folder to {padded(moved.number)}-{label}, or restore the number."
             raise _refusal(roadmap.path, moved.line, cause, advice)
@@ -249,8 +264,13 @@ def _against_folders(roadmap: Roadmap, layout: Layout) -> list[str]:
     return warnings + [
         f"Phase {number} has a folder in another milestone than {layout.milestone}: {path}."
         for number, path in layout.elsewhere.items()
-        if number not in layout.folders and slug(path.name.partition("-")[2]) == names.get(number)
+        if number not in layout.folders
+        and file_slug(path.name.partition("-")[2], "") == names.get(number)
     ]
+
+
+def _key(name: str) -> str:
+    return "-".join(re.findall(r"\w+", unicodedata.normalize("NFKC", name).casefold()))
 
 
 def _refusal(path: Path, line: int, cause: str, advice: str) -> FindoutError:

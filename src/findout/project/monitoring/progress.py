@@ -7,8 +7,7 @@ from findout.project.files import deferred
 from findout.project.files.charter import read_project
 from findout.project.files.done import Ledger, product_digest
 from findout.project.files.layout import Layout
-from findout.project.files.pages import read_whole
-from findout.project.files.plan import parse_plan, read_plans, require_executable, waves
+from findout.project.files.plan import read_plans, require_executable, waves
 from findout.project.files.roadmap import Roadmap, read_roadmap
 from findout.project.files.state import read_state
 from findout.project.monitoring import advice
@@ -98,10 +97,7 @@ class Situation:
         declared, problems = [], []
         for folder in self.layout.folders.values():
             try:
-                texts = {name: read_whole(path) for name, path in folder.plans.items()}
-                wanted = (name for name, text in texts.items() if deferred.may_declare(text))
-                plans = [parse_plan(texts[name], folder.plans[name], name) for name in wanted]
-                declared += deferred.of_phase(folder, plans)
+                declared += deferred.of_phase(folder)
             except FindoutError as error:
                 problems.append(Problem.of(error))
         found = deferred.with_those_of_state(self.layout, self.ledger, declared)

@@ -9,6 +9,9 @@ from findout.project.files.layout import Layout
 from findout.project.files.plan import read_plans
 from findout.project.files.roadmap import read_roadmap
 from findout.project.files.state import read_state
+from findout.project.monitoring import details, genome
+from findout.project.monitoring.drift import drift
+from findout.project.monitoring.progress import progress
 from findout.store.workspace import Store
 from support import needs
 
@@ -71,3 +74,27 @@ def test_the_phases_and_their_plans(layout, expected):
             "reflection_verdict": report and report.reflections[0].verdict,
         }
         assert found == {key: wanted[key] for key in wanted if key != "disk_status"}
+
+
+def test_its_summary_is_a_claim(layout, expected):
+    found = progress(layout.store)
+    assert [each.disk_status for each in found.phases] == [
+        each["disk_status"] for each in expected["phases"]
+    ]
+    assert [each.state for each in found.phases] == ["claimed", "unplanned"]
+    assert (found.percent, found.claimed_percent) == (0, expected["state"]["progress_percent"])
+    assert found.next.startswith("findout verify-phase 1 ")
+    assert details.health(layout.store).ok
+
+
+def test_grds_drift_is_reproduced_and_ours_sees_that_the_phase_is_on_goal(layout, expected):
+    found = drift(layout.store)
+    assert found.grd.to_json() == expected["drift"]
+    assert (found.phases, found.weighted, found.causes) == (["1"], 0, [])
+
+
+def test_its_genome(layout, expected):
+    found = genome.show(layout.store)
+    assert list(found.heuristics) == expected["genome"]["heuristics"]
+    assert [each.date for each in found.snapshots] == expected["genome"]["snapshots"]
+    assert found.heuristics[0] in genome.for_planner(layout.store)
