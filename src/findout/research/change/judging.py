@@ -182,8 +182,8 @@ def _unusable_original(problem: str, evaluated: Run) -> FindoutError:
         return FindoutError(
             "no_metric",
             f"The eval command ran, but {evaluated.failure.why.rstrip('.')}.",
-            "This thread's metric and commit are fixed: start a new one, with a metric that the "
-            "committed code prints.",
+            "This thread's metric and commit are fixed: start a new one with the right metric, or "
+            "after committing code that prints this one.",
         )
     return FindoutError(
         "original_fails",
