@@ -304,6 +304,19 @@ def test_iterations_that_a_person_adds_share_the_alpha_that_was_left(project):
     assert "20calls" not in project.asked("hypothesize")[-1]["prompt"]
 
 
+def test_at_a_terminal_text_may_follow_a_number_and_an_early_yes_approves_nothing(project):
+    steer(project, "decide", gates={"kg_write": False})
+    backend = project.scripted_model(**script(design=[design_printing(0.1)]))
+    arguments = ["research", "Does it work?", "--backend", backend]
+    with pexpect.spawn(FINDOUT, arguments, encoding="utf-8", timeout=60) as terminal:
+        for prompt, reply in (("Approve", "y"), ("ause: ", "1 try caching\ny"), ("Approve", "n")):
+            terminal.expect(prompt)
+            terminal.sendline(reply)
+        terminal.expect(pexpect.EOF)
+    assert len(project.journal("gate")) == 1
+    assert "try caching" in project.asked("hypothesize")[-1]["prompt"]
+
+
 def test_autonomous_mode_answers_checkpoints_and_passes_no_gate(project):
     project.configure(autonomous_mode=True, research_gates={"interactive": {"enabled": True}})
     thread = start(project)

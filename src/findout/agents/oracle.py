@@ -6,17 +6,15 @@ from dataclasses import asdict
 from pathlib import Path
 from threading import Event, Lock
 
-from pydantic import Field
-
 from findout.agents.asking import Answer, InvalidAnswer
 from findout.agents.backend import Question, Task
-from findout.agents.budget import Budget, Meter, unmeasured
+from findout.agents.budget import Budgeted, Meter, unmeasured
 from findout.agents.calls import Calls, Edit, EditingCalls, measure
 from findout.agents.choose import HOST, default_backend
 from findout.agents.pending import Ask, Assignment, Paused
 from findout.agents.prompting import advised
 from findout.agents.roster import Roster
-from findout.agents.scheduler import Scheduler
+from findout.agents.scheduler import Cancelled, Scheduler
 from findout.agents.usage import Usage, total
 from findout.agents.watcher import Watcher
 from findout.store import digests
@@ -34,12 +32,11 @@ def _no_answers(role: str, given: object) -> Answer:
     raise InvalidAnswer(f"nothing here checks a {role} answer.")
 
 
-class ModelSettings(Record):
+class ModelSettings(Budgeted):
     """Who answers a run, and how much it may use. A person may change these on resuming."""
 
     backend: str | None = None
     backend_folder: str = "."
-    budget: Budget = Field(default_factory=Budget)
 
     def open_backend(self, store: Store, *, edit: bool = False) -> Scheduler | None:
         """None for `host`. Contacts nothing, so call it to refuse bad settings before a run."""
@@ -76,7 +73,7 @@ class Oracle:
         self._store, self._journal, self._settings = store, journal, settings
         self._watcher, self._check = watcher, check
         self._schedulers: dict[str | None, Scheduler | None] = {}
-        self._opening, self._cancelled = Lock(), Event()
+        self._opening, self._cancelled = Lock(), Cancelled(store, journal.path.parent.name)
         self.meter = Meter(journal, settings.budget)
 
     def answer(

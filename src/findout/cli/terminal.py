@@ -2,6 +2,7 @@
 
 import math
 import sys
+import termios
 import threading
 import time
 from typing import Self
@@ -16,7 +17,14 @@ from findout.lab.experiment import Tally
 from findout.lab.verdict import Verdict
 from findout.research.attendant import Attendant
 from findout.research.pending import Gate
-from findout.research.steering.checkpoint import PIVOT, REVISE, Checkpoint, Question, question_lines
+from findout.research.steering.checkpoint import (
+    ADJUST,
+    PIVOT,
+    REVISE,
+    Checkpoint,
+    Question,
+    question_lines,
+)
 from findout.store.text import one_line
 
 _BAR_WIDTH = 41
@@ -45,6 +53,7 @@ class Terminal(Attendant):
         if not self.at_terminal:
             return None
         self._end_progress()
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)  # a "y" typed earlier approves nothing
         print(f"\n{gate.shown}\n", file=sys.stderr)
         reject = "abandon the run" if gate.gate == "execute" else "finish without it"
         while True:
@@ -139,14 +148,18 @@ def _answer(question: Question) -> dict[str, str]:
     print("", *question_lines(question), sep="\n", file=sys.stderr)
     labels = {str(number): option.label for number, option in enumerate(question.options, 1)}
     labels |= {label.casefold(): label for label in labels.values()} | {"": question.recommended}
+    text_too = ", your text" if question.open else " and any text"
+    asks = dict.fromkeys((REVISE, PIVOT), question.freeform.capitalize())
+    asks[ADJUST] = "A new budget, such as 4h, if any"
     while True:
-        reply = _line(f"A number{', your text' * question.open}, Enter for 1, or [p]ause: ")
+        reply = _line(f"A number{text_too}, Enter for 1, or [p]ause: ")
         if reply.casefold() in ("p", "pause"):
             raise EOFError
         if label := labels.get(reply.casefold()):
-            wants_text = label in (REVISE, PIVOT)
-            text = _line(f"{question.freeform.capitalize()}: ") if wants_text else ""
-            return {"label": label, "text": text}
+            return {"label": label, "text": _line(f"{asks[label]}: ") if label in asks else ""}
+        number, _, text = reply.partition(" ")
+        if number.isdigit() and number in labels and not question.open:
+            return {"label": labels[number], "text": text}
         # A slip of the finger, or the "y" of a gate, is not a hypothesis.
         if question.open and not reply.isdigit() and reply.casefold() not in _REPLIES:
             return {"text": reply}

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from findout.agents.budget import Budget, Budgeted, parse_budget
+from findout.agents.budget import Budget, parse_budget
 from findout.agents.choose import default_backend, require_agent_may_choose
 from findout.agents.oracle import ModelSettings
 from findout.agents.watcher import Watcher
@@ -55,7 +55,7 @@ class Request:
     checkpoints: str | bool | None = None
 
 
-class Settings(ModelSettings, Budgeted):
+class Settings(ModelSettings):
     """How a thread runs. Unlike the contract, a person may change these on resuming."""
 
     execute_gate: bool

@@ -41,6 +41,7 @@ def resume(
             gate_id=None if abandon else _NO_GATE,
             backend=backend,
             budget=budget,
+            by_agent=True,
         ).id
     elif abandon:
         raise FindoutError("usage", "Only a thread can be abandoned.", "Leave the survey as it is.")

@@ -13,6 +13,7 @@ from findout.project.runs.history import is_run
 from findout.research import operations
 from findout.research.brief import Request
 from findout.research.history import History
+from findout.research.synthesis.paused import is_synthesis, paused_synthesis
 from findout.research.threads import is_running
 from findout.research.view import Thread
 from findout.research.worker import run_detached
@@ -65,6 +66,10 @@ async def status(
     ask: str | None,
     offset: int,
 ) -> Reply:
+    if is_synthesis(thread_id):
+        return await replies.answered(
+            lambda: thread_replies.synthesis_reply(paused_synthesis(store, thread_id), offset)
+        )
     if is_run(store, thread_id):
         return await run_calls.status(context, store, wait, thread_id, retry, ask, offset)
     if is_survey(store, thread_id):

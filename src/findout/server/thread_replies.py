@@ -3,9 +3,9 @@
 from mcp.types import CallToolResult
 
 from findout.research.text import pending_lines, thread_lines
-from findout.research.view import Thread, ThreadList
+from findout.research.view import PausedSynthesis, Thread, ThreadList
 from findout.server.pages import page_of
-from findout.server.replies import paged, reply
+from findout.server.replies import fitted, paged, reply
 from findout.store.text import one_line, shorten
 from findout.survey.run.view import Listed, SurveyList
 
@@ -33,9 +33,19 @@ def list_reply(found: ThreadList, surveys: SurveyList, offset: int) -> CallToolR
     unreadable = [each.to_json() for each in found.unreadable[:THREADS_A_PAGE]]
     lines = [f"{each['status']}: {each['id']} ({each['question']})" for each in page]
     lines += [f"unreadable: {each['id']} ({each['error']['message']})" for each in unreadable]
+    syntheses = found.syntheses[:THREADS_A_PAGE]
+    paused = [{"id": each.id, "topic": shorten(one_line(each.topic), 150)} for each in syntheses]
+    lines += [f"paused: {each['id']} ({each['topic']})" for each in paused]
     threads = len(found.threads[offset:end])
     content = {"threads": page[:threads], "surveys": page[threads:], "unreadable": unreadable}
+    content["syntheses"] = paused
     return paged("\n".join(lines) or "No threads.", content, end if end < len(runs) else None)
+
+
+def synthesis_reply(found: PausedSynthesis, offset: int) -> CallToolResult:
+    call = f'Call thread_answer with id="{found.id}", ask="{found.pending.id}" and your answer.'
+    shown = found.to_json() | {"next": call, "pending": {"id": found.pending.id, "kind": "ask"}}
+    return fitted(shown, [call, "", *pending_lines(found.pending)], offset)
 
 
 def report_reply(thread: Thread, text: str, offset: int) -> CallToolResult:
@@ -46,7 +56,10 @@ def report_reply(thread: Thread, text: str, offset: int) -> CallToolResult:
 
 def _next_step(thread: Thread) -> str:
     if thread.error and thread.error.code in ("budget_spent", "budget_unmeasured"):
-        return f"{thread.error.next} (or call run_resume with `budget`, in the toolset `more`)"
+        return (
+            f"{thread.error.next} (a person's to do; if you set the budget yourself, call "
+            "run_resume with `budget`, in the toolset `more`)"
+        )
     if thread.error:
         return f"{thread.error.next} (or, once the cause is gone, thread_status with retry=true)"
     if thread.pending and thread.pending.kind in ("ask", "task"):
