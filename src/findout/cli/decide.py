@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, NoReturn
 import typer
 
 from findout.cli.calls import as_command
-from findout.cli.options import AsJson, Backend, Folder, Invocation, invocation
+from findout.cli.options import AsJson, Backend, Folder, Invocation, default_command, invocation
 from findout.store.errors import FindoutError
 
 if TYPE_CHECKING:
@@ -18,7 +18,10 @@ decision = typer.Typer(
     no_args_is_help=True, help="Choose among candidates, through gates: init, status, decide..."
 )
 criteria = typer.Typer(no_args_is_help=True, help="Set, lock or unlock a decision's criteria.")
-review = typer.Typer(no_args_is_help=True, help="Log a peer review, or ask a model for one.")
+review = typer.Typer(
+    cls=default_command("phase", "--help"),
+    help="Review a phase's changes (review N), or a decision (review log, review ask).",
+)
 
 
 def desk_of(given: Invocation) -> "Desk":

@@ -1,7 +1,153 @@
 """Commands for reviewing, evaluating and verifying."""
 
+from typing import Annotated
+
 import typer
+
+from findout.cli import decide
+from findout.cli.options import AsJson, Backend, Budget, Folder, invocation
+from findout.cli.project.running import NoGates, Sandbox, run_step
+from findout.store.errors import FindoutError
+
+Phase = Annotated[str, typer.Argument(metavar="N", help="The phase's number.")]
 
 
 def register(app: typer.Typer) -> None:
-    pass
+    app.command("eval")(evaluate)
+    app.command("eval-report", hidden=True)(evaluate)
+    for command in (verify_phase, verify_work, refine, integrate, verify_product):
+        app.command()(command)
+
+
+def _numbered(phase: str) -> str:
+    from findout.project.files.layout import phase_number
+
+    return phase_number(phase)
+
+
+@decide.review.command("phase")
+def review(
+    context: typer.Context,
+    phase: Phase,
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="COMMIT", help="Where the diff starts. Default: before the phase."),
+    ] = None,
+    backend: Backend = None,
+    budget: Budget = None,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Have a model review a phase's diff, against its plans and for quality: review N.
+
+    It advises, or calls for `iterate`. For a decision, see `review log` and `review ask`.
+    """
+    given, arguments = invocation(context, folder, as_json), {"phase": _numbered(phase)}
+    run_step(given, "review", arguments | {"since": since}, backend=backend, budget=budget)
+
+
+def evaluate(
+    context: typer.Context,
+    phase: Phase,
+    no_gates: NoGates = False,
+    sandbox: Sandbox = None,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure a phase against its baseline and targets, into EVAL.md and BENCHMARKS.md."""
+    given = invocation(context, folder, as_json)
+    run_step(given, "eval", {"phase": _numbered(phase)}, no_gates=no_gates, sandbox=sandbox)
+
+
+def verify_phase(
+    context: typer.Context,
+    phase: Phase,
+    no_gates: NoGates = False,
+    sandbox: Sandbox = None,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a phase's checks on the main branch, and resolve its reflections to verdicts."""
+    given = invocation(context, folder, as_json)
+    run_step(given, "verify-phase", {"phase": _numbered(phase)}, no_gates=no_gates, sandbox=sandbox)
+
+
+def verify_work(
+    context: typer.Context,
+    phase: Annotated[str | None, typer.Argument(metavar="[N]", help="List this phase's.")] = None,
+    passed: Annotated[
+        str | None, typer.Option("--pass", metavar="ID", help="You checked, and it holds.")
+    ] = None,
+    failed: Annotated[
+        str | None, typer.Option("--fail", metavar="ID", help="You checked, and it does not.")
+    ] = None,
+    waived: Annotated[
+        str | None, typer.Option("--waive", metavar="ID", help="Give it up, for the --note.")
+    ] = None,
+    by: Annotated[str, typer.Option(metavar="NAME", help="Who says so.")] = "",
+    note: Annotated[str, typer.Option(metavar="TEXT", help="What you saw, or why.")] = "",
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the deferred checks, or give your word on one that only a person can make."""
+    from findout.cli import present
+    from findout.project.verification.signing import listing
+
+    given = invocation(context, folder, as_json)
+    words = {"passed": passed, "failed": failed, "waived": waived}
+    said = [{"check": check, "word": word} for word, check in words.items() if check is not None]
+    if len(said) > 1 or (not said and (by or note)):
+        raise FindoutError("usage", "Give one of --pass, --fail and --waive.", "Correct it.")
+    if said:
+        run_step(given, "verify-work", said[0] | {"by": by, "note": note})
+    found = listing(given.store(), phase)
+    present.result(found, found.lines(), given)
+
+
+def refine(
+    context: typer.Context,
+    phase: Phase,
+    rounds: Annotated[
+        int | None, typer.Option(min=1, max=20, help="At most. Default: 3, or the config's.")
+    ] = None,
+    backend: Backend = None,
+    budget: Budget = None,
+    no_gates: NoGates = False,
+    sandbox: Sandbox = None,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Critique and refine a finished phase. A round that makes anything worse is reverted."""
+    run_step(
+        invocation(context, folder, as_json),
+        "refine",
+        {"phase": _numbered(phase), "rounds": rounds},
+        backend=backend,
+        budget=budget,
+        no_gates=no_gates,
+        sandbox=sandbox,
+    )
+
+
+def integrate(
+    context: typer.Context,
+    no_gates: NoGates = False,
+    sandbox: Sandbox = None,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run every phase's checks, and the deferred ones, on the head of the main branch."""
+    given = invocation(context, folder, as_json)
+    run_step(given, "integrate", {}, no_gates=no_gates, sandbox=sandbox)
+
+
+def verify_product(
+    context: typer.Context,
+    no_gates: NoGates = False,
+    sandbox: Sandbox = None,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say whether the product is done: its phases, requirements, targets and deferred checks."""
+    given = invocation(context, folder, as_json)
+    run_step(given, "verify-product", {}, no_gates=no_gates, sandbox=sandbox)

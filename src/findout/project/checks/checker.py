@@ -19,6 +19,7 @@ from findout.store.errors import FindoutError
 from findout.store.journal import Data
 from findout.store.repository import Repository
 
+_RECORDS = (b".planning", b".research")
 _NOT_SHOWN = (
     "Every check passes without the work too, so they do not show that it was done. It needs a "
     "test or another check that fails on the old code."
@@ -43,8 +44,9 @@ def approve(run: Run, every: Sequence[Checks], about: Sequence[str] = ()) -> "Ch
 
 @dataclass(frozen=True)
 class _Tree:
-    """A tree, and a way to run commands on it."""
+    """`id` leaves out findout's records, so that a commit of those alone repeats no check."""
 
+    commit: str
     id: str
     run_line: RunLine
 
@@ -64,9 +66,10 @@ class Checker:
             outcome = Outcome(subject=checks.subject, commit=commit, base=base)
             if refusal := edit.refusal():
                 return outcome.refused(*refusal).to_json()
-            results = self._showing(self._results(checks, commit, base), edit)
-            outcome = Outcome.of(checks.subject, commit, base, results)
-            if outcome.passed and not any(result.shows_work for result in results):
+            results = self._results(checks, commit, base)
+            results = results if checks.refining else self._showing(results, edit)
+            outcome = Outcome.of(checks, commit, base, results)
+            if outcome.passed and not (outcome.shows_work or checks.refining):
                 outcome = outcome.refused("not_shown", _NOT_SHOWN)
             return outcome.to_json()
 
@@ -81,15 +84,30 @@ class Checker:
         """With no baseline, so nothing is compared, and no earlier failure is forgiven."""
         return self._step("commit_checked", checks, commit, None)
 
+    def check_since(self, checks: Checks, commit: str, base: str) -> Outcome:
+        """Work that is on the branch already, and may be a person's: there is no fence."""
+
+        def judged() -> Data:
+            results = self._results(checks, commit, base, by_agent=False)
+            if any(not check.standing for check in checks.now):
+                edit = Edit(self._exports.repository, self._exports.folder, checks, base, commit)
+                results = self._showing(results, edit)
+            return Outcome.of(checks, commit, base, results).to_json()
+
+        inputs = [self._conditions, checks.to_json(), commit, base]
+        return Outcome.model_validate(self._run.journal.step("checked_since", inputs, judged))
+
     def _step(self, kind: str, checks: Checks, commit: str, base: str | None) -> Outcome:
         def judged() -> Data:
             results = self._results(checks, commit, base)
-            return Outcome.of(checks.subject, commit, base, results).to_json()
+            return Outcome.of(checks, commit, base, results).to_json()
 
         inputs = [self._conditions, checks.to_json(), commit, base]
         return Outcome.model_validate(self._run.journal.step(kind, inputs, judged))
 
-    def _results(self, checks: Checks, commit: str, base: str | None) -> list[Result]:
+    def _results(
+        self, checks: Checks, commit: str, base: str | None, *, by_agent: bool = True
+    ) -> list[Result]:
         """Measures go last: broken work is not worth a trial."""
         wanted = [check for check in checks.now if base or not check.compares]
         if unapproved := {check.run for check in wanted if check.run} - self._approved:
@@ -97,15 +115,21 @@ class Checker:
                 "not_approved", f"Nobody approved `{min(unapproved)}`.", "Run the command again."
             )
         results: list[Result] = []
+        may_lose_tests = bool(checks.may_change) or not by_agent
         with self._tree(commit) as new, self._tree(base or commit) as old:
             for check in sorted(wanted, key=lambda check: check.contract is not None):
-                if check.contract and base and any(result.blocks for result in results):
+                if (
+                    check.contract
+                    and base
+                    and by_agent
+                    and any(result.blocks for result in results)
+                ):
                     results.append(Result(check=check, status="not_run"))
                     continue
                 result = self._result(check, new, old if base else None)
                 if base and check.kind == "command":
-                    result = self._against(old, new, check, may_lose_tests=bool(checks.may_change))
-                self._run.attendant.note(f"{checks.subject}: {result.in_words()}")
+                    result = self._against(old, new, check, may_lose_tests=may_lose_tests)
+                self._run.tell(f"{checks.subject}: {result.in_words()}")
                 results.append(result)
         return results
 
@@ -113,7 +137,9 @@ class Checker:
         if check.contract:
             return self._measurer.judge(check, tree.id, baseline.id if baseline else None)
         if check.expected:
-            return must_haves.look(self._exports.repository, self._exports.folder, tree.id, check)
+            return must_haves.look(
+                self._exports.repository, self._exports.folder, tree.commit, check
+            )
         return self._ran(check, tree).as_result(check)
 
     def _against(self, old: _Tree, new: _Tree, check: Check, *, may_lose_tests: bool) -> Result:
@@ -167,9 +193,11 @@ class Checker:
     @contextmanager
     def _tree(self, commit: str) -> Iterator[_Tree]:
         top = self._exports.repository.top
-        tree = git.run(top, "rev-parse", "--verify", f"{commit}^{{tree}}").decode().strip()
+        entries = git.run(top, "ls-tree", "-z", commit).split(b"\0")[:-1]
+        kept = (each + b"\0" for each in entries if each.partition(b"\t")[2] not in _RECORDS)
+        tree = git.run(top, "mktree", "-z", given=b"".join(kept)).decode().strip()
         with self._exports.shell(tree, sorted(self._approved)) as run_line:
-            yield _Tree(tree, run_line)
+            yield _Tree(commit, tree, run_line)
 
 
 def _is_a_gain(result: Result) -> bool:

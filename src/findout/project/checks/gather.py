@@ -61,7 +61,7 @@ def gather(store: Store, plan: Plan) -> Checks:
         ignored += [] if found else [f"{_quoted(verify)} is prose"]
     commands = []
     for entry in entries:
-        if why := _why_it_is_no_check(entry):
+        if why := why_it_is_no_check(entry):
             ignored.append(why)
         else:
             commands.append(command_check(entry, tier))
@@ -80,7 +80,7 @@ def standing(store: Store) -> Checks:
     settings = store.config().verification
     try:
         for entry in settings.commands:
-            if why := _why_it_is_no_check(entry):
+            if why := why_it_is_no_check(entry):
                 raise KeyProblem(why, "commands")
         commands = [command_check(entry, "sanity") for entry in settings.commands]
         found = [*commands, *_guards(settings.measures)]
@@ -135,7 +135,16 @@ def predicted(prediction: Prediction) -> Check:
     )
 
 
-def _why_it_is_no_check(entry: CommandCheck) -> str | None:
+def guard_on(check: Check) -> Check:
+    """That what a contract measures gets no worse, at the usual tolerance."""
+    if check.kind == "guard" or check.contract is None:
+        return check
+    terms = check.contract.model_dump(include=set(Guard.model_fields) - {"effect", "max_trials"})
+    better = "higher" if check.contract.wants_high else "lower"
+    return next(_guards([Guard.model_validate(terms | {"run": check.run, "better": better})]))
+
+
+def why_it_is_no_check(entry: CommandCheck) -> str | None:
     if entry.run and shell.is_prose(entry.run):
         return f"{_quoted(entry.run)} is prose"
     if entry.run and shell.cannot_fail(entry.run):

@@ -1,8 +1,9 @@
 """Guards and contracts, as experiments of the lab."""
 
+import statistics
 from dataclasses import dataclass
 
-from findout.lab.experiment import Experiment, Tally
+from findout.lab.experiment import Experiment, Tally, recorded_trials
 from findout.lab.output import Failure
 from findout.lab.trials import Commands
 from findout.lab.verdict import Verdict
@@ -30,13 +31,13 @@ class Measurer:
 
     def judge(self, check: Check, tree: str, baseline: str | None) -> Result:
         """Both are trees, so that a merge which changes nothing is not measured again."""
-        verdict = self._verdict(check, tree, baseline if check.compares else None)
+        verdict, typical = self._verdict(check, tree, baseline if check.compares else None)
         status, why = _reading(check, verdict)
         if check.kind == "guard" and status == "cannot_run" and baseline:
             works = (self._works(check, each) for each in (baseline, tree))
             if not next(works) and next(works):
                 status, why = "passed", "it did not run before the work, so there is no baseline"
-        return Result(check=check, status=status, why=why, verdict=verdict)
+        return Result(check=check, status=status, why=why, verdict=verdict, typical=typical)
 
     def _works(self, check: Check, tree: str) -> bool:
         def run() -> dict[str, bool]:
@@ -52,7 +53,9 @@ class Measurer:
         inputs = [self.conditions, check.to_json(), tree]
         return bool(self.journal.step("measure_tried", inputs, run)["works"])
 
-    def _verdict(self, check: Check, tree: str, baseline: str | None) -> Verdict:
+    def _verdict(
+        self, check: Check, tree: str, baseline: str | None
+    ) -> tuple[Verdict, dict[str, float]]:
         assert check.contract
         seconds = check.contract.timeout_seconds or self.timeout_seconds
         contract = check.contract.model_copy(update={"timeout_seconds": seconds})
@@ -80,7 +83,15 @@ class Measurer:
 
         about = {**where, "iteration": number}
         found = self.journal.step("measure", version, lambda: about | {"judged": run().to_json()})
-        return Verdict.model_validate(found["judged"])
+        return Verdict.model_validate(found["judged"]), self._typical(number)
+
+    def _typical(self, number: int) -> dict[str, float]:
+        values: dict[str, list[float]] = {}
+        for trial in recorded_trials(self.journal, number):
+            for arm, run in trial.runs.items():
+                if run.value is not None:
+                    values.setdefault(arm, []).append(run.value)
+        return {arm: statistics.median(found) for arm, found in values.items()}
 
 
 def _reading(check: Check, verdict: Verdict) -> tuple[Status, str]:

@@ -1,5 +1,6 @@
 """The checks of one piece of work."""
 
+from collections.abc import Callable
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -70,13 +71,17 @@ class Check(Record):
 
 
 class Checks(Record):
-    """`subject` names the work, such as a plan's id. `ignored` says what counted as no check."""
+    """`subject` names the work, such as a plan's id. `ignored` says what counted as no check.
+
+    Work that is `refining` need only keep the checks passing.
+    """
 
     subject: str
     all: tuple[Check, ...] = ()
     files_modified: tuple[str, ...] = ()
     may_change: tuple[str, ...] = ()
     ignored: tuple[str, ...] = ()
+    refining: bool = False
 
     @property
     def now(self) -> list[Check]:
@@ -85,6 +90,9 @@ class Checks(Record):
     @property
     def deferred(self) -> list[Check]:
         return [check for check in self.all if check.tier == "deferred"]
+
+    def only(self, wanted: Callable[[Check], object]) -> "Checks":
+        return self.model_copy(update={"all": tuple(filter(wanted, self.all))})
 
     def keeping(self, *others: "Checks") -> "Checks":
         """With the checks of finished work as standing ones, so that this does not undo it."""

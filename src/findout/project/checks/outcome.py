@@ -1,10 +1,10 @@
 """What the checks found, and the reflection that follows from it."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, Self
 
 from findout.lab.verdict import Verdict
-from findout.project.checks.model import Check
+from findout.project.checks.model import Check, Checks
 from findout.store.records import Record
 from findout.store.text import count
 
@@ -39,13 +39,17 @@ _CAUSES: dict[Status, Cause] = {
 
 
 class Result(Record):
-    """`shows_work`: it passed, and did not on the code as it was before."""
+    """`shows_work`: it passed, and did not on the code as it was before.
+
+    `typical` is a measure's median on the candidate, and on the baseline if there is one.
+    """
 
     check: Check
     status: Status
     why: str = ""
     output: str = ""
     verdict: Verdict | None = None
+    typical: dict[str, float] = {}
     shows_work: bool = False
 
     @property
@@ -65,18 +69,27 @@ class Outcome(Record):
     cause: Cause | None = None
     why: str = ""
     results: tuple[Result, ...] = ()
+    deferred: tuple[Check, ...] = ()
 
     @classmethod
-    def of(
-        cls, subject: str, commit: str, base: str | None, results: Sequence[Result]
-    ) -> "Outcome":
+    def of(cls, checks: Checks, commit: str, base: str | None, results: Sequence[Result]) -> Self:
         cause, why = None, ""
         if first := next((result for result in results if result.blocks), None):
             is_refuted = first.check.kind == "contract" and first.status == "failed"
             cause, why = "refuted" if is_refuted else _CAUSES[first.status], first.in_words()
         return cls(
-            subject=subject, commit=commit, base=base, cause=cause, why=why, results=tuple(results)
+            subject=checks.subject,
+            commit=commit,
+            base=base,
+            cause=cause,
+            why=why,
+            results=tuple(results),
+            deferred=tuple(checks.deferred),
         )
+
+    @property
+    def shows_work(self) -> bool:
+        return any(result.shows_work for result in self.results)
 
     def refused(self, cause: Cause, why: str) -> "Outcome":
         return self.model_copy(update={"cause": cause, "why": why})

@@ -1,0 +1,1 @@
+"""Reviewing, evaluating and verifying what is on the main branch."""
