@@ -2,7 +2,6 @@
 
 import heapq
 import re
-import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from findout.project.files import pages
 from findout.project.files.layout import NUMBER, Layout, in_order, padded, phase_number
+from findout.project.files.naming import name_key, phases_named
 from findout.store.authored import file_slug
 from findout.store.errors import FindoutError
 from findout.store.markdown import unescape
@@ -20,7 +20,6 @@ CHECKBOX = re.compile(rf"^{pages.BULLET}\[(?P<mark>[ xX]?)\]{_TITLE}", re.I | re
 _DETAILS = re.compile(r"<details\b(?:(?!<details\b).)*?</details>", re.S | re.I)
 _ANY_HEADING = re.compile(r"^ {0,3}(#{1,6})[ \t]", re.M)
 _SEPARATOR = r"(?:\s*\([^)]*\))?\s*[-:.\u2013\u2014\uff1a]\s*"
-_NO_DEPENDENCY = re.compile(r"\W*(?:$|(?:nothing|none|no|n/?a|tbd)\b)", re.I)
 
 
 @dataclass(frozen=True)
@@ -125,7 +124,8 @@ def parse_roadmap(text: str, path: Path, shipped: Collection[str] = ()) -> Roadm
     warnings = _merge(phases, listed, path) + _unread(shown, phases, path)
     old = "\n".join(_DETAILS.findall(text))
     past = {*shipped, *map(phase_number, re.findall(rf"(?i)\bPhase +({NUMBER})", old))}
-    resolved = (_resolved(phases[n], phases, past, path) for n in sorted(phases, key=in_order))
+    names = {number: each.name for number, each in phases.items()}
+    resolved = (_resolved(phases[n], names, past, path) for n in sorted(phases, key=in_order))
     roadmap = Roadmap(path, tuple(resolved), tuple(warnings))
     try:
         roadmap.in_dependency_order()
@@ -186,11 +186,11 @@ def _add(phases: dict[str, Phase], phase: Phase, path: Path) -> None:
 
 def _merge(phases: dict[str, Phase], listed: dict[str, Phase], path: Path) -> list[str]:
     """A section wins over the checklist, unless they give one name two numbers."""
-    warnings, numbers = [], {_key(each.name): each.number for each in phases.values()}
+    warnings, numbers = [], {name_key(each.name): each.number for each in phases.values()}
     for number, entry in listed.items():
-        section, other = phases.get(number), numbers.get(_key(entry.name))
-        agree = section and _key(section.name) == _key(entry.name)
-        if not agree and other and _key(entry.name):
+        section, other = phases.get(number), numbers.get(name_key(entry.name))
+        agree = section and name_key(section.name) == name_key(entry.name)
+        if not agree and other and name_key(entry.name):
             cause = (
                 f"the checklist makes {entry.name!r} phase {number}, and its section "
                 f"(line {phases[other].line}) makes it phase {other}"
@@ -224,33 +224,22 @@ def _unread(shown: str, phases: dict[str, Phase], path: Path) -> list[str]:
     return unread if unread or phases else [f"{path} has no phases. {form}"]
 
 
-def _resolved(phase: Phase, phases: dict[str, Phase], past: set[str], path: Path) -> Phase:
-    said = re.sub(r"\([^)]*\)", "", "".join(phase.depends_on))
-    if _NO_DEPENDENCY.match(said):
-        return replace(phase, depends_on=())
-    span = rf"({NUMBER})(?:\s*(?:[-\u2013]|to|through)\s*(?:Phase\s*)?({NUMBER}))?"
-    named = re.findall(
-        rf"(?i)phases?\s*((?:{NUMBER}|to\b|through|and|phase|[-\u2013,&+\s])+)", said
-    )
-    wanted = []
-    for first, last in re.findall(rf"(?i)(?<![\w.]){span}", " , ".join(named) or said):
-        low, high = in_order(first), in_order(last or first)
-        inside = [n for n in phases if low < in_order(n) < high] if last else []
-        wanted += [phase_number(first), *inside, phase_number(last or first)]
-    if not wanted:
-        words = f"-{_key(said)}-"
-        wanted = [n for n, each in phases.items() if each.name and f"-{_key(each.name)}-" in words]
-    unknown = [f"phase {n}" for n in wanted if n not in phases and n not in past]
-    if unknown or not wanted:
-        what = unknown[0] if unknown else repr(" ".join(said.split()))
+def _resolved(phase: Phase, names: dict[str, str], past: set[str], path: Path) -> Phase:
+    said = " ".join("".join(phase.depends_on).split())
+    wanted = phases_named(said, names)
+    unknown = [f"phase {n}" for n in wanted or () if n not in names and n not in past]
+    if unknown or wanted is None:
+        what = unknown[0] if unknown else repr(said)
         cause = f"phase {phase.number} depends on {what}, which the roadmap does not have"
         raise _refusal(path, phase.line, cause, "Write `Depends on: Phase N`, or `Nothing`.")
-    return replace(phase, depends_on=tuple(n for n in dict.fromkeys(wanted) if n in phases))
+    return replace(phase, depends_on=tuple(n for n in dict.fromkeys(wanted) if n in names))
 
 
 def _against_folders(roadmap: Roadmap, layout: Layout) -> list[str]:
     """After a renumbering, one phase's plans must not pass for another's."""
-    by_name = {file_slug(each.name[:60], ""): each for each in roadmap.phases if _key(each.name)}
+    by_name = {
+        file_slug(each.name[:60], ""): each for each in roadmap.phases if name_key(each.name)
+    }
     names = {each.number: file_slug(each.name[:60], "") for each in roadmap.phases}
     warnings = []
     for number, folder in layout.folders.items():
@@ -267,10 +256,6 @@ def _against_folders(roadmap: Roadmap, layout: Layout) -> list[str]:
         if number not in layout.folders
         and file_slug(path.name.partition("-")[2], "") == names.get(number)
     ]
-
-
-def _key(name: str) -> str:
-    return "-".join(re.findall(r"\w+", unicodedata.normalize("NFKC", name).casefold()))
 
 
 def _refusal(path: Path, line: int, cause: str, advice: str) -> FindoutError:
