@@ -10,6 +10,7 @@ from findout.project.files import pages
 from findout.project.files.done import Checked, phase_digest, record
 from findout.project.files.front import parse_page
 from findout.project.files.plan import read_plans
+from findout.project.monitoring.boundary import close_phase
 from findout.project.planning import planner
 from findout.project.planning.known import Subject
 from findout.project.planning.miss import Miss, miss_of, note
@@ -131,7 +132,8 @@ def accept(run: Run, phase: str, reason: str) -> Conceded:
     unmerged = f"; not merged: {', '.join(miss.unfinished)}" * bool(miss.unfinished)
     conceded = _concede(run, subject, f"accepted that {'; '.join(miss.causes)}{unmerged}", reason)
     about = (subject.layout.milestone, subject.phase.number, phase_digest(subject.folder))
-    record(run.journal, Checked("phase", *about, commit="", ok=True, status="accepted"))
+    record(run.journal, Checked("accepted", *about, commit="", ok=True, status=reason))
+    close_phase(run.store, phase)
     return conceded
 
 

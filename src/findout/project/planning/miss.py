@@ -5,6 +5,7 @@ from findout.project.files import pages
 from findout.project.files.done import Ledger, phase_digest
 from findout.project.files.plan import read_plans
 from findout.project.files.state import add_decision
+from findout.project.monitoring.standing import standing
 from findout.project.planning.known import Subject
 from findout.project.runs import history
 from findout.store.clock import today
@@ -31,34 +32,30 @@ def miss_of(store: Store, phase: str) -> Miss:
     """From the journals, and never from what a report claims."""
     subject = Subject.of(store, phase)
     ledger, number, folder = Ledger.of(subject.layout), subject.phase.number, subject.folder
+    stands = standing(subject.layout, subject.phase, ledger)
+    if stands.state == "accepted":
+        said = f"A person has accepted phase {number} as it is."
+        raise FindoutError("no_miss", said, "For more work on it, use `findout roadmap insert`.")
     causes, details, unfinished, falsified = [], {}, subject.unfinished(), []
     for plan in read_plans(folder):
         if (last := ledger.latest("plan", plan.id, plan.digest)) and not last.ok:
-            causes.append(f"plan {plan.id} failed ({last.status})")
+            causes.append(f"plan {plan.id} failed ({last.status.replace('_', ' ')})")
             said = _last_outcome(store, last.run, plan.id)
             details[f"Plan {plan.id}, which failed"] = (
                 f"Hypothesis: {plan.hypothesis}\nPredicted: {plan.predicted_outcome}\n"
                 f"Objective: {plan.objective}\n"
                 + shorten(said.feedback if said else last.status, _LONGEST_FEEDBACK)
             )
-            verdict = said.verdict if said else last.verdict
-            falsified += [plan.hypothesis] * (verdict == "falsified")
+            falsified += [plan.hypothesis] * bool(said and said.verdict == "falsified")
     for kind in ("phase", "review", "eval"):
-        last = ledger.latest(kind, number, phase_digest(folder))
-        if last and last.status == "accepted":
-            raise FindoutError(
-                "no_miss",
-                f"A person has accepted phase {number} as it is.",
-                "See `findout progress`.",
-            )
-        if last and not last.ok:
+        if stands.checks.get(kind) is False:
             causes.append(f"its {_REPORTS[kind].lower()} did not pass")
             details[f"Its {_REPORTS[kind]}.md"] = subject.document(_REPORTS[kind])
     if not causes:
         raise FindoutError(
             "no_miss",
             f"Phase {number} has not missed: no check of its plans, as they now read, has failed.",
-            "`findout progress` shows what comes next.",
+            "`findout progress` shows what comes next, and `findout roadmap add` adds more work.",
         )
     return Miss(causes=causes, details=details, unfinished=unfinished, falsified=falsified)
 

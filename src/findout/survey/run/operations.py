@@ -79,7 +79,7 @@ def start(store: Store, request: Request, drive: Drive, watcher: Watcher | None 
         )
     if backend is None:  # the user's documents go to no model that they did not choose
         backend = NO_MODEL if request.sources else _default_backend(store, watcher or Watcher())
-    settings = _checked(store, Settings(), backend, request.budget)
+    settings = _checked(store, Settings(), backend, request.budget, request.by_agent)
     Rater.of(store)  # so that broken rules are refused now
     with store.lock(brief.id):
         opening = {"run": "survey", "brief": brief.to_json(), "settings": settings.to_json()}
@@ -95,6 +95,7 @@ def resume(
     *,
     backend: str | None = None,
     budget: str | None = None,
+    by_agent: bool = False,
 ) -> Survey:
     """One that is done is left as it is, unless its report has gone."""
     with histories.held(store, survey_id) as history:
@@ -102,7 +103,7 @@ def resume(
         if survey.status == "done" and Path(survey.report or "").is_file():
             return survey
         history.journal.note(
-            "settings", _checked(store, history.settings, backend, budget).to_json()
+            "settings", _checked(store, history.settings, backend, budget, by_agent).to_json()
         )
         drive(history)
     return view_of(history, is_running=False)
@@ -160,11 +161,11 @@ def _default_backend(store: Store, watcher: Watcher) -> str:
         raise FindoutError(error.code, error.message, _NO_BACKEND) from None
 
 
-def _checked(store: Store, before: Settings, backend: str | None, budget: str | None) -> Settings:
-    chosen: dict[str, str | Budget] = {"budget": parse_budget(budget)} if budget else {}
+def _checked(store: Store, before: Settings, backend: str | None, budget: str | None, by_agent: bool) -> Settings:
+    settings = before.with_budget(budget, by_agent=by_agent) if budget else before
     if backend:
-        chosen |= {"backend": backend.strip(), "backend_folder": store.portable(Path.cwd())}
-    settings = before.model_copy(update=chosen)
+        chosen = {"backend": backend.strip(), "backend_folder": store.portable(Path.cwd())}
+        settings = settings.model_copy(update=chosen)
     try:
         if settings.has_model:
             settings.open_backend(store)

@@ -1,5 +1,6 @@
 """What a survey is asked, and what its steps keep."""
 
+from findout.agents.budget import Budgeted
 from findout.agents.oracle import ModelSettings
 from findout.store.records import Record
 from findout.survey.scaling import Effort
@@ -18,7 +19,7 @@ class Brief(Record):
     effort: Effort | None = None
 
 
-class Settings(ModelSettings):
+class Settings(ModelSettings, Budgeted):
     @property
     def has_model(self) -> bool:
         return self.backend != NO_MODEL
