@@ -48,7 +48,7 @@ def run_tutorial(page, folder, *, env=None, timeout=900):
     kept.mkdir()
     script = "".join(
         f'{{ {each.text}\n}} >"$PRINTED/{at}" 2>&1\n'
-        f'_status=$?; [ $_status = {each.status} ] || {{ echo {at} $_status; exit; }}\n'
+        f"_status=$?; [ $_status = {each.status} ] || {{ echo {at} $_status; exit; }}\n"
         for at, each in enumerate(commands)
     )
     done = subprocess.run(
@@ -69,7 +69,9 @@ def run_tutorial(page, folder, *, env=None, timeout=900):
         assert failed != str(at), f"it exited with {status}, not {each.status}\n{shown}"
         position = 0
         for line in each.expected:
-            found = re.compile(".*?".join(map(re.escape, line.split("...")))).search(output, position)
+            found = re.compile(".*?".join(map(re.escape, line.split("...")))).search(
+                output, position
+            )
             assert found, f"it did not print: {line}\n{shown}"
             position = found.end()
     return printed

@@ -116,7 +116,7 @@ class Codebase:
         about = ", ".join(built[:12]) or "none was found"
         yield "infrastructure", f"Files for building, containers or CI: {about}."
         tests = "; ".join(self.test_commands)
-        yield "infrastructure", f"Its tests run with: {tests}." if tests else "No tests were found."
+        yield "infrastructure", f"Its tests run with: {tests}" if tests else "No tests were found."
 
     def _dependencies(self, name: str) -> str:
         listed: Any

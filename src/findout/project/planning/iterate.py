@@ -12,10 +12,10 @@ from findout.project.files.front import parse_page
 from findout.project.files.plan import read_plans
 from findout.project.monitoring.boundary import close_phase
 from findout.project.planning import planner
-from findout.project.planning.known import Subject
+from findout.project.planning.known import SET_ASIDE, Subject
 from findout.project.planning.miss import Miss, miss_of, note
 from findout.project.planning.phase import Planned, check_plans
-from findout.project.planning.planner import SET_ASIDE, Proposed
+from findout.project.planning.planner import Proposed
 from findout.project.planning.product import stored_targets, targets_path
 from findout.project.planning.research import Researched, research_phase
 from findout.project.runs.run import Run

@@ -14,6 +14,7 @@ from findout.project.files import pages
 from findout.project.files.charter import read_project, read_requirements
 from findout.project.files.done import Ledger
 from findout.project.files.layout import Layout, PhaseFolder
+from findout.project.files.plan import Plan, read_plans
 from findout.project.files.roadmap import Phase, read_roadmap
 from findout.project.monitoring.genome import for_planner
 from findout.project.monitoring.standing import standing
@@ -29,6 +30,9 @@ from findout.survey.run import landscape
 
 # A heading, and what stands under it.
 Known = dict[str, str]
+
+# Beside a phase's plans: those that were replaced.
+SET_ASIDE = "set-aside"
 
 _PROMPTS = Prompts("findout.project.planning")
 # In characters. A tool's reply or a local model's context holds less than the others do.
@@ -61,6 +65,9 @@ class Subject:
         """The plans that `execute-phase` would take up."""
         states = standing(self.layout, self.phase, Ledger.of(self.layout)).plans
         return [name for name, state in states.items() if state not in ("done", "claimed")]
+
+    def set_aside(self) -> list[Plan]:
+        return read_plans(PhaseFolder.at(self.folder.path / SET_ASIDE, self.phase.number))
 
     def document(self, kind: str) -> str:
         return pages.read_if_there(self.folder.document(kind))

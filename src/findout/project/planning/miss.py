@@ -2,7 +2,7 @@
 
 from findout.project.checks.outcome import Outcome
 from findout.project.files import pages
-from findout.project.files.done import Ledger, phase_digest
+from findout.project.files.done import Ledger
 from findout.project.files.plan import read_plans
 from findout.project.files.state import add_decision
 from findout.project.monitoring.standing import standing
@@ -34,12 +34,13 @@ def miss_of(store: Store, phase: str) -> Miss:
     ledger, number, folder = Ledger.of(subject.layout), subject.phase.number, subject.folder
     stands = standing(subject.layout, subject.phase, ledger)
     if stands.state == "accepted":
-        said = f"A person has accepted phase {number} as it is."
-        raise FindoutError("no_miss", said, "For more work on it, use `findout roadmap insert`.")
+        cause = f"A person has accepted phase {number} as it is."
+        raise FindoutError("no_miss", cause, "For more work on it, use `findout roadmap insert`.")
     causes, details, unfinished, falsified = [], {}, subject.unfinished(), []
-    for plan in read_plans(folder):
+    for plan in (*read_plans(folder), *reversed(subject.set_aside())):
         if (last := ledger.latest("plan", plan.id, plan.digest)) and not last.ok:
-            causes.append(f"plan {plan.id} failed ({last.status.replace('_', ' ')})")
+            if plan.id in folder.plans:
+                causes.append(f"plan {plan.id} failed ({last.status.replace('_', ' ')})")
             said = _last_outcome(store, last.run, plan.id)
             details[f"Plan {plan.id}, which failed"] = (
                 f"Hypothesis: {plan.hypothesis}\nPredicted: {plan.predicted_outcome}\n"

@@ -23,8 +23,6 @@ from findout.store.records import Record
 from findout.store.text import read_text
 from findout.store.workspace import Store
 
-# Beside a phase's plans: those that were replaced or given up.
-SET_ASIDE = "set-aside"
 
 
 class Proposed(Record):
@@ -110,7 +108,7 @@ def plan_ids(layout: Layout) -> set[str]:
 def _first_free(subject: Subject) -> Data:
     """An id is never used again, so that no record of one plan passes for another's."""
     used = {*subject.folder.plans, *(e.subject for e in Ledger.of(subject.layout).entries)}
-    used |= {path.name for path in (subject.folder.path / SET_ASIDE).glob("*.md")}
+    used |= {plan.id for plan in subject.set_aside()}
     prefix = re.escape(plan_id(subject.phase.number, 1).removesuffix("01"))
     numbers = (re.match(rf"{prefix}(\d+)", name) for name in used)
     return {"number": 1 + max((int(each[1]) for each in numbers if each), default=0)}

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from findout.agents.budget import Budget, parse_budget
 from findout.agents.choose import configured_backend, default_backend, runs_a_program
 from findout.agents.oracle import accept_from_host
 from findout.agents.watcher import Watcher
@@ -161,7 +160,9 @@ def _default_backend(store: Store, watcher: Watcher) -> str:
         raise FindoutError(error.code, error.message, _NO_BACKEND) from None
 
 
-def _checked(store: Store, before: Settings, backend: str | None, budget: str | None, by_agent: bool) -> Settings:
+def _checked(
+    store: Store, before: Settings, backend: str | None, budget: str | None, by_agent: bool
+) -> Settings:
     settings = before.with_budget(budget, by_agent=by_agent) if budget else before
     if backend:
         chosen = {"backend": backend.strip(), "backend_folder": store.portable(Path.cwd())}
