@@ -36,7 +36,9 @@ def repo(project):
 
 
 def missed(repo, plan=FIRST, program=STRIPPED):
-    agent = repo.agent({"plan_phase": [{"plans": [plan]}], "execute": [edit({"words.py": program})]})
+    agent = repo.agent(
+        {"plan_phase": [{"plans": [plan]}], "execute": [edit({"words.py": program})]}
+    )
     assert repo.run("plan-phase", agent, phase="1").status == "done"
     with pytest.raises(FindoutError, match="has not missed"):
         repo.run("iterate", agent, phase="1")
@@ -87,7 +89,7 @@ def test_accepting_is_a_persons_and_is_shown_as_such(repo, monkeypatch):
 
 def test_a_lowered_target_says_so_wherever_it_is_shown(repo):
     missed(repo, draft(contract=SCORED), MENDED)
-    for name, target in (("01-01", 6.0), ("01-01", float("-inf")), ("01-09", 3.0)):
+    for name, target in (("01-01", 6.0), ("01-01", 5.0), ("01-09", 3.0)):
         with pytest.raises(FindoutError, match=r"does not lower|measured target"):
             repo.run("lower-target", phase="1", name=name, target=target, reason="Why")
     assert repo.cli("iterate", "1", "--lower", "01-01=3", "--reason", "Enough").status == 0

@@ -1,5 +1,6 @@
 """Commands for planning a project and its phases."""
 
+import re
 from typing import Annotated, Any
 
 import typer
@@ -153,10 +154,8 @@ def iterate(
     if not concedes:
         run_step(given, "iterate", arguments | {"survey": survey}, backend=backend, budget=budget)
     if lower is not None:
-        name, _, number = lower.rpartition("=")
-        try:
-            arguments |= {"name": name.strip(), "target": float(number)}
-        except ValueError:
+        if not (found := re.fullmatch(r"(.+)= *(-?\d*\.?\d{1,30}(?:e-?\d\d?)?) *", lower[:300])):
             said = "--lower takes a name and a number."
-            raise FindoutError("usage", said, "Write it as in --lower 02-01=0.9.") from None
+            raise FindoutError("usage", said, "Write it as in --lower 02-01=0.9.")
+        arguments |= {"name": found[1].strip(), "target": float(found[2])}
     run_step(given, "accept-miss" if accept else "lower-target", arguments | {"reason": reason})

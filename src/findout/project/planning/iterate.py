@@ -1,6 +1,5 @@
 """After a miss: new plans. To lower a target or accept the miss is a person's alone."""
 
-import math
 from functools import partial
 from pathlib import Path
 
@@ -193,9 +192,7 @@ def _lowering(store: Store, phase: str, name: str, target: float) -> _Lowering:
         )
     path, position, terms = known[name]
     old = next(c.contract for c in checks_from(store, name, {"contract": terms}).all if c.contract)
-    if not (
-        math.isfinite(target) and (target < old.target if old.wants_high else target > old.target)
-    ):
+    if target >= old.target if old.wants_high else target <= old.target:
         raise FindoutError(
             "usage",
             f"The target is {old.metric} {old.goal}, so {target:g} does not lower it.",

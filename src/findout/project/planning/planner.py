@@ -24,7 +24,6 @@ from findout.store.text import read_text
 from findout.store.workspace import Store
 
 
-
 class Proposed(Record):
     """Each plan's text, by its id."""
 
