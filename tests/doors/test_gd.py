@@ -50,6 +50,11 @@ def test_exit_statuses_are_grds(gd, project):
     assert gd("dead-end", "list", "--text") == (0, "No dead ends.\n")
 
 
+def test_config_set_and_get_are_the_settings(gd):
+    assert gd("config-set", "research_gates.kg_write", "false")[0] == 0
+    assert gd("config-get", "research_gates.kg_write")[1]["value"] is False
+
+
 def test_the_library_has_grds_keys(gd, project):
     project.write("notes.md", f"# Queues\n\n{FILLER}")
     status, partial = gd("ingest", "notes.md", "missing.md")

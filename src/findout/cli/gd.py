@@ -14,10 +14,12 @@ from findout.cli.main import main as findout
 _USAGE, _PAUSED = 2, 3
 _TAKE_A_VALUE = ("--cwd", "-C", "--backend", "--model")
 _NEVER_JSON = {"-h", "--help", "--version"}
+_RENAMED = {"config-set": ["settings", "set"], "config-get": ["settings", "get"]}
 
 
 def main() -> NoReturn:
     words, options, as_text = _split(sys.argv[1:])
+    words[:1] = _RENAMED.get(words[0], words[:1]) if words else []
     command = words[0] if words else "--help"
     as_json = not (as_text or command == "mcp" or _NEVER_JSON & {command, *words})
     as_json &= command != "scan" or "--json" in options
