@@ -19,7 +19,7 @@ from findout.server import app
 from findout.store import journal
 from findout.store.errors import FindoutError
 from support.deciding import calling
-from support.workflow import PHASES, RUN_TESTS, repository
+from support.workflow import MENDED, PHASES, RUN_TESTS, edit, repository
 
 FALSIFIED = reports.Reflection(
     "A regex counts faster", "Under 0.7 of the time", "1.4 times", "falsified", ("11 trials",)
@@ -103,6 +103,30 @@ def test_the_next_command_through_the_life_cycle(repo):
         assert (
             found.done == (found.percent == 100) == (found.claimed_percent == 100) == (not expected)
         )
+
+
+def test_following_the_advice_finishes_a_real_project(project):
+    repo = repository(project)
+    repo.roadmap("Counting")
+    later = {"run": "python -m unittest test_words", "tier": "deferred"}
+    repo.phase_plan("01-01", RUN_TESTS, later, {"person": "It reads well"})
+    repo.configure(code_review={"enabled": False})
+    repo.commit()
+    agent, taken = repo.agent({"execute": [edit({"words.py": MENDED})]}), []
+    while (words := next_step(repo).split()) and len(taken) < 8:
+        step, *phase = words
+        taken.append(step)
+        if step == "verify-work":
+            ran = repo.cli(step, "--pass", progress(repo.store).deferred[0].id, "--by", "me")
+            assert ran.status == 0, ran.err
+        else:
+            arguments = {"phase": phase[0]} if phase else {}
+            run = repo.run(step, agent if step == "execute-phase" else None, **arguments)
+            assert run.status == "done", (run.error, run.lines)
+    assert " ".join(taken) == "execute-phase eval verify-phase integrate verify-work verify-product"
+    assert progress(repo.store).percent == 100
+    assert details.health(repo.store).warnings == []
+    assert "- [x] **Phase 1" in repo.on_main(".planning/ROADMAP.md")
 
 
 def test_done_holds_only_for_the_plan_as_it_was_checked(repo):

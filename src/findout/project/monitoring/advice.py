@@ -90,6 +90,9 @@ def after_the_phases(
     integration, product = current("integration"), current("product")
     if not integration:
         return Advice("integration", ("integrate",), "The phases have not been checked together.")
+    if integration.ok and still_open and not any(each.run for each in still_open):
+        why = f"A person must make {count(len(still_open), 'deferred check')}."
+        return Advice("integration", ("verify-work",), why)
     if not integration.ok or still_open:
         why = f"{count(len(still_open), 'deferred check')} must still pass."
         if not still_open:
