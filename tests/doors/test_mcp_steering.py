@@ -45,11 +45,16 @@ async def test_a_person_steers_a_change_search_in_forms(project, mode):
 
 async def test_an_agent_raises_only_its_own_budget(project):
     theirs = project.workspace.research("Theirs?", backend="host", budget="1call")
+    project.write("notes.md", f"# Queues\n\n{FILLER}")
+    options = ("--source", "notes.md", "--backend", "host", "--budget", "1call", "--json")
+    survey = project.cli("survey", "What of queues?", *options).json
     async with connect(project) as client:
+        for_survey = await client.call_tool("run_resume", {"id": survey["id"], "budget": "none"})
         refused = await client.call_tool("run_resume", {"id": theirs.id, "budget": "9calls"})
         own = await call(client, "thread_start", question="Mine?", budget="1call")
         raised = await call(client, "run_resume", id=own["id"], budget="9calls")
-    assert "only a person can raise it" in refused.content[0].text
+    for reply in (refused, for_survey):
+        assert "only a person can raise it" in reply.content[0].text
     assert raised["status"] in ("paused", "running")
 
 

@@ -46,7 +46,7 @@ def resume(
     elif abandon:
         raise FindoutError("usage", "Only a thread can be abandoned.", "Leave the survey as it is.")
     else:
-        surveys.resume(store, run_id, lambda _: None, backend=backend, budget=budget)
+        surveys.resume(store, run_id, lambda _: None, backend=backend, budget=budget, by_agent=True)
     run_detached(store, run_id)
 
 
