@@ -26,9 +26,10 @@ def answer(
     from findout.cli import present, survey, terminal
     from findout.cli.project import running
     from findout.project.runs import operations as runs
-    from findout.project.runs.history import is_run
+    from findout.project.runs.history import waiting_run
     from findout.research import operations
     from findout.research.synthesis import run as synthesis
+    from findout.research.threads import thread_ids
     from findout.survey.run import operations as surveys
     from findout.survey.run.history import is_survey
 
@@ -36,8 +37,8 @@ def answer(
     store = given.store()
     content = json_from(store, file)
     with terminal.Terminal() as attendant:
-        if is_run(store, thread_id):
-            run = runs.answer(store, thread_id, content, runs.attended_by(attendant), ask)
+        if thread_id not in thread_ids(store) and (run_id := waiting_run(store, thread_id)):
+            run = runs.answer(store, run_id, content, runs.attended_by(attendant), ask)
             if run.refused and run.pending and ask in (None, run.pending.id):
                 raise FindoutError(**run.refused.to_json())
             running.outcome(run, given)

@@ -66,6 +66,12 @@ class Worktree:
             shutil.rmtree(path, ignore_errors=True)
         _leave_if_removed(folder)
 
+    @classmethod
+    def discard_half_made(cls, repository: Repository, home: Path, prefix: str) -> None:
+        """git keeps one locked until it is whole, and meanwhile it can break other commands."""
+        for lock in (repository.shared / "worktrees").glob(f"{prefix}-*/locked"):
+            cls.discard(repository.top, home / lock.parent.name)
+
     def remove(self) -> None:
         self._git("worktree", "remove", "--force", "--force", str(self.folder))
         _leave_if_removed(self.folder)

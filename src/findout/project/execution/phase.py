@@ -76,4 +76,6 @@ def documents(layout: Layout, folder: Path) -> list[Path]:
     """The planning files that go into git with a phase's work."""
     shared = (layout.state, layout.roadmap, layout.requirements, layout.genome)
     others = (layout.store.planning / name for name in ("DEAD-ENDS.md", "BENCHMARKS.md"))
-    return [*folder.glob("*.md"), *shared, *others]
+    aside = list(folder.glob("set-aside/*.md"))
+    moved = (folder / path.name for path in aside)
+    return [*folder.glob("*.md"), *aside, *moved, *shared, *others]

@@ -49,6 +49,10 @@ class Executed(Outcome):
     branch: str
     plans: list[PlanResult]
 
+    @property
+    def causes(self) -> set[str | None]:
+        return {plan.cause for plan in self.plans if plan.status == "failed"}
+
     def lines(self) -> list[str]:
         lines = [line for plan in self.plans for line in plan.lines()]
         merged = sum(plan.status == "merged" for plan in self.plans)

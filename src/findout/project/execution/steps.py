@@ -49,15 +49,13 @@ def execute_phase(run: Run, phase: str, claimed: bool = False) -> Executed:
         _note_progress(run, planned, every)
         subject = f"Record the execution of phase {folder.number}"
         trunk.commit_documents(run, documents(planned.layout, folder.path), subject)
-    causes = {each.cause for each in every if each.status == "failed"}
-    then = "execute-phase" if causes == {"conflict"} else "verify-phase"
-    return Executed(
-        ok=not causes,
-        next=run.command(then, folder.number),
-        phase=folder.number,
-        branch=trunk.branch,
-        plans=every,
-    )
+    executed = Executed(phase=folder.number, branch=trunk.branch, plans=every)
+    # Verification writes the reflection on a failure too. A conflict needs only another try.
+    then = "execute-phase" if executed.causes == {"conflict"} else "verify-phase"
+    if not executed.causes and any(each.status == "merged" for each in every):
+        then = "review" if run.config.code_review.enabled else "eval"
+    ending = {"ok": not executed.causes, "next": run.command(then, folder.number)}
+    return executed.model_copy(update=ending)
 
 
 @step("quick", needs="edits", refuse=refuse_bad_task)

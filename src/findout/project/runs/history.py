@@ -3,7 +3,7 @@
 import re
 import secrets
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -108,6 +108,15 @@ def resolve_id(store: Store, given: str) -> str:
     )
 
 
+def waiting_run(store: Store, given: str) -> str | None:
+    """The run of that id, or the only one that waits among those whose ids start so."""
+    if is_run(store, given):
+        return given
+    alike = (name for name in run_ids(store) if given and name.startswith(given))
+    waiting = [name for name in alike if read(store, name).pending]
+    return waiting[0] if len(waiting) == 1 else None
+
+
 def read(store: Store, run_id: str) -> History:
     return History(store, run_id, Journal(_journal_of(store, run_id)))
 
@@ -117,9 +126,14 @@ def is_running(store: Store, run_id: str) -> bool:
 
 
 @contextmanager
-def held(store: Store, run_id: str) -> Iterator[History]:
-    """The run, for the one process that may write to it."""
-    with _lock(store, run_id):
+def held(store: Store, run_id: str, wait_seconds: float = 0.5) -> Iterator[History]:
+    """The run, for the one process that may write to it. The wait outlasts one that only looks."""
+    busy = FindoutError(
+        "already_running",
+        f"The run {run_id} is already running in another process.",
+        f"Follow it with `findout run status {run_id}`.",
+    )
+    with store.lock(f"run-{run_id}", wait_seconds=wait_seconds, busy=busy):
         yield read(store, run_id)
 
 
@@ -146,13 +160,3 @@ def _stem(step: str, arguments: Data) -> str:
 
 def _journal_of(store: Store, run_id: str) -> Path:
     return store.planning / "runs" / run_id / "journal.jsonl"
-
-
-def _lock(store: Store, run_id: str) -> AbstractContextManager[None]:
-    busy = FindoutError(
-        "already_running",
-        f"The run {run_id} is already running in another process.",
-        f"Follow it with `findout run status {run_id}`.",
-    )
-    # The wait outlasts a process that holds the lock only to see whether it is free.
-    return store.lock(f"run-{run_id}", wait_seconds=0.5, busy=busy)

@@ -1,11 +1,11 @@
 """What can be done with runs. The CLI and the server both come through here."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from findout.agents.budget import parse_budget
 from findout.agents.choose import (
     HOST,
     configured_backend,
@@ -14,6 +14,7 @@ from findout.agents.choose import (
 )
 from findout.agents.oracle import accept_from_host
 from findout.agents.pending import Assignment, Paused
+from findout.agents.scheduler import giving_up
 from findout.agents.watcher import Watcher
 from findout.project.runs import history as runs
 from findout.project.runs import questions
@@ -34,6 +35,7 @@ from findout.store.workspace import Store
 from findout.store.worktree import Worktree
 
 NO_MODEL = "none"
+_SECONDS_TO_LET_GO = 5
 
 # Moves a held run on: here and now with `advance`, or not at all if a worker is to do it.
 Driver = Callable[[History], None]
@@ -128,7 +130,7 @@ def resume(
     shown = shown or (first.id if first else None)
     if reject and answers is not None:
         raise FindoutError("usage", "--answers cannot go with --reject.", "Give just one.")
-    with runs.held(store, run_id) as history:
+    with (_taken_from_its_wait if reject else runs.held)(store, run_id) as history:
         pending = next((each for each in history.waiting if each.id == shown), None)
         if answers is not None and not isinstance(pending, Checkpoint):
             said = f"The run {run_id} has put no questions to you."
@@ -193,6 +195,13 @@ def list_runs(store: Store) -> RunList:
         except FindoutError as error:
             found.append(Listed(id=run_id, status="unreadable", step=error.message))
     return RunList(runs=sorted(found, key=lambda each: each.started))
+
+
+@contextmanager
+def _taken_from_its_wait(store: Store, run_id: str) -> Iterator[History]:
+    """A process that is waiting for a back end sees the first lock, and lets go."""
+    with store.lock(giving_up(run_id)), runs.held(store, run_id, _SECONDS_TO_LET_GO) as history:
+        yield history
 
 
 def _end(history: History, ending: Data) -> None:
@@ -273,7 +282,7 @@ def _with(store: Store, settings: Settings, options: Options) -> Settings:
         backend = None if options.backend == NO_MODEL else options.backend
         changes |= {"backend": backend, "backend_folder": store.portable(Path.cwd())}
     if options.budget is not None:
-        changes["budget"] = parse_budget(options.budget)
+        settings = settings.with_budget(options.budget, by_agent=options.by_agent)
     return settings.model_copy(update=changes)
 
 

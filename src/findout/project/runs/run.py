@@ -80,6 +80,10 @@ class Run:
     def once(self, kind: str, inputs: object, do: Callable[[], Data]) -> Data:
         return self.journal.step(kind, [self._scope, inputs], do)
 
+    def recall(self, kind: str, inputs: object) -> Data | None:
+        """What `once` gave, if it has been done."""
+        return self.journal.find(kind, [self._scope, inputs])
+
     def part(self, name: str, kept: type[Kept], do: Callable[["Run"], Kept]) -> Kept:
         """Once it has ended it is not entered again, so it may read files that later change."""
         inner = self.within(name)

@@ -70,11 +70,7 @@ def step(
 def find_step(name: str) -> Step:
     for home in _HOMES:
         if name not in _known:
-            try:
-                import_module(f"findout.project.{home}")
-            except ModuleNotFoundError as error:  # until every package has landed
-                if not f"findout.project.{home}".startswith(error.name or "?"):
-                    raise
+            import_module(f"findout.project.{home}")
     if name not in _known:
         raise FindoutError(
             "no_such_step", f"This findout has no step {name!r}.", "Upgrade findout."

@@ -12,6 +12,7 @@ from findout.store.errors import FindoutError
 from findout.store.repository import Repository
 from findout.store.text import one_line, shorten
 from findout.store.workspace import Store
+from findout.store.worktree import Worktree
 
 
 @dataclass(frozen=True)
@@ -60,11 +61,17 @@ class Trunk:
 
         repository = _repository_of(run.store)
         checkout.clear_what_a_crash_left(repository)
+        Worktree.discard_half_made(repository, run.store.cache / "worktrees", run.id)
         kept = run.journal.step("trunk", None, first)
         return cls(repository, kept["branch"], tuple(kept["uncommitted"]))
 
     def tip(self) -> str:
         return git.commit_of(self.repository.top, f"refs/heads/{self.branch}")
+
+    def tip_for(self, run: Run) -> str:
+        """The tip, less this step's own commit of documents: after a crash it writes the same."""
+        recorded = run.recall("recorded", tip := self.tip())
+        return str(recorded["onto"]) if recorded else tip
 
     def advance(self, run: Run, old: str, new: str) -> None:
         """Raises `branch_moved`, `in_the_way` or `git_busy`. Safe to repeat after a crash."""
@@ -91,14 +98,20 @@ class Trunk:
         if not run.config.commit_docs or checkout.checkout_of(repository, self.branch) != top:
             return
         inside = (path for path in map(Path.resolve, paths) if path.is_relative_to(top))
-        wanted = {path.relative_to(top).as_posix() for path in inside if path.is_file()}
+        wanted = {path.relative_to(top).as_posix() for path in inside}
         if not (wanted := wanted - {*self.uncommitted}):
             return
         listing = ("--literal-pathspecs", "ls-files", "-z", "-co", "--exclude-standard", "--")
         tip = self.tip()
         tree = repository.with_files(tip, git.names(top, *listing, *sorted(wanted)))
         if repository.changes(tip, tree):
-            self.advance(run, tip, self.commit(run, tree, tip, message_for(run, subject)))
+
+            def made() -> dict[str, str]:
+                return {"commit": self.commit(run, tree, tip, message_for(run, subject))}
+
+            commit = run.once("documents", [tip, tree], made)["commit"]
+            run.once("recorded", commit, lambda: {"onto": tip})
+            self.advance(run, tip, commit)
 
     def _drop_lock(self, reference: str) -> None:
         """Only this run writes that reference, so a lock on it is one that a crash left."""

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from findout.server.parameters import WAIT_SECONDS, Budget, Offset, WaitSeconds
 from findout.server.project.running import RETURNS, Backend, run_step
-from findout.server.replies import off_loop
+from findout.server.replies import fitted, off_loop
 from findout.server.tools import REACHES_OUT, Reply, Server
 from findout.store.workspace import Store
 
@@ -54,6 +54,48 @@ def register(server: Server, store: Store) -> None:
         arguments = {"task": task, "checks": checks or [], "may_change": may_change or []}
         return await run_step(
             context, store, wait_seconds, "quick", arguments, backend=backend, budget=budget
+        )
+
+    @server.offer(REACHES_OUT, "autopilot", **RETURNS)
+    async def autopilot(
+        context: Context,
+        phase_from: str | None = None,
+        phase_to: str | None = None,
+        milestone: Annotated[bool, Field(description="End by verifying the product.")] = False,
+        dry_run: Annotated[bool, Field(description="Only show the steps.")] = False,
+        skip_plan: bool = False,
+        skip_execute: bool = False,
+        skip_review: bool = False,
+        backend: Backend = None,
+        budget: Budget = None,
+        wait_seconds: WaitSeconds = WAIT_SECONDS,
+    ) -> Reply:
+        """Plan, execute, review and verify each phase that is not done. It stops at one that fails.
+
+        Reply to each ask or task with thread_answer. A person approves the checks.
+        """
+        from findout.project.course import Choices, Course
+
+        choices = Choices(
+            first=phase_from,
+            last=phase_to,
+            milestone=milestone,
+            skip_plan=skip_plan,
+            skip_execute=skip_execute,
+            skip_review=skip_review,
+        ).to_json()
+        if dry_run:
+            course = await off_loop(lambda: Course.of(store, **choices))
+            return fitted(course.to_json(), course.lines())
+        return await run_step(
+            context,
+            store,
+            wait_seconds,
+            "autopilot",
+            choices,
+            backend=backend,
+            budget=budget,
+            unattended=True,
         )
 
     @server.offer(REACHES_OUT, "run status", "run resume", **RETURNS)
