@@ -1,0 +1,124 @@
+"""The evidence graph as columns, each resting on the next. A long column keeps what matters most,
+and the rest of it becomes one box for each state."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from statistics import mean
+
+from findout.audit.graph import STRENGTHS, Graph, Node
+
+MOST_IN_A_COLUMN = 14
+
+_MOST_GROUPS = 5
+_COLUMNS = {
+    "Decision": ("decision",),
+    "Candidates and surveys": ("candidate", "survey", "session"),
+    "Findings and claims": ("finding", "claim"),
+    "Sources and threads": ("source", "thread"),
+}
+
+
+@dataclass(eq=False)
+class Box:
+    """It stands for its `nodes`. `y` is its middle, as a percentage of the column."""
+
+    nodes: list[Node]
+    is_broken: bool
+    is_group: bool = False
+    below: list["Box"] = field(default_factory=list)
+    key: str = ""
+    y: float = 0
+
+    @property
+    def kind(self) -> str:
+        return _same({each.kind for each in self.nodes}, "item")
+
+    @property
+    def state(self) -> str:
+        return _same({each.state for each in self.nodes}, "mixed")
+
+    @property
+    def strength(self) -> str:
+        own = min((each.strength for each in self.nodes), key=STRENGTHS.index)
+        return "broken" if self.is_broken else own
+
+
+@dataclass(frozen=True)
+class Diagram:
+    columns: dict[str, list[Box]]
+
+    @property
+    def is_cut(self) -> bool:
+        return any(box.is_group for boxes in self.columns.values() for box in boxes)
+
+
+def diagram(graph: Graph) -> Diagram:
+    broken = [each.id for each in graph.nodes.values() if each.strength == "broken"]
+    harmed = {*broken, *(each.id for each in graph.above(broken))}
+    threads = {name: each.id for each in graph.of_kind("thread") for name in each.rests_on}
+    members = {
+        title: [n for n in graph.nodes.values() if n.kind in kinds and _is_drawn(n)]
+        for title, kinds in _COLUMNS.items()
+    }
+    drawn = {node.id for nodes in members.values() for node in nodes}
+    below = {name: list(_next_drawn(graph, name, drawn, threads)) for name in drawn}
+    uses = Counter(name for names in below.values() for name in set(names))
+    decisive = {n.id for each in graph.of_kind("decision") for n in graph.under(each.id)}
+    columns: dict[str, list[Box]] = {}
+    wanted: set[str] = set()
+    for title, nodes in members.items():
+        nodes.sort(
+            key=lambda n: (n.id not in harmed, n.id not in decisive, n.id not in wanted, -uses[n.id])
+        )
+        columns[title] = _boxes(nodes, harmed)
+        wanted = {name for b in columns[title] if not b.is_group for name in below[b.nodes[0].id]}
+    return _joined({title: boxes for title, boxes in columns.items() if boxes}, below)
+
+
+def _is_drawn(node: Node) -> bool:
+    """A claim is the step from a candidate to a thread; to a finding, none is needed."""
+    return node.kind != "claim" or any(name.startswith("verdict:") for name in node.rests_on)
+
+
+def _next_drawn(graph: Graph, name: str, drawn: set[str], threads: dict[str, str]) -> Iterator[str]:
+    for lower in (threads.get(each, each) for each in graph.nodes[name].rests_on):
+        if lower != name:
+            yield from [lower] if lower in drawn else _next_drawn(graph, lower, drawn, threads)
+
+
+def _boxes(nodes: list[Node], harmed: set[str]) -> list[Box]:
+    alone = len(nodes) if len(nodes) <= MOST_IN_A_COLUMN else MOST_IN_A_COLUMN - _MOST_GROUPS
+    by_state = defaultdict(list)
+    for node in nodes[alone:]:
+        by_state[node.id not in harmed, node.kind, node.state].append(node)
+    groups = [by_state[key] for key in sorted(by_state, key=lambda k: (k[0], -len(by_state[k])))]
+    groups[_MOST_GROUPS - 1 :] = [[node for each in groups[_MOST_GROUPS - 1 :] for node in each]]
+    return [
+        Box(each, any(node.id in harmed for node in each), is_group=len(each) > 1)
+        for each in (*([node] for node in nodes[:alone]), *groups)
+        if each
+    ]
+
+
+def _joined(columns: dict[str, list[Box]], below: dict[str, list[str]]) -> Diagram:
+    """Each box goes near those that rest on it, so that few lines cross."""
+    for left, right in pairwise([[], *columns.values()]):
+        box_of = {node.id: box for box in right for node in box.nodes}
+        above = defaultdict(list)
+        for box in left:
+            names = (name for node in box.nodes for name in below[node.id])
+            box.below = list(dict.fromkeys(box_of[name] for name in names if name in box_of))
+            for lower in box.below:
+                above[lower].append(box.y)
+        right.sort(key=lambda box: (box.is_group, mean(above[box] or [101])))
+        for at, box in enumerate(right):
+            box.y = round(100 * (at + 0.5) / len(right), 2)
+    for at, box in enumerate(box for boxes in columns.values() for box in boxes):
+        box.key = f"n{at}"
+    return Diagram(columns)
+
+
+def _same(values: set[str], otherwise: str) -> str:
+    return next(iter(values)) if len(values) == 1 else otherwise

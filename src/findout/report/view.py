@@ -1,0 +1,55 @@
+"""What every part of a page has: an anchor, a title and an answer."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from findout.store import digests
+from findout.store.errors import FindoutError
+from findout.store.text import slug
+from findout.store.workspace import Store
+
+Kind = Literal["thread", "survey", "session", "decision", "workspace"]
+
+
+@dataclass(frozen=True)
+class Subject:
+    store: Store
+    kind: Kind
+    id: str
+
+    @property
+    def anchor(self) -> str:
+        return anchor(self.kind, self.id)
+
+
+@dataclass(kw_only=True)
+class View:
+    """`gist` is the answer in one line, and `sure` says how far to trust it."""
+
+    subject: Subject
+    template: str
+    title: str
+    status: str
+    gist: str
+    sure: list[str] = field(default_factory=list)
+
+    @property
+    def anchor(self) -> str:
+        return self.subject.anchor
+
+
+def anchor(kind: str, name: str) -> str:
+    """An id may hold anything, since people name files."""
+    plain = slug(name)[:80]
+    return f"{kind}-{plain}" if plain == name else f"{kind}-{plain}-{digests.of_value(name)[:6]}"
+
+
+def unreadable(subject: Subject, error: FindoutError) -> View:
+    return View(
+        subject=subject,
+        template="unreadable",
+        title=subject.id,
+        status="unreadable",
+        gist="This record cannot be read, so it gives no answer.",
+        sure=[error.message, error.next],
+    )
