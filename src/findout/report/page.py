@@ -1,11 +1,10 @@
 """Gathering a page: its subject, and then everything that the subject cites."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 from findout.audit.graph import Node
 from findout.audit.results import Audit
-from findout.decision.state import attempt
 from findout.report.checks import Checks, Standing
 from findout.report.decision import DecisionView, decision_view
 from findout.report.shelf import Card, Shelf
@@ -14,7 +13,7 @@ from findout.report.survey import session_view, survey_view
 from findout.report.thread import ThreadView, thread_view
 from findout.report.view import Subject, View, anchor, unreadable
 from findout.report.workspace import WorkspaceView, workspace_view
-from findout.store.errors import FindoutError
+from findout.store.errors import FindoutError, plain_os_errors
 
 _VIEWS = {
     "thread": thread_view,
@@ -75,15 +74,22 @@ class Page:
 def gather(subject: Subject) -> Page:
     shelf, checks = Shelf(subject.store), Checks()
     if subject.kind == "workspace":
-        parts = [_view(each, shelf) for each in subjects_in(subject.store)]
+        parts = [_view(each, shelf, checks) for each in subjects_in(subject.store)]
         views = [workspace_view(subject, shelf, parts, checks.examined(subject.store)[1]), *parts]
     else:
-        views = [_view(subject, shelf)]
+        views = [_view(subject, shelf, checks)]
     shown = {each.anchor for each in views}
     cited = {each.anchor: each for each in shelf.threads if each.anchor not in shown}
-    return Page([*views, *(_view(each, shelf) for each in cited.values())], shelf, checks)
+    return Page([*views, *(_view(each, shelf, checks) for each in cited.values())], shelf, checks)
 
 
-def _view(subject: Subject, shelf: Shelf) -> View:
-    found = attempt(partial(_VIEWS[subject.kind], subject, shelf))
-    return unreadable(subject, found) if isinstance(found, FindoutError) else found
+def _view(subject: Subject, shelf: Shelf, checks: Checks) -> View:
+    try:
+        with plain_os_errors():
+            return _VIEWS[subject.kind](subject, shelf)
+    except FindoutError as error:
+        return unreadable(subject, error.message, error.next)
+    except (ValueError, LookupError, TypeError, AttributeError):
+        if checks.of(subject).ok:  # then the fault is not in the files
+            raise
+        return unreadable(subject, "It is not in a form that findout writes.")

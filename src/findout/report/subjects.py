@@ -22,9 +22,8 @@ def subjects_in(store: Store) -> Iterator[Subject]:
     if settings_path(store.root).exists() and not (isinstance(settings, dict) and is_root(settings)):
         yield Subject(store, "decision", DECISION)
     yield from (Subject(store, "thread", name) for name in thread_ids(store))
-    surveys = survey_ids(store)
-    yield from (Subject(store, "survey", name) for name in surveys)
-    yield from (Subject(store, "session", n) for n in session_ids(store) if n not in surveys)
+    for name in dict.fromkeys((*survey_ids(store), *session_ids(store))):
+        yield Subject(store, "survey" if name.startswith("survey-") else "session", name)
 
 
 def subject_named(store: Store, given: str | None) -> Subject:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from findout.store import digests
-from findout.store.errors import FindoutError
 from findout.store.text import slug
 from findout.store.workspace import Store
 
@@ -44,12 +43,12 @@ def anchor(kind: str, name: str) -> str:
     return f"{kind}-{plain}" if plain == name else f"{kind}-{plain}-{digests.of_value(name)[:6]}"
 
 
-def unreadable(subject: Subject, error: FindoutError) -> View:
+def unreadable(subject: Subject, *why: str) -> View:
     return View(
         subject=subject,
         template="unreadable",
         title=subject.id,
         status="unreadable",
         gist="This record cannot be read, so it gives no answer.",
-        sure=[error.message, error.next],
+        sure=list(why),
     )

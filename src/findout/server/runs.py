@@ -6,8 +6,10 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
 from pydantic import Field
 
+from findout.server.outputs import new_file
 from findout.server.parameters import WAIT_SECONDS, Budget, WaitSeconds
-from findout.server.tools import REACHES_OUT, Server
+from findout.server.replies import fitted, off_loop
+from findout.server.tools import REACHES_OUT, WRITES, Server
 from findout.store.workspace import Store
 
 
@@ -31,3 +33,14 @@ def register(server: Server, store: Store) -> None:
         return await calls.start(
             context, store, wait_seconds, question, paths, web, backend, budget
         )
+
+    @server.offer(WRITES, "report", path=str, audit_ok=bool)
+    async def report(
+        html: Annotated[str, Field(description="A new .html file.")],
+        id: Annotated[str | None, Field(description='A run, or "decision". Default: all.')] = None,
+    ) -> CallToolResult:
+        """Write an audited page that leads a person from the answer to its quotes and trials."""
+        from findout.report.operations import write_page, written_lines
+
+        done = await off_loop(write_page, store, new_file(store, html), id or None)
+        return fitted(done.to_json(), written_lines(done))
