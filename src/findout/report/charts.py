@@ -35,8 +35,8 @@ class Axis:
 
     @property
     def ticks(self) -> list[tuple[float, str]]:
-        """At most five round values, each with its label."""
-        step = round_step((self.high - self.low) / 4.5)
+        """At most seven round values, each with its label."""
+        step = round_step((self.high - self.low) / 6)
         first, last = math.ceil(self.low / step), math.floor(self.high / step)
         return [(n * step, _label(n * step, step)) for n in range(first, last + 1)]
 

@@ -71,10 +71,12 @@ def decision_view(subject: Subject, shelf: Shelf) -> DecisionView:
         *(name for c in (matrix.ranked if matrix else ()) for s in c.scores for name in s.findings),
         *(claim.finding for each in status.candidates for claim in each.claims if claim.finding),
     ]
-    cards = {each.id: each for each in shelf.every_card()}
-    named = (*cited, *(name for each in reviews for name in (*each.attested, *each.disputed)))
+    cards = {each.id: each for each in (*map(shelf.card, cited), *shelf.every_card())}
+    named = (name for each in reviews for name in (*each.attested, *each.disputed))
     cards |= {name: shelf.card(name) for name in named}
     under = [cards[name] for name in dict.fromkeys(cited)]
+    ranks = {each.slug: at for at, each in enumerate(matrix.ranked if matrix else ())}
+    candidates = sorted(status.candidates, key=lambda each: ranks.get(each.slug, len(ranks)))
     return DecisionView(
         subject=subject,
         template="decision",
@@ -88,7 +90,7 @@ def decision_view(subject: Subject, shelf: Shelf) -> DecisionView:
         matrix=matrix,
         no_matrix=now.message if isinstance(now, FindoutError) else None,
         slider=_slider(matrix) if matrix else None,
-        options=[_option(state, each, shelf) for each in status.candidates],
+        options=[_option(state, each, shelf) for each in candidates],
         cards=cards,
         reviews=[(each, _remarks(each)) for each in reviews],
     )

@@ -9,7 +9,7 @@ from statistics import mean
 
 from findout.audit.graph import STRENGTHS, Graph, Node
 
-MOST_IN_A_COLUMN = 14
+MOST_IN_A_COLUMN = 16
 
 _MOST_GROUPS = 5
 _COLUMNS = {
@@ -58,8 +58,9 @@ def diagram(graph: Graph) -> Diagram:
     broken = [each.id for each in graph.nodes.values() if each.strength == "broken"]
     harmed = {*broken, *(each.id for each in graph.above(broken))}
     threads = {name: each.id for each in graph.of_kind("thread") for name in each.rests_on}
+    cited = {name for each in graph.nodes.values() for name in each.rests_on}
     members = {
-        title: [n for n in graph.nodes.values() if n.kind in kinds and _is_drawn(n)]
+        title: [n for n in graph.nodes.values() if n.kind in kinds and _is_drawn(n, cited)]
         for title, kinds in _COLUMNS.items()
     }
     drawn = {node.id for nodes in members.values() for node in nodes}
@@ -70,15 +71,22 @@ def diagram(graph: Graph) -> Diagram:
     wanted: set[str] = set()
     for title, nodes in members.items():
         nodes.sort(
-            key=lambda n: (n.id not in harmed, n.id not in decisive, n.id not in wanted, -uses[n.id])
+            key=lambda n: (
+                n.id not in harmed,
+                n.id not in decisive,
+                n.id not in wanted,
+                -uses[n.id],
+            )
         )
         columns[title] = _boxes(nodes, harmed)
         wanted = {name for b in columns[title] if not b.is_group for name in below[b.nodes[0].id]}
     return _joined({title: boxes for title, boxes in columns.items() if boxes}, below)
 
 
-def _is_drawn(node: Node) -> bool:
+def _is_drawn(node: Node, cited: set[str]) -> bool:
     """A claim is the step from a candidate to a thread; to a finding, none is needed."""
+    if node.kind == "source":
+        return node.id in cited or node.strength == "broken"
     return node.kind != "claim" or any(name.startswith("verdict:") for name in node.rests_on)
 
 
@@ -104,7 +112,7 @@ def _boxes(nodes: list[Node], harmed: set[str]) -> list[Box]:
 
 def _joined(columns: dict[str, list[Box]], below: dict[str, list[str]]) -> Diagram:
     """Each box goes near those that rest on it, so that few lines cross."""
-    for left, right in pairwise([[], *columns.values()]):
+    for left, right in [*pairwise([[], *columns.values()])] * 2:
         box_of = {node.id: box for box in right for node in box.nodes}
         above = defaultdict(list)
         for box in left:
@@ -112,7 +120,13 @@ def _joined(columns: dict[str, list[Box]], below: dict[str, list[str]]) -> Diagr
             box.below = list(dict.fromkeys(box_of[name] for name in names if name in box_of))
             for lower in box.below:
                 above[lower].append(box.y)
-        right.sort(key=lambda box: (box.is_group, mean(above[box] or [101])))
+        right.sort(
+            key=lambda box: (
+                box.is_group,
+                mean(above[box] or [101]),
+                mean([lower.y for lower in box.below] or [0]),
+            )
+        )
         for at, box in enumerate(right):
             box.y = round(100 * (at + 0.5) / len(right), 2)
     for at, box in enumerate(box for boxes in columns.values() for box in boxes):

@@ -40,7 +40,7 @@ class Script:
 @dataclass(frozen=True)
 class Check:
     name: str
-    outcome: Literal["passed", "failed", "unchecked"]
+    outcome: Literal["passed", "failed", "unchecked", "counted"]
     said: str
 
 
@@ -63,6 +63,17 @@ class Experiment:
     @property
     def outcome(self) -> str:
         return self.verdict.verdict if self.verdict else "open"
+
+    @property
+    def reason(self) -> str:
+        """As a sentence, without the code of its cause."""
+        if self.verdict is None:
+            return "It has no verdict yet."
+        return re.sub(
+            rf"^{self.verdict.cause}: (?:([a-z]+) )?",
+            lambda start: f"{start[1].capitalize()} " if start[1] else "",
+            self.verdict.reason,
+        )
 
     @property
     def evidence(self) -> list[str]:
@@ -131,10 +142,11 @@ def controls_of(history: History, number: int, verdict: Verdict | None) -> Itera
         second = "no number" if both["second"] is None else figure(both["second"])
         said = f"It gave {figure(both['first'])}, and {second} when it was written again."
         yield Check("Replication", "failed" if verdict.estimate is None else "passed", said)
-    said = f"{len(failures):,} of {count(len(trials), 'trial')} failed."
-    yield Check(
-        "Failures", "failed" if failures else "passed", said if failures else "No trial failed."
-    )
+    if failures:
+        said = f"{len(failures):,} of {count(len(trials), 'trial')} failed, and none was dropped."
+        yield Check("Failures", "counted", said)
+    else:
+        yield Check("Failures", "passed", "No trial failed.")
 
 
 def _input_check(control: Control) -> Check:

@@ -19,7 +19,9 @@ DECISION = "decision"
 def subjects_in(store: Store) -> Iterator[Subject]:
     """A survey keeps a session under its own id, which is no subject of its own."""
     settings = attempt(lambda: read_settings(store.root))
-    if settings_path(store.root).exists() and not (isinstance(settings, dict) and is_root(settings)):
+    if settings_path(store.root).exists() and not (
+        isinstance(settings, dict) and is_root(settings)
+    ):
         yield Subject(store, "decision", DECISION)
     yield from (Subject(store, "thread", name) for name in thread_ids(store))
     for name in dict.fromkeys((*survey_ids(store), *session_ids(store))):

@@ -34,9 +34,9 @@ class SurveyView(View):
     gaps: list[str]
     sources: list[Numbered]
     survey: Survey | None = None
-    answer: Markup = Markup()
+    answer: str = ""
     sections: list[Markup] = field(default_factory=list)
-    method: Markup = Markup()
+    method: str = ""
     unused: list[str] = field(default_factory=list)
 
 
@@ -71,7 +71,9 @@ def survey_view(subject: Subject, shelf: Shelf) -> SurveyView:
     for heading in ("Quotes", "Sources", *["Gaps"] * bool(survey.gaps or unused)):
         _taken(sections, heading)
     found.sections = [prose(each, citer.cite, top_heading=2) for each in sections]
-    found.gist = unescape(re.sub(r" ?\[\d+\]", "", survey.answer)) or "It has findings, but no answer."
+    found.gist = (
+        unescape(re.sub(r" ?\[\d+\]", "", survey.answer)) or "It has findings, but no answer."
+    )
     found.sure = list(_how_sure(survey, in_the_answer, found.cards))
     return found
 
@@ -160,7 +162,9 @@ class _Citer:
     def _quotes(self, cards: list[Card], number: int) -> list[Citation]:
         source = self._sources.get(number)
         quotes = (each for card in cards for each in card.citations if each.place)
-        return list({q.weighed.cited.quote: q for q in quotes if q.weighed.cited.source == source}.values())
+        return list(
+            {q.weighed.cited.quote: q for q in quotes if q.weighed.cited.source == source}.values()
+        )
 
 
 def _key(sentence: str) -> str:

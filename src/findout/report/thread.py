@@ -157,7 +157,9 @@ def _record(history: History) -> Iterator[tuple[str, str]]:
     yield "Proposed by", "a plan" if history.brief.plan else "a model"
     if frame and not journal.entries[0].data.get("grd"):
         when = "Frozen before the first trial" if history.is_frozen else "A draft"
-        shared = f"alpha {frame.contract.alpha:g}, shared by {count(frame.experiments, 'experiment')}"
+        shared = (
+            f"alpha {frame.contract.alpha:g}, shared by {count(frame.experiments, 'experiment')}"
+        )
         yield "Contract", f"{when}: {frame.mode} mode, {shared}"
     if data := journal.find("data"):
         yield "Data", f"{history.brief.data} (SHA-256 {data['sha256'][:16]})"

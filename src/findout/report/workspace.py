@@ -56,7 +56,7 @@ def workspace_view(
         cards=cards,
         diagram=diagram(graph),
         dead_ends=[
-            (entry, {name: shelf.thread(name) for name in entry.sources})
+            (entry, {name: shelf.thread(name.removeprefix("research:")) for name in entry.sources})
             for entry in (entries if isinstance(entries, list) else ())
         ],
         sources=[
