@@ -102,18 +102,14 @@ def screening_of(history: History, number: int) -> Trials | None:
 def strata_of(history: History, verdict: Verdict | None) -> Forest | None:
     if not (verdict and history.frame and verdict.details.get("strata")):
         return None
-    strips = [
-        Strip(
-            each["name"],
-            "part",
-            each["estimate"],
-            each["interval"] and tuple(each["interval"]),
-            "too few rows" if each["estimate"] is None else figure(each["estimate"]),
-            " and ".join(f"{group['n']:,}" for group in each["groups"]) + " rows",
-        )
-        for each in verdict.details["strata"]
-    ]
-    whole = Strip("All", verdict.verdict, verdict.estimate, verdict.interval, verdict.measured)
+    strips = []
+    for each in verdict.details["strata"]:
+        estimate, interval = each["estimate"], each["interval"]
+        said = "too few rows" if estimate is None else figure(estimate)
+        said += f" ({' to '.join(map(figure, interval))})" if interval else ""
+        said += ", n = " + " and ".join(f"{group['n']:,}" for group in each["groups"])
+        strips.append(Strip(each["name"], "part", estimate, interval and tuple(interval), said))
+    whole = Strip("Together", verdict.verdict, verdict.estimate, verdict.interval, verdict.measured)
     return forest([*strips, whole], history.frame.contract)
 
 

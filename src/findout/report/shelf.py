@@ -20,11 +20,12 @@ from findout.store.errors import FindoutError, plain_os_errors
 from findout.store.front_matter import as_text
 from findout.store.workspace import Store
 
+_LINE_ENDS = re.compile(r"\n+")
 _MEANINGS = {
-    "CONFIRMED": "two independent sources, and a search for contrary evidence",
-    "REASONED": "at least one source that was read, or a thread's verdict",
-    "LOW": "its sources do not bear it out",
-    "UNVERIFIED": "nothing has been checked",
+    "CONFIRMED": "it has two independent sources, and contrary evidence was looked for",
+    "REASONED": "it rests on a source that was read, or on a thread's verdict",
+    "LOW": "no checked source bears it out",
+    "UNVERIFIED": "it claims no support",
 }
 
 
@@ -48,8 +49,8 @@ class Citation:
         return cited.title or cited.origin or cited.text
 
     @property
-    def context(self) -> tuple[str, str]:
-        """Before and after the quote, without the words that the cut went through."""
+    def context(self) -> list[str]:
+        """What is before the quote, the quote, and what is after it, in whole words."""
         place, snapshot = self.place, self.weighed.snapshot
         assert place and snapshot and place.start is not None and place.end is not None
         before, after = place.before, place.after
@@ -57,7 +58,7 @@ class Citation:
             before = "\u2026" + re.sub(r"^\S{1,30}(?=\s)", "", before)
         if place.end + len(after) < len(snapshot.text):
             after = re.sub(r"(?<=\s)\S{1,30}\Z", "", after) + "\u2026"
-        return before, after
+        return [_LINE_ENDS.sub(_one_break, each) for each in (before, place.passage, after.rstrip())]
 
 
 @dataclass(frozen=True)
@@ -153,6 +154,11 @@ class Shelf:
         return Citation(name, weighed, place, link)
 
 
+def _one_break(ends: re.Match[str]) -> str:
+    """A paragraph's end stays, and a line's goes."""
+    return "\n" if len(ends[0]) > 1 else " "
+
+
 def grades_of(cards: Iterable[Card]) -> dict[str, int]:
     """How many findings have each standing, the strongest first."""
     found = Counter(each.standing for each in cards)
@@ -162,10 +168,10 @@ def grades_of(cards: Iterable[Card]) -> dict[str, int]:
 
 def grades_in_words(cards: Iterable[Card]) -> str:
     cards = list(cards)
-    parts = [
-        f"{many:,} {name.lower()}" + (f" ({_MEANINGS[name]})" if name in _MEANINGS else "")
-        for name, many in grades_of(cards).items()
-    ]
+    grades = grades_of(cards)
+    said = ", ".join(f"{many:,} {name.lower()}" for name, many in grades.items()) + "."
+    for lowest in [name for name in grades if name in _MEANINGS][-1:]:
+        said += f" {lowest.capitalize()} means that {_MEANINGS[lowest]}."
     asserted = sum(bool(each.finding and each.finding.asserted) for each in cards)
     unread = f" The grade of {asserted:,} rests on sources that findout did not check."
-    return f"{', '.join(parts)}." + unread * bool(asserted)
+    return said + unread * bool(asserted)

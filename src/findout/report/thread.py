@@ -84,7 +84,7 @@ def _experiment(
     number, procedure, search = iteration.number, iteration.procedure, history.brief.change
     commands = search.commands if search else {}
     if procedure and procedure.table:
-        commands = {"table": procedure.table.model_dump_json(exclude_defaults=True)}
+        commands = {k: str(v) for k, v in procedure.table.model_dump(exclude_defaults=True).items()}
     elif procedure and procedure.commands and not search:
         commands = {str(arm): line for arm, line in procedure.commands.arms.items()}
     shown = history.passages if iteration.hypothesis.cites and subject.store == shelf.store else []
@@ -136,7 +136,7 @@ def _how_sure(thread: Thread, decisive: list[Experiment], standing: str) -> Iter
     if thread.status in _UNFINISHED:
         yield "The thread has not ended, and what it shows may change."
     elif not decisive:
-        yield "The question is still open. That nothing was shown is no proof that nothing works."
+        yield "The question is still open. This does not show that nothing works."
     elif thread.status == "refuted":
         yield standing
     for each in decisive:
@@ -144,11 +144,18 @@ def _how_sure(thread: Thread, decisive: list[Experiment], standing: str) -> Iter
         yield f"{each.name}: " * (len(decisive) > 1) + each.verdict.reason
     if thread.contract and any(v.level and not v.doubts for e in decisive if (v := e.verdict)):
         yield (
-            "Noise alone leads a thread like this to a wrong verdict at most "
-            f"{thread.contract.alpha * 100:.4g}% of the time."
+            "The test is built so that noise alone gives a wrong verdict in at most "
+            f"{thread.contract.alpha * 100:.4g}% of threads like this."
         )
     for each in decisive:
         yield from each.caveats
+    if (change := thread.change) and decisive:
+        held = change.holdout
+        yield (
+            f"On the held-out evaluation it was {held.verdict}: {held.measured}."
+            if held
+            else "No held-out evaluation has checked it."
+        )
 
 
 def _record(history: History) -> Iterator[tuple[str, str]]:

@@ -7,11 +7,14 @@ from findout.audit.graph import Graph, Node
 from findout.decision.project import Known, describe
 from findout.decision.state import attempt
 from findout.memory.dead_ends import Entry, read_entries
+from findout.project.files.layout import Layout
+from findout.project.monitoring.progress import Progress, progress
 from findout.report.diagram import Diagram, diagram
 from findout.report.shelf import Card, Shelf, grades_in_words
 from findout.report.view import Subject, View
 from findout.store.errors import FindoutError
 from findout.store.text import count
+from findout.store.workspace import Store
 
 
 @dataclass(kw_only=True)
@@ -25,7 +28,7 @@ class WorkspaceView(View):
     dead_ends: list[tuple[Entry, dict[str, str | None]]]
     sources: list[tuple[Node, list[Card]]]
     subprojects: list[Known]
-    progress: None
+    progress: Progress | None
     unread: list[str]
 
 
@@ -38,19 +41,23 @@ def workspace_view(
     for card in cards:
         for each in card.citations:
             citing.setdefault(each.weighed.cited.source, {})[card.id] = card
-    kinds = Counter(each.subject.kind for each in parts)
-    held = ", ".join(count(many, kind) for kind, many in kinds.items())
+    project = attempt(lambda: _progress(store))
     decision = next((each for each in parts if each.subject.kind == "decision"), None)
     lead = decision if decision and decision.status == "decided" else None
     lead = lead or (parts[0] if len(parts) == 1 else None)
+    name = known.name if isinstance(known, Known) else store.root.name
+    gist = _tally(parts)
     sure = [f"It has {count(len(cards), 'finding')}: {grades_in_words(cards)}"] if cards else []
+    if isinstance(project, Progress):
+        name, gist = project.project, f"The project is {project.percent}% done. {gist}".strip()
+        sure.insert(0, "Only work that findout checked counts as done.")
     return WorkspaceView(
         subject=subject,
         template="workspace",
-        title=lead.title if lead else known.name if isinstance(known, Known) else store.root.name,
+        title=lead.title if lead else name,
         status=lead.status if lead else "",
-        gist=lead.gist if lead else _tally(parts) or "No question has been asked here yet.",
-        sure=lead.sure if lead else sure or [f"It holds {held or 'no finding'}."],
+        gist=lead.gist if lead else gist or "No question has been asked here yet.",
+        sure=lead.sure if lead else [*sure, *["Each answer below says how sure it is."] * bool(parts)],
         lead=lead,
         parts=parts,
         cards=cards,
@@ -63,9 +70,14 @@ def workspace_view(
             (node, list(citing.get(node.name, {}).values())) for node in graph.of_kind("source")
         ],
         subprojects=known.subprojects if isinstance(known, Known) else [],
-        progress=None,
-        unread=[each.message for each in (entries,) if isinstance(each, FindoutError)],
+        progress=project if isinstance(project, Progress) else None,
+        unread=[each.message for each in (entries, project) if isinstance(each, FindoutError)],
     )
+
+
+def _progress(store: Store) -> Progress | None:
+    layout = Layout.of(store)
+    return progress(store) if layout.project.exists() or layout.roadmap.exists() else None
 
 
 def _tally(parts: list[View]) -> str:
