@@ -1,5 +1,6 @@
 """What some tests need from outside the repository."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,9 @@ from findout.lab.sandbox import choose_sandbox
 
 PUBLIC_DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 RESEARCH_MD = Path(__file__).resolve().parents[2] / ".tools/research-md/bin/research-md"
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
+chromium = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on the PATH")
 research_md = pytest.mark.skipif(
     not RESEARCH_MD.exists(), reason="research.md is not installed: `make test` installs it"
 )
