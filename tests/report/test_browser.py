@@ -95,7 +95,19 @@ def test_hostile_text_stays_text_everywhere(visit, awkward):
     for link in page.evaluate("[...document.links].map(each => each.getAttribute('href'))"):
         assert re.fullmatch(r"#[a-z0-9-]+|https://localhost/.*", link)
     assert page.title().startswith(EVIL)
-    for place in "h1 h3 mark pre .diff .matrix .box .cases .dropped .progress .prose".split():
+    for place in [
+        "h1",
+        "h3",
+        "mark",
+        "pre",
+        ".diff",
+        ".matrix",
+        ".box",
+        ".cases",
+        ".dropped",
+        ".progress",
+        ".prose",
+    ]:
         assert any(EVIL in each for each in page.locator(place).all_text_contents()), place
     assert FILE_NAME in " ".join(page.locator("summary").all_text_contents())
     assert page.locator(".totals li").first.get_attribute("data-title") == f"A {EVIL}"

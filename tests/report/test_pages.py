@@ -63,7 +63,10 @@ def test_every_link_leads_somewhere_and_nothing_is_written_or_leaked(read, reque
     ids = Counter(page.xpath("//@id"))
     assert max(ids.values()) == 1
     assert {link[1:] for link in page.xpath("//@href") if link[0] == "#"} <= ids.keys()
-    assert all(each.get("aria-label") or each.get("aria-hidden") or each.xpath("../@aria-hidden") for each in page.iter("svg"))
+    assert all(
+        each.get("aria-label") or each.get("aria-hidden") or each.xpath("../@aria-hidden")
+        for each in page.iter("svg")
+    )
     assert str(folder) not in lxml.html.tostring(page, encoding="unicode")
     assert files_in(folder) == before
 
@@ -77,14 +80,18 @@ def test_a_thread_shows_the_labs_own_interval_after_each_trial(read, rich):
     assert "at most 5% of threads" in answer
     assert words(refuted).startswith("refuted h1 The heap queue is faster")
     trials = recorded_trials(history.journal, 2)
-    for at, (row, trial) in enumerate(zip(rows(supported.find_class("trials")[0]), trials, strict=True), 1):
+    for at, (row, trial) in enumerate(
+        zip(rows(supported.find_class("trials")[0]), trials, strict=True), 1
+    ):
         so_far = judge([each.value for each in trials[:at]], history.frame.contract, 2)
         interval = " to ".join(map(figure, so_far.interval or ())) or "none yet"
         assert row[1] == str(trial.seed)
         assert row[4:] == [figure(trial.value), figure(so_far.estimate), interval]
     (chart,) = supported.iter("svg")
     heights = [float(each.get("cy")[:-1]) for each in chart.find_class("trial")]
-    by_value = [height for _, height in sorted(zip((t.value for t in trials), heights, strict=True))]
+    by_value = [
+        height for _, height in sorted(zip((t.value for t in trials), heights, strict=True))
+    ]
     assert by_value == sorted(heights, reverse=True)
     assert min(heights) > float(chart.find_class("target")[0].get("y1")[:-1])
     assert (rich.folder / "lab/compare/ring.sh").read_text() in supported.xpath(".//pre/text()")
@@ -109,7 +116,9 @@ def test_each_design_shows_what_it_judged(read, awkward, rich):
     assert "+first=5" in texts(change, "added")
     assert "No held-out evaluation" in texts(change, "sure")[0]
     screened = read(awkward.folder, awkward.threads["screened"])
-    assert texts(screened, "said")[0].startswith("exhausted The held-out evaluation did not confirm")
+    assert texts(screened, "said")[0].startswith(
+        "exhausted The held-out evaluation did not confirm"
+    )
     assert "Screening pairs, which count toward no verdict 4" in words(screened)
     assert texts(screened, "experiment")[-1].startswith("refuted Held out")
 
@@ -161,12 +170,22 @@ def test_a_source_is_never_shown_as_better_than_it_is(read, rich, awkward):
 
 EDITS = {
     "trial": ("compare", ".planning/research/threads/{compare}/journal.jsonl", ":0.4", ":0.3"),
-    "report": ("compare", ".planning/research/threads/{compare}/FINDING.md", "refuted", "supported"),
+    "report": (
+        "compare",
+        ".planning/research/threads/{compare}/FINDING.md",
+        "refuted",
+        "supported",
+    ),
     "script": ("compare", ".planning/research/threads/{compare}/experiments/2/ring.sh", "4.", "1."),
     "snapshot": ("survey", ".research/sources/{notes}.txt", "4,200", "9,200"),
     "answer": ("survey", ".research/surveys/{survey}/REPORT.md", "It held 4,200", "It held 9,200"),
     "weight": ("decision", ".research/evaluations/decision-criteria.md", "| 5 |", "| 1 |"),
-    "cited trial": ("decision", ".planning/research/threads/{compare}/journal.jsonl", ":0.4", ":0.3"),
+    "cited trial": (
+        "decision",
+        ".planning/research/threads/{compare}/journal.jsonl",
+        ":0.4",
+        ":0.3",
+    ),
     "settings": ("decision", ".research/research.json", '"id"', '"di'),
 }
 
@@ -231,7 +250,9 @@ def test_a_large_graph_is_bounded_and_keeps_what_is_broken_or_decisive():
     assert alone["finding:900"] == alone["source:100"] == "sound"
 
 
-@pytest.mark.parametrize("values", [[0, 0], [5e-324, 0], [1e149, -1e149], [1e9, 1e9 + 1e-6], [0.1, 7]])
+@pytest.mark.parametrize(
+    "values", [[0, 0], [5e-324, 0], [1e149, -1e149], [1e9, 1e9 + 1e-6], [0.1, 7]]
+)
 def test_an_axis_fits_any_values(values):
     axis = Axis.around(values, Contract(metric="x", comparator="<", target=values[0]))
     assert all(0 < axis.x(each) < 100 for each in values)
@@ -290,7 +311,9 @@ def test_bad_requests_are_refused_and_write_nothing(rich, copy, tmp_path):
 
 
 def test_the_command_and_the_tool_write_the_same_page(rich, copy):
-    ran = copy.cli("report", "decision", "--html", copy.folder / "a.html", "-C", copy.folder, "--json")
+    ran = copy.cli(
+        "report", "decision", "--html", copy.folder / "a.html", "-C", copy.folder, "--json"
+    )
     assert (ran.status, ran.json["kind"], ran.json["audit_ok"]) == (0, "decision", True)
     with calling(app.build(copy.folder, None)) as call:
         reply = call("report", {"id": "decision", "html": "b.html"})

@@ -58,7 +58,9 @@ class Citation:
             before = "\u2026" + re.sub(r"^\S{1,30}(?=\s)", "", before)
         if place.end + len(after) < len(snapshot.text):
             after = re.sub(r"(?<=\s)\S{1,30}\Z", "", after) + "\u2026"
-        return [_LINE_ENDS.sub(_one_break, each) for each in (before, place.passage, after.rstrip())]
+        return [
+            _LINE_ENDS.sub(_one_break, each) for each in (before, place.passage, after.rstrip())
+        ]
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,9 @@ def workspace_view(
         title=lead.title if lead else name,
         status=lead.status if lead else "",
         gist=lead.gist if lead else gist or "No question has been asked here yet.",
-        sure=lead.sure if lead else [*sure, *["Each answer below says how sure it is."] * bool(parts)],
+        sure=lead.sure
+        if lead
+        else [*sure, *["Each answer below says how sure it is."] * bool(parts)],
         lead=lead,
         parts=parts,
         cards=cards,
