@@ -221,6 +221,7 @@ def test_the_workspace_leads_into_each_part_and_its_graph_traces_a_chain(visit, 
         link.click()
         expect(page.locator("h1:visible")).to_have_text(question)
         page.go_back()
+        expect(link).to_be_focused()
     page.locator(".box a", has_text="Queues compared").focus()
     assert page.locator(".box.lit .label").all_inner_texts() == [
         "Which queue do we use?",

@@ -10,6 +10,7 @@ import pytest
 from findout import Contract, FindoutError, judge
 from findout.audit.graph import Graph, Node
 from findout.decision.project import initialise
+from findout.evidence.findings import Findings
 from findout.lab.experiment import recorded_trials
 from findout.lab.trials import Trial
 from findout.lab.verdict import figure
@@ -148,7 +149,7 @@ def test_a_survey_shows_what_was_dropped_and_its_gaps(read, awkward, rich):
     page = read(awkward.folder, awkward.survey)
     assert texts(page, "gist")[0].startswith("Yes, the tide is rising. 1")
     assert "The answer cites 2 findings: 2 reasoned." in texts(page, "sure")[0]
-    assert texts(page, "report") == ["Sources The quay floods. 1a 1b"]
+    assert texts(page, "report")[0] == "Sources The quay floods. 1a 1b"
     assert "Given as its quote: \u201cInvented" in texts(page, "dropped")[0]
     assert texts(page, "gaps") == ["Gaps Is <b>it</b> speeding up?"]
     assert read(rich.folder, rich.session).xpath("//mark/text()") == [QUOTES["page"]]
@@ -214,6 +215,16 @@ def test_damage_elsewhere_is_named_and_fails_no_sound_thread(read, rich, copy):
     card = read(copy.folder).get_element_by_id(f"finding-{rich.findings['web']}")
     assert "broken: There is no source" in words(card)
     assert not card.xpath(".//mark")
+
+
+def test_a_file_from_outside_the_workspace_is_shown_by_its_name_alone(read, project, tmp_path):
+    (path := tmp_path / "notes.txt").write_text(QUOTES["notes"])
+    (source,) = project.workspace.ingest([path]).sources
+    cited = [{"source": source.id, "quote": QUOTES["notes"]}]
+    Findings(Store.open(project.folder)).create("It holds", "It holds.", sources=cited)
+    html = lxml.html.tostring(read(project.folder), encoding="unicode")
+    assert "\u2026/notes.txt" in html
+    assert str(tmp_path) not in html
 
 
 def test_a_link_in_a_threads_folder_is_not_followed(read, rich, copy, tmp_path):

@@ -1,6 +1,7 @@
 """The audit's result, narrowed to what one part of a page rests on."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from findout.audit.graph import Graph, Node
 from findout.audit.operations import examine
@@ -31,12 +32,7 @@ class Checks:
     """Audits each workspace once: a finding may cite a thread in another."""
 
     def __init__(self) -> None:
-        self._examined: dict[Store, tuple[Audit, Graph]] = {}
-
-    def examined(self, store: Store) -> tuple[Audit, Graph]:
-        if store not in self._examined:
-            self._examined[store] = examine(store)
-        return self._examined[store]
+        self.examined, self.under = cache(examine), cache(self._under)
 
     def of(self, subject: Subject) -> Standing:
         if subject.kind == "workspace":
@@ -44,7 +40,7 @@ class Checks:
             return Standing(audit.problems, audit.unchecked)
         return self.under(subject.store, f"{subject.kind}:{subject.id}")
 
-    def under(self, store: Store, node_id: str) -> Standing:
+    def _under(self, store: Store, node_id: str) -> Standing:
         """A problem that names no node could bear on anything, so it counts here too."""
         audit, graph = self.examined(store)
         if node_id not in graph.nodes:

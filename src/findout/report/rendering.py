@@ -7,6 +7,7 @@ from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
 
+from jinja2.bccache import Bucket, BytecodeCache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
@@ -15,7 +16,7 @@ from findout.lab.verdict import figure
 from findout.report.page import Page
 from findout.report.prose import prose
 from findout.report.shelf import grades_of
-from findout.report.view import anchor
+from findout.report.view import anchor, place
 from findout.store.clock import today
 from findout.store.markdown import unescape
 from findout.store.text import count, shorten, visible
@@ -25,9 +26,22 @@ _SCRIPTS = ("reading", "weights")
 _ADDRESS = re.compile(r"https?://[^\s/\\]+(?:/\S*)?", re.IGNORECASE)
 
 
+class _Compiled(BytecodeCache):
+    """Each page has an environment of its own, but a server need compile a template only once."""
+
+    _code: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(self._code.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key] = bucket.bytecode_to_string()
+
+
 def render(page: Page) -> str:
     environment = Environment(
         loader=PackageLoader("findout.report"),
+        bytecode_cache=_Compiled(),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -38,6 +52,7 @@ def render(page: Page) -> str:
         "figure": figure,
         "number": number,
         "prose": prose,
+        "place": place,
         "unescape": unescape,
         "shorten": shorten,
         "counted": count,

@@ -15,7 +15,7 @@ from findout.evidence.policy import policy_of
 from findout.evidence.sources import Entry, Scales, Weighed, names_a_thread
 from findout.evidence.verdicts import has_thread, split_reference
 from findout.library.quotes.check import QuoteCheck, check_quote
-from findout.report.view import Subject, anchor
+from findout.report.view import Subject, anchor, place
 from findout.store.errors import FindoutError, plain_os_errors
 from findout.store.front_matter import as_text
 from findout.store.workspace import Store
@@ -46,7 +46,7 @@ class Citation:
     @property
     def name(self) -> str:
         cited = self.weighed.cited
-        return cited.title or cited.origin or cited.text
+        return cited.title or place(cited.origin or cited.text)
 
     @property
     def context(self) -> list[str]:
@@ -98,7 +98,10 @@ class Shelf:
 
     @cached_property
     def rows(self) -> list[Row]:
-        return self._findings.rows()
+        try:
+            return self._findings.rows()
+        except FindoutError:  # research.json is damaged, which the audit reports
+            return []
 
     @cached_property
     def _sound_rows(self) -> dict[str, Row]:

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from findout.library.operations import Library
 from findout.report.prose import prose
 from findout.report.shelf import Card, Citation, Shelf, grades_in_words
-from findout.report.view import Subject, View
+from findout.report.view import Subject, View, place
 from findout.store.markdown import unescape
 from findout.store.text import count, one_line
 from findout.survey.run import operations
@@ -45,7 +45,7 @@ def survey_view(subject: Subject, shelf: Shelf) -> SurveyView:
     survey = operations.status(store, subject.id)
     cards = [shelf.card(name) for name in survey.findings]
     unused = [f"A search failed: {each.message}" for each in survey.failed_searches]
-    unused += [f"Not used: {each.origin}. {each.reason}" for each in survey.not_used]
+    unused += [f"Not used: {place(each.origin)}. {each.reason}" for each in survey.not_used]
     found = SurveyView(
         subject=subject,
         template="survey",

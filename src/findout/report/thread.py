@@ -8,7 +8,7 @@ from findout.report import experiment as parts
 from findout.report.charts import Forest, Strip, forest
 from findout.report.experiment import Experiment
 from findout.report.shelf import Shelf
-from findout.report.view import Subject, View
+from findout.report.view import Subject, View, place
 from findout.research import threads
 from findout.research.change.search import HOLDOUT
 from findout.research.change.words import search_lines
@@ -169,7 +169,7 @@ def _record(history: History) -> Iterator[tuple[str, str]]:
         )
         yield "Contract", f"{when}: {frame.mode} mode, {shared}"
     if data := journal.find("data"):
-        yield "Data", f"{history.brief.data} (SHA-256 {data['sha256'][:16]})"
+        yield "Data", f"{place(history.brief.data or '')} (SHA-256 {data['sha256'][:16]})"
     gates = {
         "gate off" if each["gate_off"] else f"{_DECIDED[each['approved']]} ({each['how']})": each
         for each in journal.all("gate")

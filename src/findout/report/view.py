@@ -1,6 +1,7 @@
 """What every part of a page has: an anchor, a title and an answer."""
 
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Literal
 
 from findout.store import digests
@@ -41,6 +42,11 @@ def anchor(kind: str, name: str) -> str:
     """An id may hold anything, since people name files."""
     plain = slug(name)[:80]
     return f"{kind}-{plain}" if plain == name else f"{kind}-{plain}-{digests.of_value(name)[:6]}"
+
+
+def place(origin: str) -> str:
+    """A page gets sent around, so a file from outside the workspace is given by its name alone."""
+    return f"\u2026/{PurePath(origin).name}" if origin.startswith("/") else origin
 
 
 def unreadable(subject: Subject, *why: str) -> View:
