@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import cache
 
-from findout.audit.graph import Graph, Node
+from findout.audit.graph import Node
 from findout.audit.operations import examine
-from findout.audit.results import Audit, Remark
+from findout.audit.results import Remark
 from findout.report.view import Subject
 from findout.store.workspace import Store
 
