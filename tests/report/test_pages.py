@@ -137,7 +137,7 @@ def test_a_paused_or_one_run_thread_claims_no_certainty(read, awkward, rich):
 def test_a_hypothesis_opens_the_passage_that_suggested_it(read, project):
     project.workspace.ingest([project.write("notes.txt", f"First. {QUOTES['notes']}")])
     (hit,) = project.workspace.retrieve("ring queue")
-    proposed = {"statement": "The ring queue holds", "cites": [hit.passage]}
+    proposed = {"statement": "The ring queue holds", "rationale": "So.", "cites": [hit.passage]}
     model = project.scripted_model(**script(hypothesize=[proposed]))
     thread = project.workspace.research("Is the ring queue good?", backend=model, gates=False)
     page = read(project.folder, thread.id)
