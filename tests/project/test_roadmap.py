@@ -1,5 +1,6 @@
 """Roadmaps as people edit them, and where a project's files are."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -180,6 +181,13 @@ def test_what_is_written_reads_back_and_stays_text(project):
     with pytest.raises(FindoutError, match="second time"):
         add_phases(layout_of(project), [odd])
     assert project.read(PATH) == text
+
+
+def test_an_added_phase_stands_in_its_place(project):
+    read(project)
+    add_phases(layout_of(project), [Phase("1.1", "Mend"), Phase("0", "Start")])
+    names = re.findall(r"(?:\d: |\d\. )(Start|Basket|Mend|Checkout)", project.read(PATH))
+    assert names == ["Start", "Basket", "Mend", "Checkout"] * 3
 
 
 def test_a_split_file_is_read_and_edited_in_its_parts(project):

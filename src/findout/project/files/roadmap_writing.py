@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from findout.project.files import pages
-from findout.project.files.layout import NUMBER, Layout, phase_number
+from findout.project.files.layout import NUMBER, Layout, in_order, phase_number
 from findout.project.files.roadmap import (
     CHECKBOX,
     Phase,
@@ -15,6 +15,7 @@ from findout.project.files.roadmap import (
 from findout.store.markdown import inline
 
 _PROGRESS = ("Phase", "Plans Complete", "Status", "Completed")
+_ROW = re.compile(rf"^\|[ *]*(?:Phase *)?(?P<number>{NUMBER}).*$", re.I | re.M)
 
 
 def roadmap_text(project: str, milestone: str, phases: Sequence[Phase]) -> str:
@@ -30,26 +31,49 @@ def roadmap_text(project: str, milestone: str, phases: Sequence[Phase]) -> str:
 
 
 def add_phases(layout: Layout, phases: Sequence[Phase]) -> None:
+    """Each goes after the last phase with a lower number."""
+
     def extended(text: str) -> str:
         for phase in phases:
-            shown = current_part(text)
-            if found := sections(shown):
-                end, level = found[-1][1], found[-1][0]["level"]
-                text = f"{text[:end].rstrip()}\n\n{_section(phase, level)}\n\n{text[end:]}"
-            else:
-                text = pages.with_added(
-                    text, "Phase Details", _section(phase), title="Phase Details"
-                )
-            if boxes := list(CHECKBOX.finditer(current_part(text))):
-                end = boxes[-1].end()
-                text = f"{text[:end]}\n{_checkbox(phase)}{text[end:]}"
-            if pages.span_under(text, "Progress"):
-                values = dict(zip(_PROGRESS, _progress_row(phase), strict=True))
-                text = pages.with_row(text, "Progress", values, title="Progress")
+            text = _with_progress_row(_with_checkbox(_with_section(text, phase), phase), phase)
         parse_roadmap(text, layout.roadmap, layout.elsewhere)
         return text.rstrip() + "\n"
 
     pages.edit(layout.roadmap, extended)
+
+
+def _place(phase: Phase, entries: Sequence[tuple[str, int, int]]) -> int:
+    """Each entry is a phase's number, and where its lines start and end."""
+    lower = [end for number, _, end in entries if in_order(number) < in_order(phase.number)]
+    return lower[-1] if lower else entries[0][1]
+
+
+def _with_section(text: str, phase: Phase) -> str:
+    if not (found := sections(current_part(text))):
+        return pages.with_added(text, "Phase Details", _section(phase), title="Phase Details")
+    at = _place(phase, [(heading["number"], heading.start(), end) for heading, end in found])
+    return f"{text[:at].rstrip()}\n\n{_section(phase, found[-1][0]['level'])}\n\n{text[at:]}"
+
+
+def _with_line(text: str, phase: Phase, line: str, others: Sequence[re.Match[str]]) -> str:
+    at = _place(phase, [(each["number"], each.start(), each.end() + 1) for each in others])
+    text = text.removesuffix("\n") + "\n"
+    return f"{text[:at]}{line}\n{text[at:]}"
+
+
+def _with_checkbox(text: str, phase: Phase) -> str:
+    boxes = list(CHECKBOX.finditer(current_part(text)))
+    return _with_line(text, phase, _checkbox(phase), boxes) if boxes else text
+
+
+def _with_progress_row(text: str, phase: Phase) -> str:
+    if not (span := pages.span_under(text, "Progress")):
+        return text
+    values = dict(zip(_PROGRESS, _progress_row(phase), strict=True))
+    added = pages.with_row(text, "Progress", values, title="Progress")
+    rows = list(_ROW.finditer(current_part(text), *span))
+    new = list(set(added.split("\n")) - set(text.split("\n")))  # more, if it began a table
+    return _with_line(text, phase, new[0], rows) if rows and len(new) == 1 else added
 
 
 def mark_phase(
