@@ -99,6 +99,29 @@ def test_a_check_that_fails_or_cannot_run_rejects_the_patch(repo, command, said,
     assert round_of(repo, patch(repo))["status"] == ("evaluated" if may_come_again else "skipped")
 
 
+def test_a_revert_never_takes_other_work_with_it(repo):
+    configure(repo, [], backend=repo.agent({"harness": [patch(repo)]}))
+    round = repo.run("harness-round", **USUAL).outcome["round"]
+    repo.git("cherry-pick", round["branch"])
+    repo.write("other.py", "print()")
+    repo.git("add", "other.py")
+    repo.git("commit", "--amend", "--no-edit")
+    with pytest.raises(FindoutError, match="other work too"):
+        repo.run("harness-revert", round_id=round["round_id"])
+
+
+def test_a_round_that_dies_after_its_merge_resumes_to_the_same_one_commit(repo):
+    configure(repo, ["test -f words.py"])
+    round = round_of(repo, patch(repo), auto=True)
+    journal = repo.folder / ".planning/runs" / round["run"] / "journal.jsonl"
+    lines = journal.read_text().splitlines(keepends=True)
+    merged = next(at for at, line in enumerate(lines) if json.loads(line)["kind"] == "advanced")
+    journal.write_text("".join(lines[:merged]))
+    again = repo.run("harness-round", auto=True, full_eval=False).outcome["round"]
+    assert again | {"applied_at": None} == round | {"applied_at": None}
+    assert (repo.git("rev-list", "--count", "main"), len(repo.asked())) == ("2", 1)
+
+
 def test_full_checks_run_only_when_asked_for(repo):
     configure(repo, [], full_checks=["test -f absent"])
     assert round_of(repo, patch(repo))["status"] == "evaluated"

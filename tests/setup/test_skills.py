@@ -82,7 +82,9 @@ def test_what_does_not_exist_is_caught(text, tmp_path):
 
 @pytest.mark.anyio
 async def test_each_skill_is_a_prompt(project):
-    async with Client(StdioServerParameters(command=FINDOUT, args=["mcp"])) as client:
+    async with Client(
+        StdioServerParameters(command=FINDOUT, args=["mcp", "--toolsets", "all"])
+    ) as client:
         listed = (await client.list_prompts()).prompts
         asked = await client.get_prompt("research", {"request": r"Is \1 {x} $ARGUMENTS faster?"})
         bare = await client.get_prompt("status")

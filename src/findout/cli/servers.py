@@ -23,10 +23,12 @@ def research_md() -> None:
 def grd_mcp_server() -> None:
     def build() -> "Server":
         from findout.server.app import build
+        from findout.server.grd_names import add_grd_names
 
-        return build(None, "all")
+        add_grd_names(server := build(None, "all"))
+        return server
 
-    _serve("grd-mcp-server is findout's MCP server, with every tool.", build)
+    _serve("grd-mcp-server is findout's MCP server, with every tool, and GRD's names.", build)
 
 
 def _serve(about: str, build: Callable[[], "Server"]) -> None:

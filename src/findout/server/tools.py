@@ -97,6 +97,7 @@ class Server(MCPServer):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.offered: dict[str, Tool] = {}
+        self.unlisted: Callable[[str], Tool | None] = lambda name: None
 
     def offer(
         self, hints: ToolAnnotations, /, *commands: str, **returns: object
@@ -114,14 +115,14 @@ class Server(MCPServer):
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> Reply:
         try:
-            if name not in self.offered:
+            if not (tool := self.offered.get(name) or self.unlisted(name)):
                 raise FindoutError(
                     "usage",
                     f"There is no tool {name!r}{did_you_mean(name, self.offered)}.",
                     "`findout mcp --toolsets all` offers every tool.",
                 )
             with plain_os_errors():
-                return await self.offered[name].call(arguments, context)
+                return await tool.call(arguments, context)
         except FindoutError as error:
             return error_reply(error)
         except MCPError:

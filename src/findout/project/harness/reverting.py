@@ -24,6 +24,13 @@ def without_round(store: Store, round_id: str) -> Data:
             if waits
             else "See `findout harness status`.",
         )
+    touched = trunk.repository.changes(f"{effect.commit}^", effect.commit)
+    if round.files and len(touched) > len(round.files):
+        raise FindoutError(
+            "squashed",
+            f"Round {round_id} was squashed into {effect.commit[:12]}, which holds other work too.",
+            f"Restore its files by hand: {', '.join(round.files)}.",
+        )
     inverse = trunk.repository.diff(effect.commit, f"{effect.commit}^")
     try:
         tree = trunk.repository.with_patch(tip, inverse)
