@@ -44,8 +44,8 @@ def test_grds_calls_do_what_they_did(project):
         assert refused["error"]["code"] == "persons_alone"
         call("grd_genome_init")
         assert (repo.folder / ".planning/GENOME.md").exists()
-        shown = send("grd_autopilot_run", {"from": 2, "resume": True, "dry_run": True})
-        assert ("Sort" in shown.content[0].text, "Count" in shown.content[0].text) == (True, False)
+        shown = send("grd_autopilot_run", {"to": 1, "resume": True, "dry_run": True})
+        assert ("Count" in shown.content[0].text, "Sort" in shown.content[0].text) == (True, False)
         assert "skip_all" in call("grd_autopilot_run", skip_all=True)["error"]["message"]
         assert "no tool" in call("grd_dead_end_retire")["error"]["message"]
     assert not (repo.folder / ".planning/runs").exists()

@@ -22,9 +22,12 @@ _WORKFLOWS = (
     "new_project survey feasibility product_plan plan_phase execute_phase code_review eval_report "
     "iterate verify_work quick"
 )
-_PARAMETERS = {"from": "phase_from", "to": "phase_to"} | dict.fromkeys(
-    ("phase", "topic", "description"), "argument"
-)
+_PARAMETERS = {
+    "from": "phase_from",
+    "to": "phase_to",
+    "skip_post_pipeline": "skip_review",
+    **dict.fromkeys(("phase", "topic", "description"), "argument"),
+}
 
 
 @dataclass
