@@ -1,5 +1,8 @@
 """From a goal to plans. The back end is a script: these test what code does with answers."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
 from findout.library.operations import Library
@@ -9,12 +12,14 @@ from findout.project.files.deferred import deferred_checks
 from findout.project.files.done import Ledger
 from findout.project.files.layout import Layout
 from findout.project.files.plan import read_plans
-from findout.project.planning import roadmap
+from findout.project.planning import planner, roadmap
+from findout.project.planning.drafts import Draft
 from findout.project.planning.init import Brief, initialise
 from findout.project.planning.product import stored_targets
 from findout.project.runs import operations
 from findout.research.attendant import Attendant
 from findout.store.errors import FindoutError
+from findout.store.files import write_if_changed
 from support.plans import draft, only_the_planner
 from support.workflow import RUN_TESTS, repository
 
@@ -248,8 +253,35 @@ def test_the_host_meets_the_same_checks_and_a_plan_written_meanwhile_is_kept(pha
     run = phased.run("plan-phase", "host", phase="1")
     run = phased.answer(run, {"plans": [draft(verification_commands=["true"])]})
     assert "no check that can be run" in run.refused.message
-    mine = phased.write(".planning/milestones/v0.1/phases/01-spacing/01-01-PLAN.md", "Mine.\n")
-    assert phased.answer(run, {"plans": [draft()]}).error.code == "plan_exists"
-    assert mine.read_text() == "Mine.\n"
-    mine.unlink()
-    assert phased.run("plan-phase", phase="1").outcome["written"] == ["01-01"]
+    folder = Layout.of(phased.store).folder("1", "Spacing")
+    mine = phased.write(
+        folder.plan_path("01-01"), Draft(**draft(title="Mine")).as_plan(folder, "01-01").text
+    )
+    before = mine.read_text()
+    assert phased.answer(run, {"plans": [draft()]}).outcome["written"] == []
+    assert mine.read_text() == before
+
+
+def test_a_crash_between_two_plans_loses_neither(phased, monkeypatch):
+    def dies_at_the_second(path, text):
+        if "01-02" in path.name:
+            raise KeyboardInterrupt
+        write_if_changed(path, text)
+
+    agent = phased.agent({"plan_phase": [{"plans": [draft(), draft(title="Second")]}]})
+    with monkeypatch.context() as patched:
+        patched.setattr(planner, "write_if_changed", dies_at_the_second)
+        with pytest.raises(KeyboardInterrupt):
+            phased.run("plan-phase", agent, phase="1")
+    assert phased.cli("plan-phase", "1", "--json").json["written"] == ["01-01", "01-02"]
+    assert len(phased.asked()) == 1
+
+
+def test_the_product_plan_is_shown_the_landscape_and_the_decision(repo):
+    shutil.copytree(
+        Path(__file__).parents[1] / "formats/decisions-1/research", repo.folder / ".research"
+    )
+    repo.write(".planning/milestones/v0.1/research/LANDSCAPE.md", "Others split on a regex.")
+    prompt = repo.run("product-plan", "host", goal="").pending.prompt
+    assert "[decision] " in prompt
+    assert "Others split on a regex." in prompt

@@ -105,4 +105,5 @@ def insert(
 def _present(shown: "Shown", given: Invocation, *first: str) -> NoReturn:
     from findout.cli import present
 
-    present.result(shown, [*first, *shown.lines(), f"Next: {shown.next}"], given)
+    then = [f"Next: {shown.next}"] if shown.next else []
+    present.result(shown, [*first, *shown.lines(), *then], given)

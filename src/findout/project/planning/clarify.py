@@ -72,7 +72,7 @@ def clarify(run: Run, phase: str) -> Clarified:
 
 def _prompt(run: Run, phase: str) -> str:
     subject = Subject.of(run.store, phase)
-    shown = subject.known() | {"Research": subject.document("RESEARCH")}
+    shown = subject.known() | {"Research": subject.research()}
     return known.prompt(run, "clarify", shown, work=subject.phase.text)
 
 

@@ -24,7 +24,7 @@ from findout.project.runs.run import Run
 from findout.research.grounding import ground
 from findout.research.operations import list_threads
 from findout.store.errors import FindoutError
-from findout.store.text import one_line
+from findout.store.text import one_line, shorten
 from findout.store.workspace import Store
 from findout.survey.run import landscape
 
@@ -72,6 +72,10 @@ class Subject:
     def document(self, kind: str) -> str:
         return pages.read_if_there(self.folder.document(kind))
 
+    def research(self) -> str:
+        """Without the statements that were dropped."""
+        return re.sub(r"(?ms)^## (?:Dropped|Method)\b.*?(?=^## |\Z)", "", self.document("RESEARCH"))
+
     def known(self) -> Known:
         return {
             "The phase": self.phase.text,
@@ -89,7 +93,17 @@ def prompt(run: Run, role: str, known: Mapping[str, str], *, work: str = "", **m
     layout, room = Layout.of(run.store), room_of(run)
     project = read_project(layout).text if layout.project.exists() else "It has no PROJECT.md."
     files = excerpts_for(Codebase(run.store.root), work, room // 2) if work else None
-    return _PROMPTS.render(role, project=project, known=known, files=files, room=room, **more)
+    shown = _within(known, room * 3 // 4)
+    return _PROMPTS.render(role, project=project, known=shown, files=files, room=room, **more)
+
+
+def _within(known: Mapping[str, str], room: int) -> Known:
+    """What a short section does not need goes to the longer ones."""
+    kept = {}
+    for heading in sorted(known, key=lambda heading: len(known[heading])):
+        kept[heading] = shorten(known[heading].strip(), room // (len(known) - len(kept)))
+        room -= len(kept[heading])
+    return {heading: kept[heading] for heading in known}
 
 
 def requirement_lines(layout: Layout, only: tuple[str, ...] | None = None) -> str:

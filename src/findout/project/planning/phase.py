@@ -75,21 +75,18 @@ def waiting_run(store: Store, phase: str) -> str:
 
 @step("plan-phase", needs="answers", refuse=require_phase)
 def plan_phase(run: Run, phase: str) -> Planned:
-    """A phase that has plans keeps them, and they are checked."""
+    """A phase that has plans keeps them, even if they were written while this waited."""
     subject = Subject.of(run.store, phase)
-    had = run.once(
-        "had",
-        None,
-        lambda: {"plans": bool(subject.folder.plans), "research": subject.folder.has("RESEARCH")},
-    )
-    if had["plans"]:
+    if subject.folder.plans and not run.journal.find("plans_proposed", phase):
         return check_plans(run, phase)
+    had = run.once("had", None, lambda: {"research": subject.folder.has("RESEARCH")})
     more: dict[str, object] = {}
     if run.config.workflow.research and not had["research"]:
         more["research"] = run.part("research", Researched, lambda r: research_phase(r, phase)).path
     if run.config.research_gates.plan_clarification:
         more["clarifications"] = run.part("clarify", Clarified, lambda r: clarify(r, phase)).choices
     proposed = run.part("plans", Proposed, lambda inner: planner.propose(inner, phase))
+    run.journal.step("plans_proposed", phase, dict)
     planner.write(run, phase, proposed)
     return check_plans(run, phase).model_copy(update=more | {"written": sorted(proposed.texts)})
 

@@ -48,7 +48,7 @@ def propose(
         kept = [each for each in read_plans(subject.folder) if each.id in others]
         shown = {
             **subject.known(),
-            "Research": subject.document("RESEARCH"),
+            "Research": subject.research(),
             "Its plans that stay": "\n".join(f"{each.id}: {each.title}" for each in kept),
             **(also or {}),
             **known.memory(store, subject.phase.text),

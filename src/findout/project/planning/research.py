@@ -14,6 +14,8 @@ from findout.project.runs.steps import Outcome, step
 from findout.store.records import Record, Words
 from findout.store.workspace import Store
 
+_NOTHING = "Nothing in the library was found to bear on it. `ingest` and `survey` add sources."
+
 
 class _Answer(Record):
     findings: Annotated[list[Said], Field(max_length=20)]
@@ -28,11 +30,11 @@ class Researched(Outcome):
     statements: list[Statement]
 
     def lines(self) -> list[str]:
+        if not self.passages:
+            return [f"{_NOTHING} No model was asked.", f"Wrote {self.path}"]
         lines = [statements.tally(self.statements)]
         if not self.by_model:
             lines.append("No model was used: these are the library's nearest sentences.")
-        if not self.passages:
-            lines.append("Nothing in the library bears on it. `ingest` and `survey` add to that.")
         return [*lines, f"Wrote {self.path}"]
 
 
@@ -53,7 +55,8 @@ def research_phase(run: Run, phase: str, miss: str = "") -> Researched:
         shown = subject.known() | {"What went wrong": miss} | known.memory(store, queries[0])
         return known.prompt(run, "research_phase", shown, grounds=grounds)
 
-    if run.has_model:
+    by_model = run.has_model and bool(grounds.passages)  # or it could only give opinions
+    if by_model:
         answer = run.ask("research_phase", 1, _Answer, prompt)
         findings = grounds.checked(store, answer.findings)
         pitfalls, questions = grounds.checked(store, answer.pitfalls), answer.open_questions
@@ -62,7 +65,7 @@ def research_phase(run: Run, phase: str, miss: str = "") -> Researched:
     path, every = subject.folder.document("RESEARCH"), [*findings, *pitfalls]
     again = " after a miss" * bool(miss)
     sections = {
-        f"Findings{again}": statements.bullets(findings) or "Nothing was found.",
+        f"Findings{again}": statements.bullets(findings) or _NOTHING,
         f"Pitfalls{again}": statements.bullets(pitfalls),
         f"The model's open questions{again}": bulleted(questions),
         f"Dropped{again}": statements.dropped(every),
@@ -73,7 +76,7 @@ def research_phase(run: Run, phase: str, miss: str = "") -> Researched:
         write_report(path, {}, f"Research for {subject.title}", kept)
     return Researched(
         path=store.portable(path),
-        by_model=run.has_model,
+        by_model=by_model,
         passages=len(grounds.passages),
         statements=every,
         next=run.command("plan-phase", subject.phase.number),

@@ -13,6 +13,7 @@ from findout.project.files.charter import read_project, read_requirements
 from findout.project.files.layout import NUMBER, Layout, in_order, phase_number
 from findout.project.files.roadmap import Phase, Roadmap, parse_roadmap, read_roadmap
 from findout.project.files.roadmap_writing import add_phases, roadmap_text
+from findout.project.monitoring.progress import progress
 from findout.project.planning import known, requirements
 from findout.project.planning.product import stored_targets, target_in_words
 from findout.project.runs import history
@@ -77,17 +78,13 @@ def show(store: Store, added: Sequence[str] = ()) -> Shown:
     layout = Layout.of(store)
     roadmap = read_roadmap(layout)
     missing = uncovered(layout, roadmap.phases)
-    to_do = (each for each in roadmap.in_dependency_order() if not each.ticked)
-    first = next(to_do, None)
-    is_unplanned = first and not layout.folder(first.number).plans
-    words = ("plan-phase", first.number) if first and is_unplanned else ("progress",)
     return Shown(
         path=store.portable(roadmap.path),
         phases=[ListedPhase.model_validate(asdict(each)) for each in roadmap.phases],
         added=list(added),
         uncovered=missing,
         warnings=list(roadmap.warnings),
-        next=command_line(store, *(("roadmap",) if missing else words)),
+        next=command_line(store, "roadmap") if missing else progress(store).next,
     )
 
 
