@@ -9,7 +9,7 @@ def test_the_project_tutorial_runs_as_written(project):
     run_tutorial(DOCS / "tutorials" / "project.md", project.folder)
     repository = project.folder / "findout-tutorial" / "spent"
     assert "seen.add(expense)" in git(repository, "show", "main:spent.py")
-    assert project.cli("audit", "-C", repository, "--json").json["problems"] == []
+    assert git(repository, "status", "--porcelain") == ""
     assert project.cli("tutorial", "--json").json["error"]["code"] == "not_empty"
 
 

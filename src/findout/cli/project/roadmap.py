@@ -105,5 +105,4 @@ def insert(
 def _present(shown: "Shown", given: Invocation, *first: str) -> NoReturn:
     from findout.cli import present
 
-    then = [f"Next: {shown.next}"] if shown.next else []
-    present.result(shown, [*first, *shown.lines(), *then], given)
+    present.result(shown, [*first, *shown.lines(), f"Next: {shown.next}"], given)

@@ -99,7 +99,7 @@ def prompt(run: Run, role: str, known: Mapping[str, str], *, work: str = "", **m
 
 def _within(known: Mapping[str, str], room: int) -> Known:
     """What a short section does not need goes to the longer ones."""
-    kept = {}
+    kept: Known = {}
     for heading in sorted(known, key=lambda heading: len(known[heading])):
         kept[heading] = shorten(known[heading].strip(), room // (len(known) - len(kept)))
         room -= len(kept[heading])

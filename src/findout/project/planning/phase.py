@@ -77,7 +77,7 @@ def waiting_run(store: Store, phase: str) -> str:
 def plan_phase(run: Run, phase: str) -> Planned:
     """A phase that has plans keeps them, even if they were written while this waited."""
     subject = Subject.of(run.store, phase)
-    if subject.folder.plans and not run.journal.find("plans_proposed", phase):
+    if subject.folder.plans and run.journal.find("plans_proposed", phase) is None:
         return check_plans(run, phase)
     had = run.once("had", None, lambda: {"research": subject.folder.has("RESEARCH")})
     more: dict[str, object] = {}

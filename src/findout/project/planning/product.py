@@ -4,12 +4,13 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 
 from findout.agents.asking import InvalidAnswer
 from findout.memory.dead_ends import read_dead_ends
 from findout.memory.repeats import repeats_in
-from findout.project.checks.gather import checks_from, why_not_runnable
+from findout.project.checks.gather import why_it_is_no_check
+from findout.project.checks.model import Prediction
 from findout.project.files import pages
 from findout.project.files.charter import Requirement, read_project, read_requirements
 from findout.project.files.front import read_page
@@ -19,10 +20,10 @@ from findout.project.planning import known, requirements
 from findout.project.runs.run import Run
 from findout.project.runs.steps import Outcome, step
 from findout.store.authored import LONGEST_LINE, given_text
-from findout.store.errors import FindoutError
 from findout.store.journal import Data
-from findout.store.records import Record, Words
+from findout.store.records import Record, Words, describe
 from findout.store.text import one_line
+from findout.store.verification_config import CommandCheck
 from findout.store.workspace import Store
 
 
@@ -130,15 +131,18 @@ def _check(store: Store, answer: _Answer, evidence: Data) -> None:
             raise InvalidAnswer(f"{each.title!r} rests on {unknown[0]}, which was not shown.")
         for repeat in repeats_in(f"{each.title}\n\n{each.text}", read_dead_ends(store)):
             raise InvalidAnswer(f"{repeat}.")
-    for target in (each for each in answer.targets if each.run):
-        try:
-            checks_from(store, target.name, {"contract": target.fields})
-            as_command = checks_from(store, target.name, {"verification_commands": [target.run]})
-        except FindoutError as error:
-            cause = error.message.partition("cannot be read: contract")[2].lstrip(".: ")
-            raise InvalidAnswer(f"the target {target.name!r}: {cause or error.message}") from None
-        if why := why_not_runnable(as_command):
+    for target in answer.targets:
+        if target.run and (why := _why_it_cannot_be_checked(target)):
             raise InvalidAnswer(f"the target {target.name!r}: {why}.")
+
+
+def _why_it_cannot_be_checked(target: _Target) -> str | None:
+    kind = CommandCheck if target.fields.keys() == {"name", "run"} else Prediction
+    try:
+        kind.model_validate(target.fields)
+    except ValidationError as error:
+        return describe(error, kind)
+    return why_it_is_no_check(CommandCheck(run=target.run))
 
 
 def _additions(layout: Layout, answer: _Answer) -> Data:

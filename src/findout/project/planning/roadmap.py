@@ -13,7 +13,8 @@ from findout.project.files.charter import read_project, read_requirements
 from findout.project.files.layout import NUMBER, Layout, in_order, phase_number
 from findout.project.files.roadmap import Phase, Roadmap, parse_roadmap, read_roadmap
 from findout.project.files.roadmap_writing import add_phases, roadmap_text
-from findout.project.monitoring.progress import progress
+from findout.project.monitoring.advice import for_phase
+from findout.project.monitoring.progress import Situation
 from findout.project.planning import known, requirements
 from findout.project.planning.product import stored_targets, target_in_words
 from findout.project.runs import history
@@ -78,13 +79,16 @@ def show(store: Store, added: Sequence[str] = ()) -> Shown:
     layout = Layout.of(store)
     roadmap = read_roadmap(layout)
     missing = uncovered(layout, roadmap.phases)
+    words: tuple[str, ...] = ("roadmap",) if missing else ("progress",)
+    if not missing and (current := Situation.of(store).current):
+        words = for_phase(current, reviews=store.config().code_review.enabled).words
     return Shown(
         path=store.portable(roadmap.path),
         phases=[ListedPhase.model_validate(asdict(each)) for each in roadmap.phases],
         added=list(added),
         uncovered=missing,
         warnings=list(roadmap.warnings),
-        next=command_line(store, "roadmap") if missing else progress(store).next,
+        next=command_line(store, *words),
     )
 
 
