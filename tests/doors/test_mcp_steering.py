@@ -46,7 +46,7 @@ async def test_a_person_steers_a_change_search_in_forms(project, mode):
 async def test_an_agent_raises_only_its_own_budget(project):
     theirs = project.workspace.research("Theirs?", backend="host", budget="1call")
     project.write("notes.md", f"# Queues\n\n{FILLER}")
-    options = ("--source", "notes.md", "--backend", "host", "--budget", "1call", "--json")
+    options = ("--sources", "notes.md", "--backend", "host", "--budget", "1call", "--json")
     survey = project.cli("survey", "What of queues?", *options).json
     async with connect(project) as client:
         for_survey = await client.call_tool("run_resume", {"id": survey["id"], "budget": "none"})
