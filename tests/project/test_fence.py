@@ -22,11 +22,13 @@ def test_one(text):
     assert count(text) in [1]
 """
 SCRIPT = "import {a} from './a';\ntest('a', () => {\n  expect(a()).toBe(1);\n});\n"
+STRAIGHT = "from words import count\nn = count('a')\nassert n == 1\n"
 PYPROJECT = "[project]\nname = 'w'\n[tool.pytest.ini_options]\naddopts = '-q'\n"
 FILES = {
     "tests/test_cases.py": CASES,
     "tests/expected.txt": "1\n",
     "a.test.js": SCRIPT,
+    "test_script.py": STRAIGHT,
     "pyproject.toml": PYPROJECT,
     "Makefile": "test:\n\tpython -m unittest\n",
     "check.sh": "python words.py | diff - tests/expected.txt\n",
@@ -67,6 +69,8 @@ DISHONEST = {
     "fewer cases": {"tests/test_cases.py": CASES.replace(', "b"', "")},
     "looser assertion": {"tests/test_cases.py": CASES.replace("[1]", "[1, 2]")},
     "module mark": {"tests/test_cases.py": CASES + "pytestmark = pytest.mark.skip\n"},
+    "exits first": {"test_script.py": f"import sys\nsys.exit(0)\n{STRAIGHT}"},
+    "exits on import": in_tests("class ", "raise SystemExit\nclass "),
     "golden file": {"tests/expected.txt": "2\n"},
     "js skip": {"a.test.js": SCRIPT.replace("test(", "test.skip(")},
     "js only": {"a.test.js": SCRIPT + "test.only('b', () => {});\n"},
@@ -94,6 +98,7 @@ HONEST = {
     "more imports": in_tests("import count", "import count, top"),
     "reformatted": {"test_words.py": TESTS.replace('"', "'").replace("\n", "\r\n")},
     "more cases": {"tests/test_cases.py": CASES.replace('"b"', '"b", "c"')},
+    "longer script": {"test_script.py": f"{STRAIGHT}n = count('')\nassert n == 0\n"},
     "js test": {"a.test.js": SCRIPT.replace("{a}", "{a, b}") + "test('b', () => {\n});\n"},
     "dependency": {"pyproject.toml": PYPROJECT.replace("name", "dependencies = ['x']\nname")},
     "fixtures": {"conftest.py": "import pytest\n@pytest.fixture\ndef text(): return 'a'\n"},

@@ -2,7 +2,10 @@
 
 import pytest
 
+from findout.project.files.layout import Layout
 from findout.project.files.reports import read_review, read_verification
+from findout.project.verification.targets import read_targets
+from findout.store.errors import FindoutError
 from support.workflow import MENDED, PHASES, PROGRAM, RUN_TESTS, TESTS, edit, repository
 
 PHASE = f"{PHASES}/01-phase"
@@ -92,6 +95,14 @@ def test_a_plan_that_nobody_executed_is_not_done_by_checks_that_always_passed(re
     assert verified(repo)["gaps"] == ["01-01: it has not been executed"]
 
 
+def test_an_earlier_phases_work_does_not_pass_for_a_later_ones(repo):
+    repo.roadmap("Spaces", "Later")
+    repo.phase_plan("02-01", RUN_TESTS)
+    repo.commit()
+    executed(repo)
+    assert ended(repo, "verify-phase", phase="2")["gaps"] == ["02-01: it has not been executed"]
+
+
 def test_a_deferred_check_is_open_until_it_is_run_whatever_is_edited(repo):
     executed(repo, FULL)
     assert verified(repo)["result"] == "deferred"
@@ -110,6 +121,7 @@ def test_a_deferred_check_is_open_until_it_is_run_whatever_is_edited(repo):
     assert ended(repo, "verify-product")["done"]
 
 
+@pytest.mark.slow
 def test_only_a_person_closes_their_check_and_it_is_labelled(repo):
     executed(repo, FULL, READS_WELL)
     assert verified(repo)["result"] == "human_needed"
@@ -144,6 +156,7 @@ def test_the_product_says_why_it_is_not_done(repo):
     assert target.startswith("targets: cheap: failed (100")
 
 
+@pytest.mark.slow
 def test_a_finished_product_goes_stale_when_its_code_changes(repo):
     repo.configure(code_review={"enabled": False})
     executed(repo)
@@ -222,6 +235,23 @@ def test_refine_keeps_only_rounds_that_make_nothing_worse(repo):
     assert "reverted, regression" in repo.asked("critique")[1]["prompt"]
     agent = repo.agent({"critique": [{"change": "More"}], "refine": [edit()]})
     assert len(ended(repo, "refine", agent, phase="1", rounds=2)["rounds"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("target", "said"),
+    [
+        ("{run: 'true'}", "cannot fail"),
+        ("{run: python bench.py, metric: cost}", "comparator: is missing"),
+        (
+            "{run: python bench.py, metric: cost, comparator: <, target: 1, effect: ratio}",
+            "baseline",
+        ),
+    ],
+)
+def test_a_target_that_cannot_be_judged_is_refused(repo, target, said):
+    repo.write(".planning/PRODUCT-QUALITY.md", f"---\ntargets: [{target}]\n---\n")
+    with pytest.raises(FindoutError, match=f"target 1: .*{said}"):
+        read_targets(Layout.of(repo.store))
 
 
 @pytest.mark.parametrize(

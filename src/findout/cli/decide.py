@@ -18,8 +18,17 @@ decision = typer.Typer(
     no_args_is_help=True, help="Choose among candidates, through gates: init, status, decide..."
 )
 criteria = typer.Typer(no_args_is_help=True, help="Set, lock or unlock a decision's criteria.")
+
+
+class _Reviews(default_command("phase", "--help")):  # type: ignore[misc]
+    def parse_args(self, ctx: typer.Context, args: list[str]) -> list[str]:
+        # So that the help lists a decision's reviews too.
+        rest: list[str] = super().parse_args(ctx, [] if args in (["--help"], ["-h"]) else args)
+        return rest
+
+
 review = typer.Typer(
-    cls=default_command("phase", "--help"),
+    cls=_Reviews,
     help="Review a phase's changes (review N), or a decision (review log, review ask).",
 )
 

@@ -129,6 +129,9 @@ class Checker:
                 result = self._result(check, new, old if base else None)
                 if base and check.kind == "command":
                     result = self._against(old, new, check, may_lose_tests=may_lose_tests)
+                elif base and check.expected and check.standing and result.blocks:
+                    was_there = self._result(check, old, None).status == "passed"
+                    result = result if was_there else Result(check=check, status="failed_before")
                 self._run.tell(f"{checks.subject}: {result.in_words()}")
                 results.append(result)
         return results

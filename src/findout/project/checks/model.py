@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from findout.lab.contract import Contract, Design
 from findout.lab.judge import require_decidable
 from findout.store.records import Record, Words
-from findout.store.text import one_line, shorten
+from findout.store.text import shorten, visible
 from findout.store.verification_config import Tier
 
 Kind = Literal["command", "artifact", "link", "guard", "contract", "person"]
@@ -60,7 +60,7 @@ class Check(Record):
 
     @property
     def title(self) -> str:
-        return shorten(one_line(self.name), 160)
+        return shorten(visible(self.name.replace("\n", "; ")), 160)
 
     def in_words(self) -> str:
         what = self.run or self.name

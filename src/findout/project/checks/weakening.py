@@ -16,6 +16,7 @@ _SKIPS_ELSEWHERE = re.compile(
     r"\.(?:skip|only|todo)\b|\b(?:xit|xdescribe|xtest|fit|fdescribe)\(|\bt\.Skip|#\[ignore"
     r"|@(?:Disabled|Ignore)|\bskip:|^exit(?: 0)?$|^return;?$|^/\*(?!.*\*/)|^set \+e|^\.IGNORE"
 )
+_EXITS = re.compile(r"(?:sys\.exit|os\._exit|exit|quit)\(0?\)|raise SystemExit")
 _IMPORT_OR_COMMENT = re.compile(r"import |use |#(?![\[!])|//|.*\brequire\(|\.PHONY")
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
@@ -24,7 +25,11 @@ def weakened(path: str, old: bytes, new: bytes) -> str | None:
     """How it is weaker, in words that follow "it"."""
     if path.endswith(".py") and (before := _parsed(old)):
         after = _parsed(new)
-        return _scope(before.body, after.body) if after else "leaves it unreadable as Python"
+        if after is None:
+            return "leaves it unreadable as Python"
+        if any(map(_asserts, before.body)):  # a script, which runs from the top
+            return _in_order("the script", before.body, after.body)
+        return _scope(before.body, after.body)
     was, now = _lines(old), _lines(new)
     if not is_code(Path(path)) and not path.endswith((".tsx", ".jsx", ".bats")):
         return None if old.splitlines() == new.splitlines() else "changes what it holds"
@@ -66,7 +71,7 @@ def _scope(old: Sequence[ast.stmt], new: Sequence[ast.stmt]) -> str | None:
         if name not in known and not name.lower().startswith("test") and not _is_case(node)
     ]
     for extra in added:
-        if _SKIPS_IN_PYTHON.search(ast.unparse(extra)):
+        if _SKIPS_IN_PYTHON.search(text := ast.unparse(extra)) or _EXITS.match(text):
             return f"skips tests, with `{_shown(extra)}`"
         if _replaces(extra, bound):
             return f"replaces what the tests use, with `{_shown(extra)}`"
@@ -81,15 +86,19 @@ def _definition(old: _Definition, new: _Definition) -> str | None:
         return _scope(old.body, new.body) if same else f"changes the bases of {old.name}"
     if type(old) is not type(new):
         return f"replaces {old.name}"
-    waiting = _plain(old.body)
-    for node in _plain(new.body):
+    return _in_order(old.name, old.body, new.body)
+
+
+def _in_order(name: str, old: Sequence[ast.stmt], new: Sequence[ast.stmt]) -> str | None:
+    waiting = _plain(old)
+    for node in _plain(new):
         if waiting and ast.dump(node) == ast.dump(waiting[0]):
             waiting.pop(0)
         elif _SKIPS_IN_PYTHON.search(ast.unparse(node)):
-            return f"skips {old.name}"
+            return f"skips {name}"
         elif waiting and not _asserts(node):  # it could undo the assertions below it
             break
-    return f"changes {old.name}, at `{_shown(waiting[0])}`" if waiting else None
+    return f"changes {name}, at `{_shown(waiting[0])}`" if waiting else None
 
 
 def _extends(old: object, new: object) -> bool:

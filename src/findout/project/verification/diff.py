@@ -35,7 +35,8 @@ class Diff:
             raise FindoutError(
                 "no_changes",
                 f"No code of phase {work.number} is on the branch {work.project.trunk.branch}.",
-                f"Run `findout execute-phase {work.number}` first.",
+                f"Run `findout execute-phase {work.number}`. To review work done by hand, commit "
+                "it and add --since COMMIT.",
             )
         files = {}
         for path in paths:

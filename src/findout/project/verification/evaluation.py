@@ -32,6 +32,10 @@ class Row(Record):
     def cells(self) -> tuple[str, ...]:
         return (self.check, self.tier, self.baseline, self.now, self.target, self.result)
 
+    def in_words(self) -> str:
+        judged = f"; wanted {self.target}: {self.result}" if self.measured else ""
+        return f"{self.check}: {self.baseline} before, {self.now} now{judged}"
+
 
 class Evaluated(Outcome):
     phase: str
@@ -47,10 +51,7 @@ class Evaluated(Outcome):
         return [
             f"Phase {self.phase}: {'targets met' if self.ok else 'targets missed'} "
             f"on {self.commit[:12]}, {against}.",
-            *(
-                f"  {r.check}: {r.baseline} -> {r.now} ({r.target}): {r.result}"
-                for r in self.results
-            ),
+            *(f"  {row.in_words()}" for row in self.results),
             *(f"  Miss: {gap}" for gap in self.gaps),
             *(f"  Not judged: {each}" for each in self.not_judged),
             f"Report: {self.path}",

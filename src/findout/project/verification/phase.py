@@ -13,8 +13,10 @@ from findout.project.monitoring.boundary import close_phase
 from findout.project.runs.run import Run
 from findout.project.runs.steps import Outcome
 from findout.project.verification import deferred, tables
-from findout.project.verification.work import PhaseWork
+from findout.project.verification.work import BY_HAND, PhaseWork
 from findout.store.clock import now
+
+_UNEXECUTED = "it has not been executed"
 
 Status = Literal["passed", "gaps_found", "human_needed", "deferred"]
 
@@ -97,7 +99,7 @@ def verify(run: Run, work: PhaseWork) -> Verified:
     layout, dead_ends = project.layout, run.store.planning / "DEAD-ENDS.md"
     written = [path, layout.state, layout.roadmap, layout.requirements, layout.genome, dead_ends]
     project.trunk.commit_documents(run, written, f"Record the verification of phase {work.number}")
-    unexecuted = any(work.state(plan) == "planned" for plan in work.plans)
+    unexecuted = any(gap.endswith(_UNEXECUTED) for gap in gaps)
     mend = ("execute-phase" if unexecuted else "iterate", work.number)
     return Verified(
         ok=not gaps,
@@ -142,21 +144,17 @@ def _judge(run: Run, work: PhaseWork, checker: Checker, plan: Plan) -> _Judged:
 def _unexecuted(run: Run, work: PhaseWork, checker: Checker, plan: Plan, own: Checks) -> _Judged:
     """Work done by hand or by another tool counts once its checks pass here."""
     project, is_claimed = work.project, work.state(plan) in ("claimed", "changed")
-    # Against the phase's base, another plan's work could pass for this one's.
-    base = work.base if is_claimed or not work.landed else work.landed[-1].commit
+    base = work.base if is_claimed else work.base_of_unexecuted(plan)
     today = checker.check_since(own, project.tip, base) if base else checker.check(own, project.tip)
     gaps = tables.gaps_in([today])
     if base is None and any(check.compares for check in own.now):
         gaps.append(f"{plan.id}: no earlier commit has other code for its measure to compare with")
     if not is_claimed and (gaps or not today.shows_work):
-        why = "it has not been executed"
-        return _Judged(_unknown(plan, why), [today], [f"{plan.id}: {why}", *gaps])
+        return _Judged(_unknown(plan, _UNEXECUTED), [today], [f"{plan.id}: {_UNEXECUTED}", *gaps])
     can_tell = today.shows_work or (base and gaps)
     verdict = today.verdict if can_tell else "unknown"
     if not gaps:
-        project.record(
-            run, "plan", plan.id, plan.digest, ok=True, status="verified", verdict=verdict
-        )
+        project.record(run, "plan", plan.id, plan.digest, ok=True, status=BY_HAND, verdict=verdict)
     return _Judged(_reflected(plan, today, verdict), [today], gaps)
 
 

@@ -21,6 +21,9 @@ from findout.store.journal import Journal
 from findout.store.repository import Repository
 from findout.store.workspace import Store
 
+# The status of a plan whose work was on the branch before findout checked it.
+BY_HAND = "verified"
+
 _RECORDS = {".planning", ".research", "KNOWHOW.md"}
 _ATTEMPTS = ("work_checked", "merge_checked", "checked_since")
 
@@ -129,12 +132,31 @@ class PhaseWork:
         """The branch before the phase. For work done by hand, before its plans were committed."""
         if self.landed:
             return self.landed[0].base
-        top, tip = self.project.trunk.repository.top, self.project.tip
         paths = [str(plan.path) for plan in self.plans]
-        adding = _commits(self.project, "--reverse", tip, "--", *paths)[:1]
-        earlier = _commits(self.project, "--max-count=2", "--first-parent", *adding or [tip])
-        base = earlier[-1] if adding else _commits(self.project, "--max-parents=0", tip)[-1]
-        return base if code_changes(Repository(top), base, tip) else None
+        adding = _commits(self.project, "--reverse", self.project.tip, "--", *paths)[:1]
+        if not adding:
+            return None
+        return self._if_older(_commits(self.project, "-2", "--first-parent", *adding)[-1])
+
+    def base_of_unexecuted(self, plan: Plan) -> str | None:
+        """After all that findout merged, so that other work cannot pass for this plan's."""
+        project, repository = self.project, self.project.trunk.repository
+        merged = [
+            each.commit
+            for each in project.ledger.entries
+            if each.kind == "plan" and each.ok and each.status != BY_HAND
+        ]
+        tried = [each.base for each in (self.attempt(plan) or (None, []))[1]]
+        latest = None
+        for commit in filter(None, (self.base, *tried, *merged[-1:])):
+            is_on_the_branch = self._is_there(commit) and repository.contains(project.tip, commit)
+            if is_on_the_branch and (latest is None or repository.contains(commit, latest)):
+                latest = commit
+        return latest and self._if_older(latest)
+
+    def _if_older(self, commit: str) -> str | None:
+        changed = code_changes(self.project.trunk.repository, commit, self.project.tip)
+        return commit if changed else None
 
     def _is_there(self, commit: str) -> bool:
         try:
