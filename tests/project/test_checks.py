@@ -238,3 +238,17 @@ def test_a_bad_standing_check_is_named(repo, verification, said):
     repo.write(".planning/config.json", json.dumps({"verification": verification}))
     with pytest.raises(FindoutError, match=said):
         checks_from(repo.store, "01-01", {})
+
+
+def test_findouts_records_are_in_an_export_only_when_asked_for(repo):
+    @step("records", needs="nothing")
+    def records(run, seeing):
+        checks = checks_from(run.store, "x", {"verification_commands": ["test -f .planning/a.md"]})
+        checker = approve(run, [checks])
+        return Tried(found=(checker.with_records() if seeing else checker).check(checks, "HEAD"))
+
+    repo.write(".gitignore", "")
+    repo.write(".planning/a.md", "a")
+    repo.commit()
+    causes = [repo.run("records", seeing=each).outcome["found"]["cause"] for each in (False, True)]
+    assert causes == ["check_failed", None]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass
 
 from findout.lab.runner import Limits
@@ -54,9 +55,16 @@ class _Tree:
 class Checker:
     def __init__(self, run: Run, exports: Exports, approved: frozenset[str]) -> None:
         self._run, self._exports, self._approved = run, exports, approved
+        self._left_out: tuple[bytes, ...] = _RECORDS
         self._seconds = run.config.verification.timeout_seconds
         self._conditions = digests.of_value(conditions_of(run.store, exports))
         self._measurer = Measurer(exports, run.journal, self._conditions, self._seconds)
+
+    def with_records(self) -> "Checker":
+        """For work on `.planning/` itself, which is otherwise left out of an export."""
+        seeing = copy(self)
+        seeing._left_out, seeing._conditions = (), f"{self._conditions} with records"
+        return seeing
 
     def check_work(self, checks: Checks, commit: str, base: str) -> Outcome:
         """An agent's edit: the fence, then the checks, and then whether they show the work."""
@@ -197,7 +205,7 @@ class Checker:
     def _tree(self, commit: str) -> Iterator[_Tree]:
         top = self._exports.repository.top
         entries = git.run(top, "ls-tree", "-z", commit).split(b"\0")[:-1]
-        kept = (each + b"\0" for each in entries if each.partition(b"\t")[2] not in _RECORDS)
+        kept = (each + b"\0" for each in entries if each.partition(b"\t")[2] not in self._left_out)
         tree = git.run(top, "mktree", "-z", given=b"".join(kept)).decode().strip()
         with self._exports.shell(tree, sorted(self._approved)) as run_line:
             yield _Tree(commit, tree, run_line)

@@ -45,7 +45,14 @@ def planned_project(store: Store) -> Project:
     return project
 
 
-def integrate(run: Run, project: Project, also_approve: Checks | None = None) -> Integrated:
+def integrate(run: Run, project: Project) -> Integrated:
+    found = check_everything(run, project)
+    written = [run.store.root / found.path, project.layout.state]
+    project.trunk.commit_documents(run, written, "Record the integration")
+    return found
+
+
+def check_everything(run: Run, project: Project, also_approve: Checks | None = None) -> Integrated:
     every, gaps, notes, unfinished = [standing(run.store)], [], project.uncommitted_note(), set()
     for work in project.phases:
         for plan in work.plans:
@@ -90,7 +97,6 @@ def integrate(run: Run, project: Project, also_approve: Checks | None = None) ->
     with run.store.lock("project"):
         write_report(path, fields, "Integration", sections)
     project.record(run, "integration", "", product_digest(project.layout), ok=not gaps)
-    project.trunk.commit_documents(run, [path, project.layout.state], "Record the integration")
     waiting = [each.in_words() for each in tracked if not each.closed]
     return Integrated(
         ok=not gaps,

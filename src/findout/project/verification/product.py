@@ -10,7 +10,7 @@ from findout.project.monitoring.standing import standings
 from findout.project.runs.run import Run
 from findout.project.runs.steps import Outcome
 from findout.project.verification import tables
-from findout.project.verification.integration import integrate
+from findout.project.verification.integration import check_everything
 from findout.project.verification.targets import read_targets
 from findout.project.verification.work import Project
 
@@ -49,7 +49,7 @@ def verify(run: Run, project: Project) -> ProductVerified:
     layout = project.layout
     roadmap, targets = read_roadmap(layout), read_targets(layout)
     measurable = targets.only(lambda check: check.run)
-    integrated = integrate(run, project, measurable)
+    integrated = check_everything(run, project, measurable)
     measured = approve(run, [measurable]).check(measurable, project.tip)
     states = dict.fromkeys((each.number for each in project.phases), "not in the roadmap")
     states |= {e.number: _IN_WORDS[e.state] for e in standings(layout, roadmap, project.ledger)}
@@ -86,7 +86,8 @@ def verify(run: Run, project: Project) -> ProductVerified:
     with run.store.lock("project"):
         write_report(path, fields, "Product Verification", sections)
     project.record(run, "product", "", product_digest(layout), ok=not reasons, status=status)
-    project.trunk.commit_documents(run, [path], "Record the product's verification")
+    written = [path, run.store.root / integrated.path, layout.state]
+    project.trunk.commit_documents(run, written, "Record the product's verification")
     only_open = reasons == integrated.open
     return ProductVerified(
         ok=not reasons,

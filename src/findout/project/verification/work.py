@@ -31,17 +31,18 @@ _ATTEMPTS = ("work_checked", "merge_checked", "checked_since")
 class Project:
     """As it stands when this is made."""
 
-    def __init__(self, store: Store, trunk: Trunk | None = None) -> None:
+    def __init__(self, store: Store, trunk: Trunk | None = None, tip: str | None = None) -> None:
         self.store, self.layout, self.trunk = store, Layout.of(store), trunk or Trunk.of(store)
-        self.ledger, self.tip = Ledger.of(self.layout), self.trunk.tip()
+        self.ledger, self.tip = Ledger.of(self.layout), tip or self.trunk.tip()
         self._journals: dict[str, Journal] = {}
 
     @classmethod
     def for_run(cls, run: Run) -> Self:
-        return cls(run.store, Trunk.for_run(run))
+        trunk = Trunk.for_run(run)
+        return cls(run.store, trunk, trunk.tip_for(run))
 
     def afresh(self) -> "Project":
-        return Project(self.store, self.trunk)
+        return Project(self.store, self.trunk, self.tip)
 
     def phase(self, phase: str) -> "PhaseWork":
         number = phase_number(phase)
