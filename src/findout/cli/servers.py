@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from findout.cli.utf8 import restart_in_utf8
 from findout.store.errors import FindoutError, plain_os_errors
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ def grd_mcp_server() -> None:
 
 
 def _serve(about: str, build: Callable[[], "Server"]) -> None:
+    restart_in_utf8()
     if sys.argv[1:]:
         print(
             f"{about}\nIt takes no arguments. For commands, see `findout --help`.", file=sys.stderr
