@@ -19,6 +19,7 @@ def create(
     title: Annotated[str, typer.Argument(metavar="TITLE")],
     slug: Annotated[str, typer.Option(help="Default: from the title.")] = "",
     description: str = "",
+    claim: Annotated[str, typer.Option(help="What its first claim says.")] = "",
     folder: Folder = None,
     as_json: AsJson = False,
 ) -> None:
@@ -26,7 +27,7 @@ def create(
     from findout.decision import candidate_operations
 
     given = invocation(context, folder, as_json)
-    show(candidate_operations.create(desk_of(given), title, slug, description), given)
+    show(candidate_operations.create(desk_of(given), title, slug, description, claim), given)
 
 
 @app.command("list")

@@ -6,14 +6,14 @@ from typing import Any
 from typer.core import TyperGroup, TyperOption
 
 TOPICS = {
-    "Start": "demo doctor install uninstall settings mcp",
+    "Start": "demo tutorial doctor install uninstall settings mcp",
     "Run experiments": "research answer dead-end bench",
     "Read sources": "ingest retrieve quote source graph synthesize scan",
     "Find out what is known": "survey search session check rate",
     "Decide": "decision finding candidate criteria review",
     "Check and share": "audit why report export",
     "Plan a project": "init feasibility product-plan roadmap research-phase plan-phase iterate",
-    "Build and verify it": "execute-phase quick autopilot run verify-phase eval refine integrate "
+    "Build and verify it": "execute-phase quick autopilot run verify-phase verify-work eval refine integrate "
     "verify-product",
     "Watch it": "progress drift state genome harness singularity",
 }

@@ -26,7 +26,10 @@ _LANDSCAPE = (
 )
 
 
-def create(desk: Desk, title: str, slug: str = "", description: str = "") -> CandidateDone:
+def create(
+    desk: Desk, title: str, slug: str = "", description: str = "", claim: str = ""
+) -> CandidateDone:
+    first = _open_claim(claim) if claim else None
     title = given_text(title, "title", limit=LONGEST_LINE, required=True)
     description = given_text(description, "description")
     require_plain_slug(slug)
@@ -42,6 +45,7 @@ def create(desk: Desk, title: str, slug: str = "", description: str = "") -> Can
                 f"Use another title and slug, or {desk.spell('candidate_update', slug=twin)}.",
             )
         file = CandidateFile.new(state.path(f"candidates/{name}.md"), title, description)
+        file = file.with_claim(first, at=0) if first else file
         message = f"Candidate created: candidates/{name}.md\nSlug: {name}"
         return _saved(desk, state, file, message, [] if taken else [_LANDSCAPE])
 
@@ -66,10 +70,15 @@ def update(desk: Desk, slug: str, verdict: str = "", description: str = "") -> C
 
 
 def add_claim(desk: Desk, slug: str, claim: str) -> CandidateDone:
-    text = " ".join(given_text(claim, "claim", limit=LONGEST_LINE, required=True).split())
+    added = _open_claim(claim)
     with desk.writing() as state:
-        file = state.candidate(slug).with_claim(Claim(text=text, result=None))
+        file = state.candidate(slug).with_claim(added)
         return _saved(desk, state, file, f"Claim added to '{file.slug}'.{_still_open(state, file)}")
+
+
+def _open_claim(claim: str) -> Claim:
+    text = given_text(claim, "claim", limit=LONGEST_LINE, required=True)
+    return Claim(text=" ".join(text.split()), result=None)
 
 
 def resolve_claim(

@@ -167,10 +167,15 @@ def register(
 
     @server.offer(WRITES, "candidate create", result=str)
     async def candidate_create(
-        research_id: Project, title: str, slug: Text = None, description: Text = None
+        research_id: Project,
+        title: str,
+        slug: Text = None,
+        description: Text = None,
+        claim: Text = None,
     ) -> CallToolResult:
-        """Add an option to choose among. It starts with one open claim."""
-        return await step("candidate_create", research_id, title, slug or "", description or "")
+        """Add an option to choose among. It starts with one open `claim`."""
+        given = (slug or "", description or "", claim or "")
+        return await step("candidate_create", research_id, title, *given)
 
     @server.offer(READS, "candidate list", result=str)
     async def candidate_list(research_id: Project) -> CallToolResult:
