@@ -97,6 +97,11 @@ def _check_the_rest(book: Casebook) -> None:
         from findout.audit.syntheses import check_syntheses
 
         check_syntheses(book, citations)
+    if any((store.planning / name).is_dir() for name in ("runs", "milestones", "phases")):
+        from findout.audit.runs import check_runs
+
+        with book.checking(store.planning):
+            check_runs(book)
     with book.checking(path := settings_path(store.root)):
         settings = read_settings(store.root)
         if settings and not isinstance(settings.get("projects"), list):

@@ -144,8 +144,7 @@ def _change_job(history: History, number: int, node: Node) -> _Job:
 def _experiment(
     history: History, number: int, commands: Commands, session: Session, on_trial: OnTrial
 ) -> Verdict:
-    frame, seed = history.frame, secrets.randbits(31)
-    assert frame
+    frame, seed = history.frame_at(number), secrets.randbits(31)
     experiment = Experiment(number, commands, frame.contract, frame.experiments, seed, "again")
     return experiment.run(session, Unsaved(history.journal.path, {}, ""), on_trial)
 

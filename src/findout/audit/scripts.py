@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from findout.audit.casebook import Casebook
 from findout.audit.graph import Node
+from findout.audit.trials import version_of
 from findout.research import gates
 from findout.research.answers import RESERVED_NAMES
 from findout.research.history import History, Iteration
@@ -29,11 +30,10 @@ def check_scripts(book: Casebook, history: History) -> None:
 
 def gate_of(history: History, number: int) -> Data | None:
     """The one that an iteration's last trials ran under."""
-    versions = [t["version"] for t in history.journal.all("trial") if t["iteration"] == number]
-    if not versions:
+    if (version := version_of(history.journal, number)) is None:
         return None
-    gate = history.journal.find("gate", versions[-1])
-    if not gate or not gate["approved"] or gates.gate_id(gate["covers"]) != versions[-1]:
+    gate = history.journal.find("gate", version)
+    if not gate or not gate["approved"] or gates.gate_id(gate["covers"]) != version:
         raise FindoutError(
             "not_approved", f"No gate in it covers the trials of h{abs(number)}.", "Restore it."
         )

@@ -149,5 +149,5 @@ def _check_paper(book: Casebook, history: History, node: Node, is_ours: bool) ->
         book.unchecked(path, "GRD wrote it.", node)
         return
     found = _HEAD_IN["PAPER.md"].sub("", text_of(path)).removesuffix("\n")
-    expected = Paper(history, charts(history)).text()
+    expected = Paper(history, charts(history, drawn=False)).text()
     check_text(book, path, expected, found, node, is_as_worded=False)

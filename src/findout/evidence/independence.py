@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from findout.library.quotes.check import check_quote
 from findout.library.snapshots import Snapshot
@@ -59,10 +60,10 @@ def marks_of_snapshot(snapshot: Snapshot) -> frozenset[str]:
 
 def is_copy(one: Snapshot, one_quote: str, other: Snapshot, other_quote: str) -> bool:
     """A mirror or a reprint: each holds the other's quote, and nearly all of the shorter."""
-    if not (check_quote(other, one_quote).found and check_quote(one, other_quote).found):
-        return False
     ours, theirs = _shingles(one.text), _shingles(other.text)
-    return len(ours & theirs) >= _SHARED_BY_COPIES * max(1, min(len(ours), len(theirs)))
+    if len(ours & theirs) < _SHARED_BY_COPIES * max(1, min(len(ours), len(theirs))):
+        return False  # first, since to look for a quote that is not there is slow
+    return check_quote(other, one_quote).found and check_quote(one, other_quote).found
 
 
 def _marks_of_address(address: str) -> Iterator[str]:
@@ -80,6 +81,8 @@ def _marks_of_address(address: str) -> Iterator[str]:
         yield f"site:{site_of(host)}"
 
 
-def _shingles(text: str) -> set[tuple[str, ...]]:
+@lru_cache(maxsize=256)
+def _shingles(text: str) -> frozenset[int]:
     words = re.findall(r"[a-z0-9]+|[^\W_]", text.casefold())
-    return set(zip(*(words[at:] for at in range(_WORDS_A_SHINGLE)), strict=False))
+    shingles = zip(*(words[at:] for at in range(_WORDS_A_SHINGLE)), strict=False)
+    return frozenset(map(hash, shingles))

@@ -20,6 +20,7 @@ from findout.research.answers import RESERVED_NAMES
 from findout.research.attendant import Attendant
 from findout.research.brief import Brief, Settings
 from findout.research.history import History
+from findout.research.interpreter import as_first_shown
 from findout.research.proposals import Frame, Procedure
 from findout.store.errors import FindoutError
 from findout.store.files import write_atomic
@@ -161,6 +162,7 @@ class Experiments:
             statements = [history.iterations[abs(number) - 1].hypothesis.statement]
             code = rig.code(programs, everything=True)
             in_full = list(code)
+        rig = as_first_shown(rig, history)
         about = describe(store, frame, procedure, statements)
         about += self._second_script_note(number)
         gate = gates.execute_gate(store, rig, programs, code, in_full=in_full, about=about)

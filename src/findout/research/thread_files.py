@@ -66,7 +66,7 @@ def _state(history: History) -> dict[str, Any]:
         "question": brief.question,
         "status": history.ending or waiting,
         "iteration": max(1, len(history.iterations)),
-        "maxIterations": brief.max_iterations,
+        "maxIterations": history.max_iterations,
         "baseMaxIterations": brief.max_iterations,
         "gates": {"execute": settings.execute_gate, "kg_write": settings.memory_gate},
         "budgetUsed": len(history.journal.all("trial")),

@@ -7,7 +7,7 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from findout.server import more_records
+from findout.server import more_audit, more_records
 from findout.server.outputs import new_file
 from findout.server.parameters import WAIT_SECONDS, Budget, Offset, WaitSeconds
 from findout.server.replies import fitted, off_loop
@@ -31,6 +31,7 @@ def register(server: Server, store: Store) -> None:
     _sources(server, store, here)
     _setup(server, store, here)
     more_records.register(server, store)
+    more_audit.register(server, store)
 
 
 def _runs(server: Server, store: Store) -> None:

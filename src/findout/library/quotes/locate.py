@@ -54,6 +54,8 @@ class _Searchable:
 
 
 def locate(quote: str, text: str, pages: tuple[int, ...], *, is_markdown: bool) -> Location | None:
+    if location := _verbatim(quote, text):
+        return location
     searchable, wanted = (
         _searchable(text, pages, is_markdown),
         reduce(quote, is_markdown=is_markdown and "\n" in quote),
@@ -69,6 +71,17 @@ def locate(quote: str, text: str, pages: tuple[int, ...], *, is_markdown: bool) 
             ):
                 return location
     return None
+
+
+def _verbatim(quote: str, text: str) -> Location | None:
+    """Most quotes are the source's very characters, and then it need not be reduced."""
+    words = quote.removesuffix(".")
+    if not (words[:1].isalnum() and words[-1:].isalnum()):
+        return None
+    if (start := text.find(quote)) < 0:
+        return None
+    location = Location(start, start + len(words), ())
+    return location if _is_whole(location, text) else None
 
 
 @lru_cache(maxsize=16)

@@ -1,6 +1,5 @@
 """A synthesis as a journalled run: asking again with the same library goes on where it stopped."""
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
@@ -28,6 +27,8 @@ from findout.research.synthesis import proposed
 from findout.research.synthesis.content import Candidate, Content
 from findout.research.synthesis.document import document_text
 from findout.research.synthesis.extractive import extract
+from findout.research.synthesis.paused import is_synthesis as is_synthesis
+from findout.research.synthesis.paused import journal_path
 from findout.research.view import command_line
 from findout.store import digests
 from findout.store.errors import FindoutError
@@ -38,7 +39,6 @@ from findout.store.text import read_text, slug
 from findout.store.workspace import Store
 
 _PASSAGES = 12
-_ID = re.compile(r"synthesis-[0-9a-f]{12}")
 
 
 class Synthesis(Content):
@@ -48,13 +48,10 @@ class Synthesis(Content):
     by: Literal["model", "code"]
     document: str | None = None
     seeded: list[str] = []
+    newly_seeded: list[str] = []
     pending: Ask | None = None
     next: str | None = None
     usage: Usage = Field(default_factory=Usage)
-
-
-def is_synthesis(run_id: str) -> bool:
-    return bool(_ID.fullmatch(run_id))
 
 
 def synthesize(
@@ -65,11 +62,14 @@ def synthesize(
     backend: str | None = None,
     seed: bool = False,
     budget: str | None = None,
+    by_agent: bool = False,
 ) -> Synthesis:
     topic = topic.strip()
     if seed and not backend:
         backend = default_backend(store.config(), attendant)
-    settings = settings_for(store, Request(topic, backend=backend, budget=budget))
+    settings = settings_for(
+        store, Request(topic, backend=backend, budget=budget, by_agent=by_agent)
+    )
     if settings.backend:
         settings.open_backend(store)
     hits = Library(store, attendant.progress).retrieve(topic, _PASSAGES).hits
@@ -77,7 +77,7 @@ def synthesize(
         raise _nothing(f"Nothing in the library bears on {topic!r}.")
     start = {"topic": topic, "by": "model" if settings.backend else "code"}
     run_id = f"synthesis-{digests.of_value([start, sorted(hit.passage for hit in hits)])[:12]}"
-    path = _journal_path(store, run_id)
+    path = journal_path(store, run_id)
     with store.lock(run_id, wait_seconds=0.5):
         opening = {
             "run": "synthesis",
@@ -86,9 +86,12 @@ def synthesize(
             "hits": [hit.to_json() for hit in hits],
         }
         journal = Journal(path) if path.exists() else Journal.create(path, opening)
-        if budget is None and (earlier := journal.all("request")):
-            kept = Settings.model_validate(earlier[-1]["settings"]).budget
-            settings = settings.model_copy(update={"budget": kept})
+        if earlier := journal.all("request"):
+            kept = Settings.model_validate(earlier[-1]["settings"])
+            kept = kept if budget is None else kept.with_budget(budget, by_agent=by_agent)
+            settings = settings.model_copy(
+                update={"budget": kept.budget, "budget_by_agent": kept.budget_by_agent}
+            )
         wishes = {"settings": settings.to_json(), "seed": seed}
         if journal.all("request")[-1:] != [wishes]:
             journal.note("request", wishes)
@@ -98,7 +101,7 @@ def synthesize(
 def answer(
     store: Store, run_id: str, given: object, attendant: Attendant, ask_id: str | None
 ) -> Synthesis:
-    path = _journal_path(store, run_id)
+    path = journal_path(store, run_id)
     if not path.exists():
         raise FindoutError(
             "no_such_thread", f"There is no {run_id} in {store.root}.", "Check the id."
@@ -116,10 +119,6 @@ def answer(
 
 def folder_of(store: Store) -> Path:
     return store.planning / "research" / "synthesis"
-
-
-def _journal_path(store: Store, run_id: str) -> Path:
-    return folder_of(store) / "runs" / run_id / "journal.jsonl"
 
 
 def _nothing(message: str) -> FindoutError:
@@ -161,6 +160,7 @@ class _Run:
             if self._request["seed"]
             else []
         )
+        known = threads.thread_ids(self._store)
         seeded = [self._seed(content, candidate) for candidate in wanted]
         resume = command_line(self._store, "research", "resume", seeded[0]) if seeded else None
         return Synthesis(
@@ -169,6 +169,7 @@ class _Run:
             status="done",
             document=str(document),
             seeded=seeded,
+            newly_seeded=[name for name in seeded if name not in known],
             usage=usage_in(self._journal),
             next=resume,
         )
