@@ -1,5 +1,6 @@
 """Running again, reading again and asking why, at the CLI and over MCP."""
 
+import json
 import os
 
 import pytest
@@ -149,7 +150,8 @@ def test_refetch_says_which_papers_are_retracted(project, site, notice, retracte
     paper = page(head=f'<meta name="citation_doi" content="{doi}">')
     cite(project, project.write("paper.html", paper), "The record shows a rise of 3.2 mm a year")
     if notice:
-        record = f'{{"message": {{"DOI": "{doi}", "title": ["Tide gauges"], "updated-by": [{{"type": "{notice}"}}]}}}}'
+        work = {"DOI": doi, "title": ["Tide gauges"], "updated-by": [{"type": notice}]}
+        record = json.dumps({"message": work})
         site.add(f"/crossref/works/{doi}", record, "application/json")
     found = project.workspace.audit(refetch=True)
     assert (found.refetched[0].retracted, found.ok) == (retracted, not retracted)

@@ -276,9 +276,8 @@ NOT_FROM_THE_RECORD = r"Generated \S+|<!-- findout .*|.*\| paused \|.*|(?s:## Ne
 @pytest.mark.parametrize("pattern", REPORTS.split())
 def test_every_number_in_a_report_is_checked(rich, pattern):
     (path,) = rich.folder.glob(pattern)
-    for other in rich.store.threads.glob("*/PAPER.md"):
-        if other != path:
-            other.unlink()  # only for speed
+    _without_what_it_does_not_need(rich, path)
+    assert relative(rich, path) not in problems(rich)
     text, missed = path.read_text("utf-8"), []
     masked = re.sub(NOT_FROM_THE_RECORD, lambda match: " " * len(match[0]), text)
     numbers = list(re.finditer(r"(?<![\w.])\d+(?:[.,]\d+)*(?![\w])", masked))
@@ -289,3 +288,18 @@ def test_every_number_in_a_report_is_checked(rich, pattern):
             missed.append(text[max(0, at - 40) : number.end()])
     assert numbers
     assert not missed
+
+
+def _without_what_it_does_not_need(rich, path):
+    """Only for speed."""
+    threads = rich.store.threads
+    needed = [threads / rich.threads[name] for name in ("compare", "table", "measure")]
+    if rich.folder / ".planning" in path.parents:
+        for name in ("findings", "surveys", "sessions", "candidates", "research.json"):
+            gone(research_file(rich, name))
+    if path.name == "PORTFOLIO.md":
+        return
+    if path.name not in ("BRIEF.md", "REPORT.md") or "surveys" in path.parts:
+        needed = []
+    for folder in set(threads.iterdir()) - {*needed, *path.parents}:
+        gone(folder)

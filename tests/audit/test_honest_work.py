@@ -103,7 +103,8 @@ def test_notes_added_by_hand_raise_no_alarm(rich):
     swap(finding, r"A compare design.*", lambda match: textwrap.fill(match[0], 60))
     swap(finding_file(rich, "web"), "\n## Caveats", "\nSee also table 7, with 9.9%.\n\n## Caveats")
     swap(research_file(rich, "DECISION.md"), "\n## My notes\n", "")
-    assert passes(rich.folder) == before
+    after = passes(rich.folder)
+    assert (unchecked(after), after.counts) == (unchecked(before), before.counts)
 
 
 def test_a_report_that_another_version_worded_is_unchecked_and_its_numbers_still_count(rich):
@@ -170,6 +171,7 @@ def test_a_run_that_crashed_at_any_entry_passes(project):
 
 
 def test_replicas_repairs_and_controls_are_judged_as_the_lab_judged_them(project):
+    project.configure(research_max_debug_depth=1)
     project.write("data.csv", "x\n1\n2\n6\n")
 
     def design(body):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-from findout.audit.graph import Graph, Kind, Node
+from findout.audit.graph import KINDS, Graph, Kind, Node
 from findout.audit.results import Audit, Remark
 from findout.store.errors import FindoutError, plain_os_errors
 from findout.store.text import one_line, shorten
@@ -96,7 +96,7 @@ class Casebook:
 def _remarks(noted: Noted, graph: Graph) -> Iterator[Remark]:
     for (path, message), about in noted.items():
         others = (graph.nodes[each] for each in dict.fromkeys(about) if each != about[0])
-        affected = (*others, *graph.above(about))
+        affected = sorted((*others, *graph.above(about)), key=lambda node: -KINDS.index(node.kind))
         yield Remark(
             path=path,
             message=message,

@@ -16,6 +16,7 @@ _FACT = re.compile(
     r"|CONFIRMED|REASONED|LOW|UNVERIFIED|verified|supplied|asserted"
 )
 _ALIKE = 0.6
+_NEAR = 30
 _MOST_PAIRS = 250_000
 
 
@@ -51,7 +52,8 @@ def compare(expected: str, found: str) -> Comparison:
     ours, theirs = _lines(expected), _lines(found)
     lacking, added = [], []
     for wanted, there in _differing(ours, theirs):
-        lacking += _paired(wanted, there, result)
+        unpaired = _paired(wanted, there, result)
+        lacking += [line for line in unpaired if not _reworded(line, there, result)]
         added += there
     result.absent.extend(_paired(lacking, added, result))  # a section may have been moved
     result.forged.extend(_forged(ours, theirs, added))
@@ -87,7 +89,7 @@ def _paired(wanted: list[Line], there: list[Line], result: Comparison) -> list[L
         shape = line.shape
         alike = (each for each in there if any(shape) or len(each.words) == len(shape))
         partner = next((each for each in alike if each.shape[: len(shape)] == shape), None)
-        if partner := partner or _reworded_with_another_fact(line, there):
+        if partner:
             there.remove(partner)
             result.changed.append((partner, line))
         else:
@@ -107,14 +109,21 @@ def _take(line: Line, there: list[Line]) -> bool:
     return False
 
 
-def _reworded_with_another_fact(line: Line, there: list[Line]) -> Line | None:
-    def likeness(other: Line) -> float:
-        return SequenceMatcher(None, line.shape, other.shape).ratio()
+def _reworded(line: Line, there: list[Line], result: Comparison) -> bool:
+    """Takes the line that says much the same out of `there`, if there is one."""
 
-    nearest = max(there, key=likeness, default=None)
-    if nearest is None or likeness(nearest) < _ALIKE:
-        return None
-    return nearest if line.facts - nearest.facts and nearest.facts - line.facts else None
+    def likeness(other: Line) -> tuple[float, int]:
+        return SequenceMatcher(None, line.shape, other.shape).ratio(), len(line.facts & other.facts)
+
+    nearest = max(there[:_NEAR], key=likeness, default=None)
+    if nearest is None or likeness(nearest)[0] < _ALIKE:
+        return False
+    there.remove(nearest)
+    if line.facts - nearest.facts and nearest.facts - line.facts:
+        result.changed.append((nearest, line))
+    else:
+        result.absent.append(line)
+    return True
 
 
 def _forged(ours: list[Line], theirs: list[Line], added: list[Line]) -> Iterator[Line]:

@@ -61,8 +61,11 @@ def _check_run(book: Casebook, journal: Journal, node: Node) -> Data:
 def _check_plan(book: Casebook, ledger: Ledger, folder: PhaseFolder, plan: str) -> None:
     state = ledger.plan_state(folder, plan)
     book.counts["plan"] += state == "done"
-    if state in _NOT_DONE:
-        book.unchecked(folder.summary_path(plan), _NOT_DONE[state])
+    summary = folder.summary_path(plan)
+    if state == "claimed" and "\nfindout ran these" in text_of(summary):
+        book.problem(summary, "It says that findout checked the work, and no journal does.")
+    elif state in _NOT_DONE:
+        book.unchecked(summary, _NOT_DONE[state])
 
 
 def _check_report(

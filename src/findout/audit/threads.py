@@ -21,6 +21,7 @@ from findout.research.view import status_of
 from findout.store.errors import FindoutError
 from findout.store.text import read_text
 
+_ALWAYS_WRITTEN = ("thread.json", "FINDING.md", "result.json")
 _HASH = r"([0-9a-f]{64})"
 _HEAD_IN = {
     "thread.json": re.compile(rf'"journalHead": *"{_HASH}"'),
@@ -105,9 +106,12 @@ def _check_views(book: Casebook, history: History, heads: dict[str, str], node: 
     for path, expected in (now | views).items():
         if not path.exists():
             if path in views and were_written:
-                book.problem(path, "It is gone, though the journal gives it.", node)
+                remark = book.problem if path.name in _ALWAYS_WRITTEN else book.unchecked
+                remark(path, "It is not there, though the journal gives it.", node)
         elif were_written:
-            check_view(book, path, now[path] if text_of(path) == now.get(path) else expected, node)
+            with book.checking(path, node):
+                is_rewritten = then is not history and text_of(path) == now.get(path)
+                check_view(book, path, now[path] if is_rewritten else expected, node)
     for path in (folder / "FINDING.md", *folder.glob("experiments/*/result.json")):
         if path.exists() and path not in now | views and not grd_iterations(history):
             book.problem(history.journal.path, f"It lacks what {path.name} reports.", node)
@@ -115,7 +119,8 @@ def _check_views(book: Casebook, history: History, heads: dict[str, str], node: 
         said = f"Its reports are behind its journal. Run `findout research resume {history.id}`."
         book.unchecked(folder, said, node)
     elif history.has_concluded and (path := folder / "FINDING.md").exists():
-        _require_its_results(book, history, text_of(path), node)
+        with book.checking(path, node):
+            _require_its_results(book, history, text_of(path), node)
     _check_evaluations(book, history, node)
     if (folder / "PAPER.md").exists():
         with book.checking(folder / "PAPER.md", node):

@@ -57,12 +57,12 @@ def from_trials(
     """None where a search, which may give an experiment up, has too few for any verdict."""
     trials = recorded_trials(journal, number)
     commands = _commands(journal, number, trials)
+    if not _are_as_drawn(journal, number, trials, terms):
+        raise _differs(f"A trial of {name} is missing, repeated or on a seed that was not drawn.")
     tally = Tally(terms.contract, commands.design, terms.experiments)
     for turn, trial in enumerate(trials, 1):
         if tally.trials and tally.settled:
             raise _differs(f"{name} has trials after those that settled it.")
-        if trial.seed != seed_for(terms.seed, number, turn):
-            raise _differs(f"Trial {turn} of {name} has another's seed, or is missing.")
         if not _follows_from_its_runs(trial, commands, terms.contract):
             raise _differs(f"Trial {turn} of {name} does not follow from its runs.")
         tally.add(trial)
@@ -99,6 +99,16 @@ def require_same(name: str, recorded: Verdict, again: Verdict | None) -> None:
         raise _differs(f'{name} records "{recorded.reason}", and not "{again.reason}"')
     if lost := set(again.doubts) - set(recorded.labels):
         raise _differs(f"{name} has lost its caveat {', '.join(sorted(lost))}.")
+
+
+def _are_as_drawn(journal: Journal, number: int, trials: list[Trial], terms: Terms) -> bool:
+    """An earlier version drew other seeds, so either all are today's or none is."""
+    where = number, version_of(journal, number)
+    turns = [t["number"] for t in journal.all("trial") if (t["iteration"], t["version"]) == where]
+    seeds = [each.seed for each in trials]
+    drawn = [seed_for(terms.seed, number, turn) for turn in turns]
+    are_earlier = set(seeds).isdisjoint(drawn) and len(set(seeds)) == len(seeds)
+    return turns == list(range(1, len(turns) + 1)) and (seeds == drawn or are_earlier)
 
 
 def _commands(journal: Journal, number: int, trials: list[Trial]) -> Commands:

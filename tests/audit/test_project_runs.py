@@ -1,0 +1,72 @@
+"""A project's runs, and the plans and reports that rest on them."""
+
+import shutil
+
+import pytest
+
+from findout import Workspace
+from support.project import Project
+from support.tampering import append, keep_lines, of_kind, rechained, swap
+from support.workflow import MENDED, PHASES, RUN_TESTS, edit, repository
+
+
+@pytest.fixture(scope="module")
+def verified(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("project")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FINDOUT_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.chdir(folder)
+        repo = repository(Project(folder))
+        repo.roadmap("Count")
+        repo.write("size.sh", "echo size: $((FINDOUT_SEED % 3 + 4))\n")
+        repo.commit("Plan")
+        contract = {"run": "sh size.sh", "metric": "size", "comparator": "<", "target": 9}
+        repo.phase_plan("01-01", RUN_TESTS, contract=contract)
+        agent = repo.agent({"execute": [edit({"words.py": MENDED})]})
+        assert repo.run("execute-phase", agent, phase="1").status == "done"
+        assert repo.run("verify-phase", None, phase="1").status == "done"
+    return folder
+
+
+@pytest.fixture
+def folder(verified, tmp_path):
+    return shutil.copytree(verified, tmp_path / "copy", ignore=shutil.ignore_patterns(".cache"))
+
+
+def the(folder, pattern):
+    (found,) = folder.glob(
+        pattern.replace("PHASE", f"{PHASES}/*").replace("RUNS", ".planning/runs")
+    )
+    return found
+
+
+def other_estimate(entries):
+    of_kind(entries, "measure")[0]["judged"]["estimate"] = 1.0
+
+
+def test_checked_work_passes_and_an_edited_plan_is_unchecked(folder):
+    found = Workspace(folder).audit()
+    assert (found.problems, found.unchecked) == ([], [])
+    assert {"journal": 2, "plan": 1, "report": 1}.items() <= found.counts.items()
+    assert found.counts["verdict"]
+    assert not (folder / ".planning/.cache").exists()
+    swap(the(folder, "PHASE/*PLAN.md"), '"?target"?: 9', '"target": 99')
+    append(the(folder, "PHASE/*VERIFICATION.md"), "\nI tried 3 more inputs.\n")
+    found = Workspace(folder).audit()
+    assert (found.ok, "plan" in found.counts, len(found.unchecked)) == (True, False, 1)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "change", "blamed"),
+    [
+        ("RUNS/execute*/*.jsonl", lambda path: swap(path, '"ok":true', '"ok":false'), None),
+        ("RUNS/execute*/*.jsonl", lambda path: rechained(path, other_estimate), None),
+        ("RUNS/execute*/*.jsonl", lambda path: path.unlink(), "PHASE/*SUMMARY.md"),
+        ("RUNS/verify*/*.jsonl", lambda path: keep_lines(path, lambda lines: lines[:2]), None),
+        ("PHASE/*VERIFICATION.md", lambda path: swap(path, "status: passed", "status: x"), None),
+    ],
+)
+def test_an_edit_is_caught_in_its_file(folder, pattern, change, blamed):
+    named = the(folder, blamed or pattern).relative_to(folder).as_posix()
+    change(the(folder, pattern))
+    assert named in [each.path for each in Workspace(folder).audit().problems]
