@@ -56,6 +56,7 @@ def build(folder: Path, times: int) -> None:
         (folder / f"docs/{number}.md").write_text("\n\n".join(paragraphs))
     sources = workspace.ingest([folder / "docs"]).sources
     findings = Findings(Store.open(folder))
+    (aside := folder / "aside").mkdir()
     for number in range(FINDINGS * times):
         cited: list[dict[str, str]] = [
             {"source": each.id, "quote": chance.choice(texts[each.origin])}
@@ -71,6 +72,10 @@ def build(folder: Path, times: int) -> None:
             disconfirmation="Looked, and found nothing against it.",
             at_most=True,
         )
+        if number % 100 == 99:  # each new finding looks at all that are there
+            for path in (folder / ".research/findings").iterdir():
+                path.rename(aside / path.name)
+    aside.replace(folder / ".research/findings")
 
 
 def seconds(*command: object) -> float:

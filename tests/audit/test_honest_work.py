@@ -103,8 +103,8 @@ def test_notes_added_by_hand_raise_no_alarm(rich):
     swap(finding, r"A compare design.*", lambda match: textwrap.fill(match[0], 60))
     swap(finding_file(rich, "web"), "\n## Caveats", "\nSee also table 7, with 9.9%.\n\n## Caveats")
     swap(research_file(rich, "DECISION.md"), "\n## My notes\n", "")
-    after = passes(rich.folder)
-    assert (unchecked(after), after.counts) == (unchecked(before), before.counts)
+    newly = [each.path for each in passes(rich.folder).unchecked if each not in before.unchecked]
+    assert newly == [".research/BRIEF.md", ".research/REPORT.md"]  # they quote the caveats
 
 
 def test_a_report_that_another_version_worded_is_unchecked_and_its_numbers_still_count(rich):

@@ -20,10 +20,11 @@ def verified(tmp_path_factory):
         repo.roadmap("Count")
         repo.write("size.sh", "echo size: $((FINDOUT_SEED % 3 + 4))\n")
         repo.commit("Plan")
-        contract = {"run": "sh size.sh", "metric": "size", "comparator": "<", "target": 9}
-        repo.phase_plan("01-01", RUN_TESTS, contract=contract)
+        guard = {"run": "sh size.sh", "metric": "size", "better": "lower", "tolerance": 0.5}
+        repo.phase_plan("01-01", RUN_TESTS, measures=[guard])
         agent = repo.agent({"execute": [edit({"words.py": MENDED})]})
-        assert repo.run("execute-phase", agent, phase="1").status == "done"
+        executed = repo.run("execute-phase", agent, phase="1")
+        assert executed.status == "done", executed.lines
         assert repo.run("verify-phase", None, phase="1").status == "done"
     return folder
 
@@ -41,7 +42,7 @@ def the(folder, pattern):
 
 
 def other_estimate(entries):
-    of_kind(entries, "measure")[0]["judged"]["estimate"] = 1.0
+    of_kind(entries, "measure")[0]["judged"]["estimate"] = 0.25
 
 
 def test_checked_work_passes_and_an_edited_plan_is_unchecked(folder):
@@ -50,7 +51,7 @@ def test_checked_work_passes_and_an_edited_plan_is_unchecked(folder):
     assert {"journal": 2, "plan": 1, "report": 1}.items() <= found.counts.items()
     assert found.counts["verdict"]
     assert not (folder / ".planning/.cache").exists()
-    swap(the(folder, "PHASE/*PLAN.md"), '"?target"?: 9', '"target": 99')
+    swap(the(folder, "PHASE/*PLAN.md"), r"0\.5", "0.9")
     append(the(folder, "PHASE/*VERIFICATION.md"), "\nI tried 3 more inputs.\n")
     found = Workspace(folder).audit()
     assert (found.ok, "plan" in found.counts, len(found.unchecked)) == (True, False, 1)

@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from findout.cli import present
 from findout.cli.options import AsJson, Folder, invocation
 from findout.store.errors import FindoutError
 
@@ -37,6 +36,7 @@ def audit(
     """
     from findout.audit import operations
     from findout.audit.text import audit_lines
+    from findout.cli import present
 
     given = invocation(context, folder, as_json)
     if no_gates and not rerun:
@@ -73,6 +73,7 @@ def why(
 ) -> None:
     """Show what something rests on, down to quotes and trials, and its weakest link."""
     from findout.audit.why import why as chain_under
+    from findout.cli import present
 
     given = invocation(context, folder, as_json)
     chain = chain_under(given.store(), name)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from findout.evidence.grades import (
@@ -76,11 +77,11 @@ class FindingFile:
     def evidence(self) -> str:
         return self.page.get("evidence") or "UNVERIFIED"
 
-    @property
+    @cached_property
     def claim(self) -> str:
         return section(self.page.body, "Claim")
 
-    @property
+    @cached_property
     def entries(self) -> list[Entry]:
         return entries_in(self.page.fields.get("sources"))
 

@@ -28,6 +28,9 @@ _PAPER_HOST = re.compile(rf"(?:.*\.)?(?:{'|'.join(map(re.escape, _PAPER_HOSTS.sp
 _HOST = r"(?:[a-z0-9-]+\.)+[a-z]{2,}"
 _BARE_ADDRESS = re.compile(rf"\bwww\.[\w.-]+\S*|(?<![\w./@-]){_HOST}/\S*|\A{_HOST}(?=\s|\Z)")
 _ARCHIVED = re.compile(r"https?://web\.archive\.org/web/[^/]+/(https?://.+)")
+_WORD = re.compile(r"[a-z0-9]+|[^\W_]")
+# On ASCII, this and `split` find the same words several times sooner.
+_SPACES = {code: " " for code in range(128) if not chr(code).isalnum()}
 _WORDS_A_SHINGLE = 5
 _SHARED_BY_COPIES = 0.9
 
@@ -83,6 +86,7 @@ def _marks_of_address(address: str) -> Iterator[str]:
 
 @lru_cache(maxsize=256)
 def _shingles(text: str) -> frozenset[int]:
-    words = re.findall(r"[a-z0-9]+|[^\W_]", text.casefold())
+    text = text.casefold()
+    words = text.translate(_SPACES).split() if text.isascii() else _WORD.findall(text)
     shingles = zip(*(words[at:] for at in range(_WORDS_A_SHINGLE)), strict=False)
     return frozenset(map(hash, shingles))

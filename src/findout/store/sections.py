@@ -2,14 +2,15 @@
 
 import re
 
+_BLANK_LINES = re.compile(r"(?:[ \t]*\n)+")
 _NEXT = re.compile(r"^## ", re.MULTILINE)
 
 
 def section(body: str, heading: str) -> str:
     """Its text as it was given to `with_section`, which is empty if there is none."""
     found = _find(body, heading)
-    text = body[found[1] : found[2]] if found else ""
-    return re.sub(r"(?m)^([ \t]*)\\(\\*## )", r"\1\2", _trimmed(text))
+    text = _trimmed(body[found[1] : found[2]]) if found else ""
+    return re.sub(r"(?m)^([ \t]*)\\(\\*## )", r"\1\2", text) if "\\" in text else text
 
 
 def with_section(body: str, heading: str, text: str | None, *, before: str = "") -> str:
@@ -45,7 +46,8 @@ def _escaped(text: str) -> str:
 
 
 def _trimmed(text: str) -> str:
-    return re.sub(r"\A(?:[ \t]*\n)+", "", text).rstrip()
+    blank = _BLANK_LINES.match(text)
+    return text[blank.end() if blank else 0 :].rstrip()
 
 
 def _find(body: str, heading: str) -> tuple[int, int, int] | None:

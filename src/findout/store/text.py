@@ -9,6 +9,7 @@ from typing import Any
 from findout.store.errors import FindoutError
 
 MAX_AUTHORED_BYTES = 2_000_000
+_USUAL_BYTES = 65_536
 
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -60,7 +61,9 @@ def with_plain_line_ends(text: str) -> str:
 def read_text(path: Path, limit: int = MAX_AUTHORED_BYTES) -> str:
     try:
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            # In two parts, since a read first sets aside room for all that it asks for.
+            data = file.read(min(limit + 1, _USUAL_BYTES))
+            data += file.read(limit + 1 - len(data)) if len(data) == _USUAL_BYTES else b""
     except FileNotFoundError:
         raise FindoutError("not_found", f"{path} does not exist.", "Check the path.") from None
     except IsADirectoryError:
