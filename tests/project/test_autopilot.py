@@ -126,7 +126,7 @@ def final_tree(repo):
     """Reports name commits, runs and times, which no two runs share."""
     varying = r"[0-9a-f]{7,40}|\d{4}-\d\d-\d\d(T[\d:.]+Z)?|\d+min|\d+(\.\d+)? ?m?s\b"
     names = repo.git("ls-tree", "-r", "--name-only", "main").splitlines()
-    return {name: re.sub(varying, "*", repo.on_main(name)) for name in names}
+    return {name: re.sub(varying, "*", repo.on_main(name).replace("'", "")) for name in names}
 
 
 @pytest.mark.slow
@@ -162,9 +162,10 @@ def test_killed_at_every_step_and_inside_git_it_reaches_the_same_tree(project, t
         assert killed.git(*words) == calm.git(*words)
     assert not [*killed.folder.glob(".git/**/*.lock"), *killed.folder.glob(".git/worktrees/*")]
     (journal,) = killed.folder.glob(".planning/runs/*/journal.jsonl")
-    steps_taken = sum(bool(json.loads(line)["key"]) for line in journal.read_text().splitlines())
+    entries = map(json.loads, journal.read_text().splitlines())
+    steps_taken = sum(bool(entry["key"]) and entry["kind"] != "told" for entry in entries)
     kills = [json.loads(line) for line in log.read_text().splitlines()]
-    assert {at for at, where, *_ in kills if where == "before"} >= {*range(1, steps_taken - 1)}
+    assert {at for at, where, *_ in kills if where == "before"} == {*range(steps_taken)}
     assert {where for _, where, *_ in kills} == {
         *("before", "after", "half-made worktree", "stale index.lock", "branch moved"),
         *("stale lock on a reference", "half-updated checkout"),

@@ -212,6 +212,30 @@ def test_a_claimed_plan_is_executed_only_when_asked(repo):
     repo.write(f"{PHASES}/01-phase/01-01-SUMMARY.md", "Done.\n")
     assert (statuses(execute(repo, script)), repo.asked()) == (["claimed"], [])
     assert statuses(execute(repo, script, claimed=True)) == ["merged"]
+    (earlier,) = repo.folder.glob(f"{PHASES}/*/set-aside/*")
+    assert earlier.read_text() == "Done.\n"
+
+
+def test_a_plan_that_another_run_finished_meanwhile_is_not_done_twice(repo):
+    script = adding(repo, "a")
+    waiting = repo.run("execute-phase", "host", phase="1")
+    assert statuses(execute(repo, script, claimed=False)) == ["merged"]
+    assert statuses(repo.approve(waiting)) == [state(repo, "01-01")] == ["done"]
+    assert len(repo.git("worktree", "list").splitlines()) == 1
+
+
+def test_planning_files_are_committed_unless_a_person_has_changed_them(repo):
+    adding(repo, "a")
+    repo.write(".planning/STATE.md", "# State\n")
+    repo.commit()
+    assert repo.run("check-plans", phase="1").status == "done"
+    assert "ROADMAP.md" in repo.git("diff", "--name-only")
+    run = repo.run("execute-phase", "host", phase="1")
+    repo.write(".planning/STATE.md", repo.read(".planning/STATE.md") + "\nMy note.\n")
+    Path(run.pending.folder, "a").write_text("")
+    assert statuses(repo.answer(run, {})) == ["merged"]
+    assert repo.git("diff", "--name-only") == ".planning/STATE.md"
+    assert repo.on_main(".planning/STATE.md") == "# State\n"
 
 
 def test_a_workspace_below_the_repositorys_top(repo):

@@ -1,6 +1,6 @@
 """Runs a findout command, is killed at each point of it in turn, and gives the command again.
 
-The points are before and after each step is journalled, in the middle of each git command that
+The points are before each step is journalled, after some, in the middle of each git command that
 writes, and before each file of the checkout is replaced. Each is logged as a line of JSON.
 """
 
@@ -19,11 +19,12 @@ from findout.store.journal import Journal
 
 log = Path(sys.argv[1])
 append, run, move = Journal._append, git.run, shutil.move
-dying, steps = threading.Lock(), []
+dying, entries = threading.Lock(), []
 
 
 def die_once(*point, leaving=lambda: None):
-    name = json.dumps([len(steps[0]) if steps else 0, *point])
+    steps = sum(bool(each.key) and each.kind != "told" for some in entries for each in some)
+    name = json.dumps([steps, *point])
     with dying:
         if name not in log.read_text().splitlines():
             with log.open("a") as file:
@@ -33,11 +34,11 @@ def die_once(*point, leaving=lambda: None):
 
 
 def appending(journal, kind, key, data):
-    steps[:] = [journal._steps]
-    if key and kind != "end":
+    entries[:] = [journal.entries]
+    if key and kind != "told":
         die_once("before", kind)
     done = append(journal, kind, key, data)
-    if key and kind != "end":
+    if kind in ("answer", "task", "merging", "ledger"):  # which files or git follow at once
         die_once("after", kind)
     return done
 

@@ -40,6 +40,12 @@ class Planned:
             plan.id: ledger.plan_state(self.folder, plan.id, plan.digest) for plan in self.plans
         }
 
+    def done_by_others(self, run_id: str) -> list[str]:
+        """Another run may have finished a plan while this one waited."""
+        ledger = Ledger.of(self.layout)
+        latest = (ledger.latest("plan", plan.id, plan.digest) for plan in self.plans)
+        return [each.subject for each in latest if each and each.ok and each.run != run_id]
+
     def left(self, states: dict[str, str], *, claimed: bool) -> list[list[Plan]]:
         """In waves. Refuses the whole phase if any of them cannot be executed."""
         layout = self.layout

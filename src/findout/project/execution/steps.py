@@ -32,6 +32,7 @@ def execute_phase(run: Run, phase: str, claimed: bool = False) -> Executed:
     trunk, planned = Trunk.for_run(run), Planned.of(run.store, phase)
     folder, plans = planned.folder, planned.plans
     states = run.once("states", [plan.digest for plan in plans], planned.states)
+    states = states | dict.fromkeys(planned.done_by_others(run.id), "done")
     results: dict[str, PlanResult] = {}
     if waves := planned.left(states, claimed=claimed):
         left = [plan for wave in waves for plan in wave]
@@ -76,7 +77,9 @@ def quick(run: Run, task: str, checks: Sequence[str], may_change: Sequence[str])
         with run.store.lock("project"):
             add_row(layout, "Quick Tasks Completed", row)
         trunk.commit_documents(run, [path, summary, layout.state], f"Record quick task {number}")
-    return Executed(ok=result.commit is not None, branch=trunk.branch, plans=[result])
+    shown = result.branch and f"git diff {trunk.branch}...{result.branch}"
+    then = f"git show {result.commit[:7]}" if result.commit else shown
+    return Executed(ok=result.commit is not None, next=then, branch=trunk.branch, plans=[result])
 
 
 def _today() -> dict[str, str]:

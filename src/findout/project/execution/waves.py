@@ -18,6 +18,7 @@ from findout.project.runs.run import Run
 from findout.project.runs.trunk import Trunk
 from findout.research.gates import gate_id
 from findout.research.pending import Gate
+from findout.store import digests
 from findout.store.clock import now, today
 from findout.store.errors import FindoutError
 from findout.store.files import write_atomic
@@ -69,6 +70,9 @@ class Waves:
             if each.outcome.passed:
                 queue.append((self.checks[plan.id].keeping(*ahead), _work(plan, each)))
                 ahead.append(self.checks[plan.id])
+        if queue:
+            names = ", ".join(work.name for _, work in queue)
+            self.run.tell(f"Checking {names} again, as merged into {self.trunk.branch}.")
         if len(queue) > 1:
             check_ahead(self.run, self.trunk, self.checker, queue)
         for plan, each in tried:
@@ -108,6 +112,9 @@ class Waves:
         if is_merged:
             took = datetime.fromisoformat(now()) - datetime.fromisoformat(self._begun(plan)["at"])
             minutes = math.ceil(took.total_seconds() / 60)
+            self._scope(plan).once(
+                "earlier_summary", None, lambda: _set_aside(self.summary_path(plan.id))
+            )
             write_atomic(
                 self.summary_path(plan.id), summary_of(plan, tried, files, today(), minutes)
             )
@@ -122,7 +129,7 @@ class Waves:
             branch=landed.branch,
             files=files,
             tries=tried.tries,
-            output=next((each.output for each in outcome.results if each.blocks), "")[-2000:],
+            output=_shown_with(tried)[-2000:],
         )
 
     def _scope(self, plan: Plan) -> Run:
@@ -145,6 +152,21 @@ class Waves:
 def _work(plan: Plan, tried: Attempt) -> Work:
     assert tried.outcome.base
     return Work(plan.id, plan.title, tried.outcome.base, tried.outcome.commit)
+
+
+def _shown_with(tried: Attempt) -> str:
+    if tried.outcome.cause == "no_change" and tried.said[-1]:
+        return f"It said: {tried.said[-1]}"
+    return next((each.output for each in tried.outcome.results if each.blocks), "")
+
+
+def _set_aside(summary: Path) -> Data:
+    """A SUMMARY from before may hold a person's words."""
+    if not summary.exists():
+        return {}
+    name = f"{summary.stem}-{digests.of_file(summary)[:8]}.md"
+    write_atomic(summary.parent / "set-aside" / name, summary.read_bytes())
+    return {"name": name}
 
 
 def _persons_gate(plan: Plan, work: Work) -> Gate | None:

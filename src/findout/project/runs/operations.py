@@ -18,6 +18,7 @@ from findout.agents.scheduler import giving_up
 from findout.agents.watcher import Watcher
 from findout.project.runs import history as runs
 from findout.project.runs import questions
+from findout.project.runs.authorship import persons_changes
 from findout.project.runs.history import History, Settings
 from findout.project.runs.run import Rejected, Run
 from findout.project.runs.steps import Step, find_step
@@ -61,8 +62,8 @@ def advance(history: History, attendant: Attendant) -> None:
     if len(journal.entries) > 1:
         journal.note("resumed", {})
     try:
-        with plain_os_errors():
-            run = Run(history, attendant)
+        with plain_os_errors(), persons_changes(history.store, history.id) as theirs:
+            run = Run(history, attendant, theirs)
             outcome = find_step(history.start["step"]).function(run, **history.start["arguments"])
             status = "done" if outcome.ok else "failed"
             _end(

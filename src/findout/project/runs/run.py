@@ -43,7 +43,10 @@ class Rejected(Exception):
 class Run:
     """One sitting of a run. Its threads may all use it at once."""
 
-    def __init__(self, history: History, attendant: Attendant) -> None:
+    def __init__(
+        self, history: History, attendant: Attendant, persons_changes: frozenset[Path] = frozenset()
+    ) -> None:
+        self.persons_changes = persons_changes
         self.store, self.id, self.journal = history.store, history.id, history.journal
         self.settings, self.config = history.settings, history.store.config()
         self.attendant, self.waiting = attendant, dict[str, Awaited]()

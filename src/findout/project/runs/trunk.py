@@ -93,13 +93,15 @@ class Trunk:
         return branch
 
     def commit_documents(self, run: Run, paths: Iterable[Path], subject: str) -> None:
-        """Leaves out what git ignores, and any file that held a change of the person's."""
+        """Leaves out what git ignores, and any tracked file that holds a change of the person's."""
         repository, top = self.repository, self.repository.top
         if not run.config.commit_docs or checkout.checkout_of(repository, self.branch) != top:
             return
         inside = (path for path in map(Path.resolve, paths) if path.is_relative_to(top))
-        wanted = {path.relative_to(top).as_posix() for path in inside}
-        if not (wanted := wanted - {*self.uncommitted}):
+        wanted = {
+            path.relative_to(top).as_posix() for path in inside if path not in run.persons_changes
+        }
+        if not wanted:
             return
         listing = ("--literal-pathspecs", "ls-files", "-z", "-co", "--exclude-standard", "--")
         tip = self.tip()
@@ -111,7 +113,12 @@ class Trunk:
 
             commit = run.once("documents", [tip, tree], made)["commit"]
             run.once("recorded", commit, lambda: {"onto": tip})
-            self.advance(run, tip, commit)
+            try:
+                self.advance(run, tip, commit)
+            except FindoutError as error:
+                if error.code != "in_the_way":
+                    raise
+                run.tell("The planning files are not committed, since you have staged one.")
 
     def _drop_lock(self, reference: str) -> None:
         """Only this run writes that reference, so a lock on it is one that a crash left."""
