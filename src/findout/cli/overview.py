@@ -13,8 +13,8 @@ TOPICS = {
     "Decide": "decision finding candidate criteria review",
     "Check and share": "audit why report export",
     "Plan a project": "init feasibility product-plan roadmap research-phase plan-phase iterate",
-    "Build and verify it": "execute-phase quick autopilot run verify-phase verify-work eval refine integrate "
-    "verify-product",
+    "Build and verify it": "execute-phase quick autopilot run verify-phase verify-work "
+    "eval refine integrate verify-product",
     "Watch it": "progress drift state genome harness singularity",
 }
 
