@@ -127,8 +127,11 @@ def test_each_design_shows_what_it_judged(read, awkward, rich):
 def test_a_paused_or_one_run_thread_claims_no_certainty(read, awkward, rich):
     paused = read(rich.folder, rich.threads["paused"])
     assert "No answer yet. Paused at the execute gate." in texts(paused, "said")[0]
-    assert "What would run Candidate sh restart.sh" in words(paused)
-    (answer,) = texts(read(awkward.folder, FILE_NAME), "answer")
+    assert "What would run Command sh restart.sh" in words(paused)
+    one_run = read(awkward.folder, FILE_NAME)
+    (answer,) = texts(one_run, "answer")
+    assert answer.startswith("supported (one run)")
+    assert not one_run.find_class("good")
     assert "rests on one run" in answer
     assert "cannot be checked" in answer
     assert "at most" not in answer
@@ -292,6 +295,7 @@ def test_grds_and_research_mds_own_stores_have_pages(read, tmp_path):
     grd = shutil.copytree(needs.PUBLIC_DATA / "grd-planning/planning", tmp_path / "grd/.planning")
     page = read(grd.parent)
     assert len(page.find_class("questions")[0]) == 2
+    assert not page.find_class("diagram")[0].find_class("sound")
     assert "Its summaries claim" in texts(page, "progress")[0]
     stores = list((needs.PUBLIC_DATA / "research-md/stores").rglob("findings"))
     assert stores

@@ -2,7 +2,7 @@
 keeps its size."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from findout.lab.contract import Contract
@@ -52,6 +52,7 @@ class Strip:
     said: str
     about: str = ""
     link: str | None = None
+    doubts: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

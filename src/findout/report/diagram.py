@@ -7,16 +7,17 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import mean
 
-from findout.audit.graph import STRENGTHS, Graph, Node
+from findout.audit.graph import STRENGTHS, Graph, Node, Strength
 
 MOST_IN_A_COLUMN = 16
 
-_MOST_GROUPS = 5
+_MOST_GROUPS, _MOST_COLUMNS = 5, 4
 _COLUMNS = {
     "Decision": ("decision",),
     "Candidates and surveys": ("candidate", "survey", "session"),
     "Findings and claims": ("finding", "claim"),
     "Sources and threads": ("source", "thread"),
+    "Verdicts": ("verdict",),
 }
 
 
@@ -25,7 +26,7 @@ class Box:
     """It stands for its `nodes`. `y` is its middle, as a percentage of the column."""
 
     nodes: list[Node]
-    is_broken: bool
+    strength: Strength
     is_group: bool = False
     below: list["Box"] = field(default_factory=list)
     key: str = ""
@@ -38,11 +39,6 @@ class Box:
     @property
     def state(self) -> str:
         return _same({each.state for each in self.nodes}, "mixed")
-
-    @property
-    def strength(self) -> str:
-        own = min((each.strength for each in self.nodes), key=STRENGTHS.index)
-        return "broken" if self.is_broken else own
 
 
 @dataclass(frozen=True)
@@ -59,10 +55,12 @@ def diagram(graph: Graph) -> Diagram:
     harmed = {*broken, *(each.id for each in graph.above(broken))}
     threads = {name: each.id for each in graph.of_kind("thread") for name in each.rests_on}
     cited = {name for each in graph.nodes.values() for name in each.rests_on}
-    members = {
-        title: [n for n in graph.nodes.values() if n.kind in kinds and _is_drawn(n, cited)]
+    filled = [
+        (title, nodes)
         for title, kinds in _COLUMNS.items()
-    }
+        if (nodes := [n for n in graph.nodes.values() if n.kind in kinds and _is_drawn(n, cited)])
+    ]
+    members = dict(filled[:_MOST_COLUMNS])
     drawn = {node.id for nodes in members.values() for node in nodes}
     below = {name: list(_next_drawn(graph, name, drawn, threads)) for name in drawn}
     uses = Counter(name for names in below.values() for name in set(names))
@@ -78,9 +76,9 @@ def diagram(graph: Graph) -> Diagram:
                 -uses[n.id],
             )
         )
-        columns[title] = _boxes(nodes, harmed)
+        columns[title] = _boxes(graph, nodes, harmed)
         wanted = {name for b in columns[title] if not b.is_group for name in below[b.nodes[0].id]}
-    return _joined({title: boxes for title, boxes in columns.items() if boxes}, below)
+    return _joined(columns, below)
 
 
 def _is_drawn(node: Node, cited: set[str]) -> bool:
@@ -91,12 +89,13 @@ def _is_drawn(node: Node, cited: set[str]) -> bool:
 
 
 def _next_drawn(graph: Graph, name: str, drawn: set[str], threads: dict[str, str]) -> Iterator[str]:
-    for lower in (threads.get(each, each) for each in graph.nodes[name].rests_on):
-        if lower != name:
-            yield from [lower] if lower in drawn else _next_drawn(graph, lower, drawn, threads)
+    """What cites a verdict is joined to that verdict's thread."""
+    for each in graph.nodes[name].rests_on:
+        lower = each if threads.get(each) == name else threads.get(each, each)
+        yield from [lower] if lower in drawn else _next_drawn(graph, lower, drawn, threads)
 
 
-def _boxes(nodes: list[Node], harmed: set[str]) -> list[Box]:
+def _boxes(graph: Graph, nodes: list[Node], harmed: set[str]) -> list[Box]:
     alone = len(nodes) if len(nodes) <= MOST_IN_A_COLUMN else MOST_IN_A_COLUMN - _MOST_GROUPS
     by_state = defaultdict(list)
     for node in nodes[alone:]:
@@ -104,10 +103,23 @@ def _boxes(nodes: list[Node], harmed: set[str]) -> list[Box]:
     groups = [by_state[key] for key in sorted(by_state, key=lambda k: (k[0], -len(by_state[k])))]
     groups[_MOST_GROUPS - 1 :] = [[node for each in groups[_MOST_GROUPS - 1 :] for node in each]]
     return [
-        Box(each, any(node.id in harmed for node in each), is_group=len(each) > 1)
+        Box(each, _strength(graph, each, harmed), is_group=len(each) > 1)
         for each in (*([node] for node in nodes[:alone]), *groups)
         if each
     ]
+
+
+def _strength(graph: Graph, nodes: list[Node], harmed: set[str]) -> Strength:
+    """A thread is no stronger than the verdicts that give it its status."""
+    if any(each.id in harmed for each in nodes):
+        return "broken"
+    decisive = (
+        lower
+        for each in nodes
+        for lower in map(graph.nodes.__getitem__, each.rests_on if each.kind == "thread" else ())
+        if lower.state == each.state
+    )
+    return min((each.strength for each in (*nodes, *decisive)), key=STRENGTHS.index)
 
 
 def _joined(columns: dict[str, list[Box]], below: dict[str, list[str]]) -> Diagram:

@@ -65,6 +65,10 @@ class Experiment:
         return self.verdict.verdict if self.verdict else "open"
 
     @property
+    def doubts(self) -> list[str]:
+        return self.verdict.doubts if self.verdict else []
+
+    @property
     def reason(self) -> str:
         """As a sentence, without the code of its cause."""
         if self.verdict is None:

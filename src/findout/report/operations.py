@@ -15,7 +15,7 @@ from findout.store.workspace import Store
 
 
 class Written(Record):
-    """`audit_ok` and `problems` are about what the page's subject rests on."""
+    """The last three are about what the page's subject rests on."""
 
     path: str
     kind: Kind
@@ -23,6 +23,7 @@ class Written(Record):
     title: str
     audit_ok: bool
     problems: int
+    unchecked: int
 
 
 def write_page(store: Store, path: Path, given: str | None = None) -> Written:
@@ -44,6 +45,7 @@ def write_page(store: Store, path: Path, given: str | None = None) -> Written:
         title=page.views[0].title,
         audit_ok=standing.ok,
         problems=len(standing.problems),
+        unchecked=len(standing.unchecked),
     )
 
 
@@ -51,7 +53,9 @@ def written_lines(done: Written) -> Iterator[str]:
     yield f"Wrote {done.path}"
     yield f"{done.kind.capitalize()}: {shorten(one_line(done.title), 200)}"
     if done.audit_ok:
-        yield "The audit of what it rests on passed."
+        yield "The audit of what it rests on passed" + (
+            f", but {count(done.unchecked, 'item')} cannot be checked." if done.unchecked else "."
+        )
     else:
         found = count(done.problems, "problem")
         yield f"The audit of what it rests on found {found}, and the page says so."

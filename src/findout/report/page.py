@@ -46,6 +46,10 @@ class Page:
             return Standing.failed(f"finding {card.id}", card.damage)
         return self.checks.under(self.shelf.store, f"finding:{card.id}")
 
+    def is_sound(self, node_id: str) -> bool:
+        """Whether no problem is about it, for what the audit need not have a node for."""
+        return not any(node_id in (each.node, *each.affects) for each in self.audit.problems)
+
     def link_to(self, node: Node) -> str | None:
         """The anchor at which the page shows a node of the graph, if it does."""
         name, _, number = node.name.partition("#")

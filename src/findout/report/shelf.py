@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from findout.evidence.finding import Finding, grade_label
 from findout.evidence.findings import Findings
@@ -13,9 +13,10 @@ from findout.evidence.grades import GRADES, WITHDRAWN
 from findout.evidence.listing import Row
 from findout.evidence.policy import policy_of
 from findout.evidence.sources import Entry, Scales, Weighed, names_a_thread
-from findout.evidence.verdicts import has_thread, split_reference
+from findout.evidence.verdicts import split_reference
 from findout.library.quotes.check import QuoteCheck, check_quote
 from findout.report.view import Subject, anchor, place
+from findout.research.threads import thread_ids
 from findout.store.errors import FindoutError, plain_os_errors
 from findout.store.front_matter import as_text
 from findout.store.workspace import Store
@@ -92,6 +93,7 @@ class Card:
 class Shelf:
     def __init__(self, store: Store) -> None:
         self.store, self._findings, self._scales = store, Findings(store), Scales(store)
+        self._thread_ids = cache(thread_ids)
         self.cards: dict[str, Card] = {}
         self.passages: dict[tuple[str, str], Citation] = {}
         self.threads: dict[Subject, None] = {}
@@ -133,7 +135,7 @@ class Shelf:
         """The anchor of a thread or of its hypothesis. None if there is no such thread."""
         thread_id, number = split_reference(reference)
         home = Store((self.store.root / workspace).resolve()) if workspace else self.store
-        if not has_thread(home, thread_id):
+        if thread_id not in self._thread_ids(home):
             return None
         self.threads[subject := Subject(home, "thread", thread_id)] = None
         return f"{subject.anchor}--h{number}" if number else subject.anchor

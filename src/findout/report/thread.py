@@ -64,6 +64,7 @@ def thread_view(subject: Subject, shelf: Shelf) -> ThreadView:
         status=thread.status,
         gist=decisive[0].statement if len(decisive) == 1 else gist,
         sure=list(dict.fromkeys(_how_sure(thread, decisive, standing))),
+        doubts=list(dict.fromkeys(doubt for each in decisive for doubt in each.doubts)),
         thread=thread,
         design="change" if thread.change else thread.design,
         goal=goal,
@@ -86,7 +87,8 @@ def _experiment(
     if procedure and procedure.table:
         commands = {k: str(v) for k, v in procedure.table.model_dump(exclude_defaults=True).items()}
     elif procedure and procedure.commands and not search:
-        commands = {str(arm): line for arm, line in procedure.commands.arms.items()}
+        arms = procedure.commands.arms
+        commands = {str(arm) if len(arms) > 1 else "command": line for arm, line in arms.items()}
     shown = history.passages if iteration.hypothesis.cites and subject.store == shelf.store else []
     return Experiment(
         name=f"h{number}",
@@ -129,7 +131,8 @@ def _strip(each: Experiment, goal: str | None) -> Strip:
     if verdict and verdict.details.get("goal", goal) != goal:
         said, verdict = f"{said}, against the goal {verdict.details['goal']}", None
     estimate, interval = (verdict.estimate, verdict.interval) if verdict else (None, None)
-    return Strip(each.name, each.outcome, estimate, interval, said, each.statement, each.anchor)
+    about = each.statement, each.anchor, each.doubts
+    return Strip(each.name, each.outcome, estimate, interval, said, *about)
 
 
 def _how_sure(thread: Thread, decisive: list[Experiment], standing: str) -> Iterator[str]:

@@ -24,7 +24,8 @@ class Subject:
 
 @dataclass(kw_only=True)
 class View:
-    """`gist` is the answer in one line, and `sure` says how far to trust it."""
+    """`gist` is the answer in one line, and `sure` says how far to trust it. `doubts` qualify
+    its status wherever that is shown."""
 
     subject: Subject
     template: str
@@ -32,6 +33,7 @@ class View:
     status: str
     gist: str
     sure: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
 
     @property
     def anchor(self) -> str:

@@ -49,13 +49,14 @@ def workspace_view(
     gist = _tally(parts)
     sure = [f"It has {count(len(cards), 'finding')}: {grades_in_words(cards)}"] if cards else []
     if isinstance(project, Progress):
-        name, gist = project.project, f"The project is {project.percent}% done. {gist}".strip()
+        name, gist = project.project, f"{project.percent}% of the project is checked. {gist}".strip()
         sure.insert(0, "Only work that findout checked counts as done.")
     return WorkspaceView(
         subject=subject,
         template="workspace",
         title=lead.title if lead else name,
         status=lead.status if lead else "",
+        doubts=lead.doubts if lead else [],
         gist=lead.gist if lead else gist or "No question has been asked here yet.",
         sure=lead.sure
         if lead
@@ -83,6 +84,6 @@ def _progress(store: Store) -> Progress | None:
 
 
 def _tally(parts: list[View]) -> str:
-    states = Counter(each.status for each in parts)
+    states = Counter(each.status + " with doubts" * bool(each.doubts) for each in parts)
     told = ", ".join(f"{many:,} {status}" for status, many in states.most_common())
     return told and f"{count(len(parts), 'question')}: {told}."
