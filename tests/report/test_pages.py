@@ -158,6 +158,12 @@ def test_a_survey_shows_what_was_dropped_and_its_gaps(read, awkward, rich):
     assert read(rich.folder, rich.session).xpath("//mark/text()") == [QUOTES["page"]]
 
 
+def test_a_note_added_to_a_report_is_not_shown_as_its_answer(read, rich, copy):
+    name = f".research/surveys/{rich.survey}/REPORT.md"
+    copy.write(name, copy.read(name).replace("\n## ", "\nI hear that it is slow.\n\n## ", 1))
+    assert texts(read(copy.folder, rich.survey), "gist") == ["It held 4,200 messages a second. 1"]
+
+
 def test_a_source_is_never_shown_as_better_than_it_is(read, rich, awkward):
     page = read(rich.folder, "decision")
     for name, badge in {

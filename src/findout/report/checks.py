@@ -55,6 +55,6 @@ class Checks:
         return Standing(
             problems,
             [each for each in audit.unchecked if each.node in below],
-            None if weakest.strength == "sound" else weakest,
+            None if weakest.strength == "sound" or weakest.id == node_id else weakest,
             len(audit.problems) - len(problems),
         )

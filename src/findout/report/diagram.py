@@ -12,13 +12,13 @@ from findout.audit.graph import STRENGTHS, Graph, Node, Strength
 MOST_IN_A_COLUMN = 16
 
 _MOST_GROUPS, _MOST_COLUMNS = 5, 4
-_COLUMNS = {
-    "Decision": ("decision",),
-    "Candidates and surveys": ("candidate", "survey", "session"),
-    "Findings and claims": ("finding", "claim"),
-    "Sources and threads": ("source", "thread"),
-    "Verdicts": ("verdict",),
-}
+_COLUMNS = (
+    ("decision",),
+    ("candidate", "survey", "session"),
+    ("finding", "claim"),
+    ("source", "thread"),
+    ("verdict",),
+)
 
 
 @dataclass(eq=False)
@@ -56,8 +56,8 @@ def diagram(graph: Graph) -> Diagram:
     threads = {name: each.id for each in graph.of_kind("thread") for name in each.rests_on}
     cited = {name for each in graph.nodes.values() for name in each.rests_on}
     filled = [
-        (title, nodes)
-        for title, kinds in _COLUMNS.items()
+        (_title(nodes), nodes)
+        for kinds in _COLUMNS
         if (nodes := [n for n in graph.nodes.values() if n.kind in kinds and _is_drawn(n, cited)])
     ]
     members = dict(filled[:_MOST_COLUMNS])
@@ -79,6 +79,11 @@ def diagram(graph: Graph) -> Diagram:
         columns[title] = _boxes(graph, nodes, harmed)
         wanted = {name for b in columns[title] if not b.is_group for name in below[b.nodes[0].id]}
     return _joined(columns, below)
+
+
+def _title(nodes: list[Node]) -> str:
+    kinds = sorted(Counter(each.kind for each in nodes).items())
+    return ", ".join(kind + "s" * (many > 1) for kind, many in kinds).capitalize()
 
 
 def _is_drawn(node: Node, cited: set[str]) -> bool:

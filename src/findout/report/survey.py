@@ -62,8 +62,9 @@ def survey_view(subject: Subject, shelf: Shelf) -> SurveyView:
     if survey.report is None:
         return found
     found.sources = numbered(Library(store), read_session(store, subject.id).sources)
-    citer = _Citer(subject, read_history(store, subject.id), cards, found.sources)
-    opening, *sections = re.split(r"(?m)^(?=## )", operations.report(store, subject.id)[1])
+    history = read_history(store, subject.id)
+    citer = _Citer(subject, history, cards, found.sources)
+    opening, *sections = re.split(r"(?m)^(?=## )", _as_written(history))
     found.answer = prose(opening.partition("\n")[2], citer.cite)
     in_the_answer = list(citer.cited.values())
     found.method = prose(_taken(sections, "Method"))
@@ -95,6 +96,12 @@ def session_view(subject: Subject, shelf: Shelf) -> SurveyView:
         gaps=session.gaps,
         sources=numbered(library, session.sources),
     )
+
+
+def _as_written(history: History) -> str:
+    """The journal's copy, if it has one: a note added to the file was never checked."""
+    copies = history.journal.all("stop")[-1].get("texts", {})
+    return copies.get("REPORT.md") or operations.report(history.store, history.id)[1]
 
 
 def _taken(sections: list[str], heading: str) -> str:

@@ -62,7 +62,7 @@ def thread_view(subject: Subject, shelf: Shelf) -> ThreadView:
         template="thread",
         title=thread.question,
         status=thread.status,
-        gist=decisive[0].statement if len(decisive) == 1 else gist,
+        gist="; ".join(each.statement for each in decisive) or gist,
         sure=list(dict.fromkeys(_how_sure(thread, decisive, standing))),
         doubts=list(dict.fromkeys(doubt for each in decisive for doubt in each.doubts)),
         thread=thread,

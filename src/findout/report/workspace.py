@@ -49,7 +49,10 @@ def workspace_view(
     gist = _tally(parts)
     sure = [f"It has {count(len(cards), 'finding')}: {grades_in_words(cards)}"] if cards else []
     if isinstance(project, Progress):
-        name, gist = project.project, f"{project.percent}% of the project is checked. {gist}".strip()
+        name, gist = (
+            project.project,
+            f"{project.percent}% of the project is checked. {gist}".strip(),
+        )
         sure.insert(0, "Only work that findout checked counts as done.")
     return WorkspaceView(
         subject=subject,
