@@ -121,7 +121,7 @@ def test_each_design_shows_what_it_judged(read, awkward, rich):
         "exhausted The held-out evaluation did not confirm"
     )
     assert "Screening pairs, which count toward no verdict 4" in words(screened)
-    assert texts(screened, "experiment")[-1].startswith("refuted Held out")
+    assert texts(screened, "experiment")[-1].startswith("refuted (failed holdout) Held out")
 
 
 def test_a_paused_or_one_run_thread_claims_no_certainty(read, awkward, rich):

@@ -107,11 +107,11 @@
     for (const each of all("path, .box", diagram)) each.classList.toggle("lit", lit.has(each));
   }
   for (const diagram of all(".diagram")) {
-    for (const kind of ["mouseover", "focusin"]) {
+    for (const kind of ["mousemove", "focusin"]) {
       diagram.addEventListener(kind, (event) => trace(diagram, event.target.closest(".box")));
     }
     for (const kind of ["mouseleave", "focusout"]) {
-      diagram.addEventListener(kind, () => trace(diagram, null));
+      diagram.addEventListener(kind, () => trace(diagram, diagram.querySelector(".box:focus-within")));
     }
   }
 
