@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+from pathlib import Path
 
 import pexpect
 import pytest
@@ -301,6 +302,8 @@ def test_iterations_that_a_person_adds_share_the_alpha_that_was_left(project):
     history = read_thread(Store.open(project.folder), thread.id)
     assert [history.frame_at(number).experiments for number in (1, 2, 3, 4)] == [2, 6, 6, 6]
     assert thread.iterations[1].trials > thread.iterations[0].trials
+    assert json.loads((project.thread_folder / "thread.json").read_text())["maxIterations"] == 4
+    assert project.cli("audit").status == 0
     assert "20calls" not in project.asked("hypothesize")[-1]["prompt"]
 
 
@@ -315,6 +318,14 @@ def test_at_a_terminal_text_may_follow_a_number_and_an_early_yes_approves_nothin
         terminal.expect(pexpect.EOF)
     assert len(project.journal("gate")) == 1
     assert "try caching" in project.asked("hypothesize")[-1]["prompt"]
+
+
+def test_another_name_for_the_same_python_needs_no_second_approval(project):
+    names = [Path(sys.executable).with_name(name) for name in ("python3", "python")]
+    project.configure(research_python=str(names[0]))
+    thread = project.workspace.research(plan=project.plan("echo score: 1"))
+    project.configure(research_python=str(names[1]))
+    assert project.workspace.resume(thread.id).pending.gate == "kg_write"
 
 
 def test_autonomous_mode_answers_checkpoints_and_passes_no_gate(project):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from findout.cli.gd_keys import translated
 from support.answers import script
 from support.documents import PROSE, pdf
 
@@ -153,7 +154,10 @@ def test_seeding_makes_threads_that_wait_and_asks_nothing_twice(project, passage
         "--seed",
         "--json",
     )
-    first, second = (project.cli(*arguments).json["seeded"] for _ in range(2))
+    results = [project.cli(*arguments).json for _ in range(2)]
+    for result, is_new in zip(results, (True, False), strict=True):
+        assert translated(["synthesize"], result, 0)["seeded"][0]["newlySeeded"] is is_new
+    first, second = (result["seeded"] for result in results)
     assert (first, len(project.asked())) == (second, 2)
     (thread_id,) = first
     assert project.workspace.status(thread_id).status == "paused"

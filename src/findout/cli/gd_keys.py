@@ -175,6 +175,7 @@ def _synthesize(result: Json) -> Json:
             "rank": each["rank"],
             "threadId": thread_id,
             "seedKey": hashlib.sha256(f"{result['id']}|{each['statement']}".encode()).hexdigest(),
+            "newlySeeded": thread_id in result["newly_seeded"],
         }
         for each, thread_id in zip(candidates, result["seeded"], strict=False)
     ]

@@ -57,7 +57,7 @@ def synthesize(
     require_agent_may_choose(backend, store.config())
     backend = backend or configured_backend(store.config()) or (HOST if seed else None)
     done = synthesis.synthesize(
-        store, topic, Attendant(), backend=backend, seed=seed, budget=budget
+        store, topic, Attendant(), backend=backend, seed=seed, budget=budget, by_agent=True
     )
     return _reply(done, offset)
 
