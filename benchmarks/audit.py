@@ -121,9 +121,8 @@ def main() -> None:
         audit, baseline = measure(top / "1", 1)
         print(f"{audit / baseline:.1f} times the baseline (target: at most {TARGET})", flush=True)
         larger, _ = measure(top / "10", 10)
-        print(
-            f"Ten times the work: {larger / audit:.1f} times (target: at most {TARGET_AT_TEN_TIMES})"
-        )
+        growth = f"{larger / audit:.1f} times (target: at most {TARGET_AT_TEN_TIMES})"
+        print(f"Ten times the work: {growth}")
 
 
 if __name__ == "__main__":
