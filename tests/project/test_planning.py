@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import pexpect
 import pytest
 
 from findout.library.operations import Library
@@ -21,6 +22,7 @@ from findout.research.attendant import Attendant
 from findout.store.errors import FindoutError
 from findout.store.files import write_if_changed
 from support.plans import draft, only_the_planner
+from support.project import FINDOUT
 from support.workflow import RUN_TESTS, repository
 
 NOTE = "Splitting with no argument treats any run of white space as one separator."
@@ -212,6 +214,8 @@ def test_hand_written_plans_meet_the_same_rules_with_no_model(repo):
     name = dead_ends.add(repo.store, "Regex splitting", "0").slug
     repo.phase_plan("01-01", RUN_TESTS, objective=f"Follow {name}.")
     assert repo.cli("plan-phase", "1", "--json").json["error"]["code"] == "dead_end"
+    with pytest.raises(FindoutError, match="repeats the dead end"):
+        repo.run("execute-phase", "host", phase="1")
     dead_ends.retire(repo.store, name, "The engine is new")
     assert "No model was asked" in repo.cli("plan-phase", "01").out
     repo.phase_plan("01-01", RUN_TESTS, hypothesis="")
@@ -239,6 +243,16 @@ def test_questions_come_first_for_at_most_two_rounds(phased):
     for said in ("Question 1? Yes (answered by a person)", "Question 2? Only at line ends"):
         assert context.read_text().count(said) == 1
         assert said in phased.asked("plan_phase")[0]["prompt"]
+
+
+def test_questions_are_asked_at_a_terminal(phased):
+    words = ["plan-phase", "1", "--backend", asking_agent(phased)]
+    child = pexpect.spawn(FINDOUT, words, encoding="utf-8", timeout=120)
+    child.expect("Enter for 1")
+    child.sendline("")
+    child.expect_exact("Question 1? No (answered by a person)")
+    child.expect(pexpect.EOF)
+    assert len(phased.asked("clarify")) == 1
 
 
 def test_unattended_takes_the_recommended_answers_and_records_that(phased):

@@ -28,6 +28,12 @@ status: reopened
 approach: "One row per reading"
 ```
 
+## views
+
+```yaml
+approach: "It's the copy that is slow. A view is not."
+```
+
 ## one-file-per-day
 
 ```yaml
@@ -56,6 +62,10 @@ def store(project):
         ("Avoid float32 and use float16.", "forbidden_term"),
         ("Avoid float32, use float16.", "forbidden_term"),
         ("Replace float32 with float16.", "forbidden_term"),
+        ("To avoid waste, take float16.", "forbidden_term"),
+        ("Avoid waste and take a float16 array.", "forbidden_term"),
+        ("Without extra memory float16 holds the heights.", "forbidden_term"),
+        ("hypothesis: 'It''s the copy that is slow. A view is not.'", "reworded"),
         ("There is no loss with float16.", "forbidden_term"),
         ("float16 does not lose precision.", "forbidden_term"),
         ("float16 failed before, but we use it anyway.", "forbidden_term"),
@@ -74,6 +84,9 @@ def test_a_plan_that_takes_up_a_dead_end_repeats_it(store, text, how):
         "Avoid the dead end `half-precision-heights` (float16).",
         "Do not store the\nheights as float16.",
         "Don\u2019t use numpy.float16.",
+        "Avoid lossy types, e.g. float16.",
+        "Heights must never be stored as float16.",
+        "float16 rounds odd values, so we do not use it.",
         "Use integers instead of float16.",
         "Replace float16 with integers.",
         "Avoid float32, bfloat8 and float16.",

@@ -13,22 +13,28 @@ from findout.store.text import one_line, shorten
 from findout.store.workspace import Store
 
 _TAKE_UP = (
-    r"(?:us|reus|stor|sav|writ|encod|introduc|choos|mov|retri|tri)(?:e|es|ing)"
+    r"(?:us|reus|stor|sav|writ|encod|introduc|choos|mov|retri|tri)(?:e[sd]?|ing)"
     r"|(?:re)?(?:try|visit|peat|turn)(?:s|ing)?|(?:adopt|add|keep|pack|convert|implement|import"
     r"|call|build|rely|apply|switch|cast|do)(?:e?s|ing)?"
 )
 # After one of these, what follows is taken up: "avoid overflow by using X".
 _TURN = r"but|by|so|then|instead|because|since|via|through|thanks|favou?r|prefer|only|except"
 _WORD = rf"(?!(?:{_TURN})\b|(?:and|or) (?:{_TAKE_UP})\b)[^\s,;]+"
-_NOUN = rf"(?!(?:with|to|for|in|as|when|while|{_TAKE_UP})\b){_WORD}"
+_NOUN = rf"(?!(?:with|(?:in)?to|for|in|as|when|while|{_TAKE_UP})\b){_WORD}"
+_POINTING = (
+    r"(?:(?:the|an?|any|all|every|known|old|earlier|refuted|dead[ -]ends?:?|(?:use|uses) of"
+    r"|(?:approach|idea|mistake)(?: in| of| from)?) ){0,4}"
+)
+_LISTING = r"(?:and|or|nor|such as|like|e\.g\.,?|including) |(?=\()"
 _SHUNS = (
     r"avoid(?:s|ed|ing)?|without|instead of|rather than|in place of|unlike|away from|clear of"
     r"|(?:remov|replac|eliminat|exclud)(?:e|es|ing)|drop(?:s|ping)?|(?:abandon|reject)(?:s|ing)?"
-    r"|stop(?:s|ping)?|rid of|(?:switch|mov|chang|migrat)\w* from|out of scope|better than"
+    r"|stop(?:s|ping)?|rid of|(?:switch|mov|chang|migrat)\w* from|out of scope|rules? out|better than"
 )
 _SHUNNED_AFTER = re.compile(
-    rf"(?:\b(?:{_SHUNS}):? (?:{_NOUN}, ){{0,6}}(?:{_NOUN} ){{0,6}}"
-    rf"|(?:\b(?:not|never|{_SHUNS})|n't) (?:to |ever )?(?:{_TAKE_UP}) (?:{_WORD} ){{0,7}}"
+    rf"(?:\b(?:{_SHUNS}):? {_POINTING}(?:[\w`-]+ )?{_POINTING}"
+    rf"|(?<!^to )\b(?:{_SHUNS}):? (?:{_NOUN},? ){{0,8}}?(?:{_NOUN}, |{_LISTING}){_POINTING}"
+    rf"|(?:\b(?:not|never|{_SHUNS})|n't) (?:to |ever |be )?(?:{_TAKE_UP}) (?:{_WORD} ){{0,7}}"
     r"|\b(?:no|not|never|nor|neither) (?:(?:the|an?|any|more|as|in|with) )?"
     r"|(?:^|: )! ?(?:git )?grep (?:-\S+ )*)[^\s,;]*$"
 )
@@ -36,12 +42,15 @@ _SHUNNED_BEFORE = re.compile(
     rf"[^\s,;]*,? (?:{_NOUN} ){{0,4}}(?:failed|fails|(?:did|does) not work|not in\b|dead[ -]end"
     r"|(?:is|are|was|were|be|been) (?:refuted|falsified|avoided|removed|replaced|dropped|gone"
     r"|ruled out|rejected|forbidden|(?:not|never|no longer) used)|(?:not|never) be used)"
+    r"|.*\b(?:avoid|drop|remove|(?:not|n't) use) it\W*$"
 )
-_ONCE_MORE = re.compile(r"\b(?:but|anyway|nevertheless|this time|(?:use|try|retry) it)\b")
+_ONCE_MORE = re.compile(r"\b(?:but|anyway|nevertheless|this time|(?<!not )(?<!n't )(?:use|try|retry) it)\b")
 _LEAD_IN = re.compile(rf"(?:{_SHUNS}|do not use|not used)\W*$|^\W*(?:known )?dead[ _-]ends\W*$")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
 _STARTS_ANEW = re.compile(rf"{_BULLET.pattern}|\s*(?:#|\||---|[\w-]+:(?:\s|$))")
-_LONGEST_CLAIM, _NEAR = 600, 200
+_BETWEEN_SENTENCES = re.compile(r"(?<=[.!?;])(?<!: !)(?<!^!)(?<!\be\.g\.)(?<!\bi\.e\.) ")
+_LABEL = re.compile(r"(?i)^\W*(?:hypothesis|predicted.outcome|task \d+|approach|title)\W+")
+_LONGEST_CLAIM, _NEAR = 4100, 200
 
 
 class Repeat(Record):
@@ -58,8 +67,10 @@ class Repeat(Record):
 
 def repeats_in(text: str, dead_ends: Sequence[Entry]) -> list[Repeat]:
     """`text` is the whole plan, with any front matter."""
-    sentences = list(_sentences(text)) if dead_ends else []
-    found = (next(_repeats(each, sentences), None) for each in dead_ends)
+    blocks = _blocks(text) if dead_ends else []
+    sentences = [each for block in blocks for each in _BETWEEN_SENTENCES.split(block)]
+    claims = {claim: each for each in (*blocks, *sentences) for claim in _claims(each)}
+    found = (next(_repeats(each, claims, sentences), None) for each in dead_ends)
     return [each for each in found if each]
 
 
@@ -76,19 +87,20 @@ def require_no_dead_end(store: Store, plan: str, text: str) -> None:
         )
 
 
-def _repeats(dead_end: Entry, sentences: Sequence[str]) -> Iterator[Repeat]:
+def _repeats(dead_end: Entry, claims: dict[str, str], sentences: Sequence[str]) -> Iterator[Repeat]:
     terms = filter(None, (one_line(term).casefold() for term in dead_end.forbidden_terms))
     forbidden = "|".join(map(re.escape, terms))
     cited = rf"(?<![a-z0-9-]){re.escape(dead_end.slug.casefold())}(?![a-z0-9-])"
     why = shorten(one_line("; ".join((dead_end.approach, *dead_end.evidence))), 400)
-    for sentence in sentences:
-        about = {"slug": dead_end.slug, "sentence": shorten(sentence, 300), "why": why}
-        if any(says_the_same(dead_end.approach, claim) for claim in _claims(sentence)):
-            yield Repeat(how="reworded", **about)
-        elif _takes_up(sentence, cited):
-            yield Repeat(how="slug_citation", **about)
-        elif forbidden and _takes_up(sentence, forbidden):
-            yield Repeat(how="forbidden_term", **about)
+    found = {
+        "reworded": (each for c, each in claims.items() if says_the_same(dead_end.approach, c)),
+        "slug_citation": (each for each in sentences if _takes_up(each, cited)),
+        "forbidden_term": (each for each in sentences if forbidden and _takes_up(each, forbidden)),
+    }
+    for how, repeating in found.items():
+        for sentence in repeating:
+            about = {"slug": dead_end.slug, "sentence": shorten(sentence, 300), "why": why}
+            yield Repeat.model_validate({"how": how, **about})
 
 
 def _takes_up(sentence: str, pattern: str) -> bool:
@@ -106,15 +118,15 @@ def _claims(sentence: str) -> set[str]:
     """It, and it without a label, a leading "use" or a trailing reason."""
     if len(sentence) > _LONGEST_CLAIM:
         return set()
-    whole = re.sub(r"(?i)^(?:hypothesis|predicted.outcome|task \d+|approach)\W+", "", sentence)
-    whole = whole.strip("\"' ")
+    whole = _LABEL.sub("", sentence).strip("\"' ").replace("''", "'").replace('\\"', '"')
     main = re.split(r",? (?:because|since|so that)\b", whole)[0]
     return {whole, main, re.sub(rf"(?i)^(?:{_TAKE_UP}) ", "", main)} - {""}
 
 
-def _sentences(text: str) -> Iterator[str]:
+def _blocks(text: str) -> list[str]:
     """Wrapped lines are joined. An item of a list of things to avoid is marked as such."""
     blocks, lead_in = [""], ""
+    text = re.sub(r"(?m)^phase:.*", "", text, count=1)  # its folder's name, which it did not choose
     for line in re.sub(r"</?[a-z_]+(?: [a-z_]+=[^<>\n]*)?>", "\n\n", text).split("\n"):
         bullet = _BULLET.match(line)
         if line.strip() and not bullet and not line[0].isspace():
@@ -125,5 +137,4 @@ def _sentences(text: str) -> Iterator[str]:
             blocks.append(line)
         else:
             blocks[-1] += f" {line}"
-    for block in blocks:
-        yield from filter(None, re.split(r"(?<=[.!?;])(?<!: !)(?<!^!) ", one_line(block)))
+    return list(filter(None, map(one_line, blocks)))
