@@ -29,7 +29,8 @@ _LISTING = r"(?:and|or|nor|such as|like|e\.g\.,?|including) |(?=\()"
 _SHUNS = (
     r"avoid(?:s|ed|ing)?|without|instead of|rather than|in place of|unlike|away from|clear of"
     r"|(?:remov|replac|eliminat|exclud)(?:e|es|ing)|drop(?:s|ping)?|(?:abandon|reject)(?:s|ing)?"
-    r"|stop(?:s|ping)?|rid of|(?:switch|mov|chang|migrat)\w* from|out of scope|rules? out|better than"
+    r"|stop(?:s|ping)?|rid of|(?:switch|mov|chang|migrat)\w* from"
+    r"|out of scope|rules? out|better than"
 )
 _SHUNNED_AFTER = re.compile(
     rf"(?:\b(?:{_SHUNS}):? {_POINTING}(?:[\w`-]+ )?{_POINTING}"
@@ -44,7 +45,9 @@ _SHUNNED_BEFORE = re.compile(
     r"|ruled out|rejected|forbidden|(?:not|never|no longer) used)|(?:not|never) be used)"
     r"|.*\b(?:avoid|drop|remove|(?:not|n't) use) it\W*$"
 )
-_ONCE_MORE = re.compile(r"\b(?:but|anyway|nevertheless|this time|(?<!not )(?<!n't )(?:use|try|retry) it)\b")
+_ONCE_MORE = re.compile(
+    r"\b(?:but|anyway|nevertheless|this time|(?<!not )(?<!n't )(?:use|try|retry) it)\b"
+)
 _LEAD_IN = re.compile(rf"(?:{_SHUNS}|do not use|not used)\W*$|^\W*(?:known )?dead[ _-]ends\W*$")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
 _STARTS_ANEW = re.compile(rf"{_BULLET.pattern}|\s*(?:#|\||---|[\w-]+:(?:\s|$))")
