@@ -100,6 +100,20 @@ def test_a_plan_that_met_a_conflict_is_done_again_on_top(project):
     assert (run.status, repo.on_main("words.py")) == ("done", f"{MENDED}# Counts.\n")
 
 
+def test_the_host_can_do_it_all(project):
+    repo = two_phases(project)
+    run = repo.run("autopilot", "host")
+    while waiting := run.pending:
+        keys = (key for key in SCRIPT if key.partition(":")[0] == waiting.role)
+        (answer,) = next(SCRIPT[key] for key in keys if key.partition(":")[2] in waiting.prompt)
+        for name, text in answer.get("files", {}).items():
+            Path(waiting.folder, name).write_text(text)
+        run = repo.answer(run, {} if waiting.kind == "task" else answer)
+        assert run.refused is None
+    assert (run.status, repo.on_main("words.py")) == ("done", MENDED)
+    assert repo.on_main("manual") == "Read me.\n"
+
+
 def test_a_dry_run_shows_the_course_and_a_bad_range_is_refused(project):
     repo = two_phases(project)
     shown = repo.cli("autopilot", "--dry-run", "--from", "01", "--skip-review").out.splitlines()

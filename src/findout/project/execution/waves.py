@@ -110,14 +110,7 @@ class Waves:
         about = (self.milestone, plan.id, plan.digest, commit, is_merged, landed.cause or "")
         record(run.journal, Checked("plan", *about))
         if is_merged:
-            took = datetime.fromisoformat(now()) - datetime.fromisoformat(self._begun(plan)["at"])
-            minutes = math.ceil(took.total_seconds() / 60)
-            self._scope(plan).once(
-                "earlier_summary", None, lambda: _set_aside(self.summary_path(plan.id))
-            )
-            write_atomic(
-                self.summary_path(plan.id), summary_of(plan, tried, files, today(), minutes)
-            )
+            self._write_summary(plan, tried, files)
         run.tell(f"{plan.id}: " + (f"merged into {self.trunk.branch}" if is_merged else "failed"))
         return PlanResult(
             id=plan.id,
@@ -131,6 +124,13 @@ class Waves:
             tries=tried.tries,
             output=_shown_with(tried)[-2000:],
         )
+
+    def _write_summary(self, plan: Plan, tried: Attempt, files: list[str]) -> None:
+        path = self.summary_path(plan.id)
+        took = datetime.fromisoformat(now()) - datetime.fromisoformat(self._begun(plan)["at"])
+        minutes = math.ceil(took.total_seconds() / 60)
+        self._scope(plan).once("earlier_summary", None, lambda: _set_aside(path))
+        write_atomic(path, summary_of(plan, tried, files, today(), minutes))
 
     def _scope(self, plan: Plan) -> Run:
         """A plan that is edited while the run waits is another plan."""

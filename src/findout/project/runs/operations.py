@@ -3,15 +3,9 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
-from findout.agents.choose import (
-    HOST,
-    configured_backend,
-    default_backend,
-    require_agent_may_choose,
-)
 from findout.agents.oracle import accept_from_host
 from findout.agents.pending import Assignment, Paused
 from findout.agents.scheduler import giving_up
@@ -19,39 +13,27 @@ from findout.agents.watcher import Watcher
 from findout.project.runs import history as runs
 from findout.project.runs import questions
 from findout.project.runs.authorship import persons_changes
-from findout.project.runs.history import History, Settings
+from findout.project.runs.history import History
+from findout.project.runs.options import Options as Options
+from findout.project.runs.options import change_settings, first_settings
 from findout.project.runs.run import Rejected, Run
-from findout.project.runs.steps import Step, find_step
+from findout.project.runs.steps import find_step
 from findout.project.runs.view import Listed, RunList, RunView, view
 from findout.research import gates
 from findout.research.attendant import Attendant
 from findout.research.pending import Gate, How, Pending
 from findout.research.steering.checkpoint import Checkpoint
 from findout.store import git
-from findout.store.config import SandboxChoice
 from findout.store.errors import FindoutError, plain_os_errors
 from findout.store.journal import Data
 from findout.store.repository import Repository
 from findout.store.workspace import Store
 from findout.store.worktree import Worktree
 
-NO_MODEL = "none"
 _SECONDS_TO_LET_GO = 5
 
 # Moves a held run on: here and now with `advance`, or not at all if a worker is to do it.
 Driver = Callable[[History], None]
-
-
-@dataclass(frozen=True)
-class Options:
-    """`by_agent`: they came through a tool call, so they may not do what only a person may."""
-
-    backend: str | None = None
-    budget: str | None = None
-    gates: bool = True
-    sandbox: SandboxChoice | None = None
-    unattended: bool = False
-    by_agent: bool = False
 
 
 def advance(history: History, attendant: Attendant) -> None:
@@ -100,12 +82,12 @@ def start(
     else:
         if step.refuse:
             step.refuse(store, **arguments)
-        settings = _first_settings(store, step, options, watcher)
+        settings = first_settings(store, step, options, watcher)
         with store.lock("runs"):
             run_id = runs.unfinished(store, name, arguments)
             run_id = run_id or runs.create(store, name, arguments, settings)
     with runs.held(store, run_id) as history:
-        _change_settings(history, options)
+        change_settings(history, options)
         drive(history)
         return view(history)
 
@@ -136,7 +118,7 @@ def resume(
         if answers is not None and not isinstance(pending, Checkpoint):
             said = f"The run {run_id} has put no questions to you."
             raise FindoutError("nothing_asked", said, view(history).next or "Leave --answers out.")
-        _change_settings(history, options)
+        change_settings(history, options)
         if isinstance(pending, Gate) and (how or reject):
             gates.record_decision(history, pending, approved=not reject, how=how or "unattended")
         if reject and not (isinstance(pending, Gate) and pending.gate == "kg_write"):
@@ -242,56 +224,3 @@ def _stale(history: History, ask_id: str) -> FindoutError:
         f"The run {history.id} waits for {waiting}, not for {ask_id[:80] or 'an earlier ask'}.",
         "Read its status, and answer what it shows.",
     )
-
-
-def _first_settings(store: Store, step: Step, options: Options, watcher: Watcher) -> Settings:
-    config = store.config()
-    backend = options.backend
-    if not backend and step.needs != "nothing":
-        backend = step.backend(config) or configured_backend(config)
-        backend = backend or (HOST if options.by_agent else None)
-        if not backend and step.needs != "optional":
-            backend = default_backend(config, watcher)
-    settings = Settings(
-        backend=backend,
-        backend_folder=store.portable(Path.cwd()) if options.backend else ".",
-        execute_gate=config.research_gates.before_running,
-        memory_gate=config.research_gates.kg_write,
-        unattended=config.autonomous_mode,
-    )
-    return _usable(store, step, _with(store, settings, options))
-
-
-def _change_settings(history: History, options: Options) -> None:
-    store, was = history.store, history.settings
-    if not history.ending and (settings := _with(store, was, options)) != was:
-        _usable(store, find_step(history.start["step"]), settings)
-        history.journal.note("settings", settings.to_json())
-
-
-def _with(store: Store, settings: Settings, options: Options) -> Settings:
-    if options.by_agent:
-        require_agent_may_choose(options.backend, store.config())
-    changes: dict[str, object] = {}
-    if not options.gates:
-        changes |= {"execute_gate": False, "memory_gate": False, "unattended": True}
-    if options.unattended:
-        changes["unattended"] = True
-    if options.sandbox:
-        changes["sandbox"] = options.sandbox
-    if options.backend:
-        backend = None if options.backend == NO_MODEL else options.backend
-        changes |= {"backend": backend, "backend_folder": store.portable(Path.cwd())}
-    if options.budget is not None:
-        settings = settings.with_budget(options.budget, by_agent=options.by_agent)
-    return settings.model_copy(update=changes)
-
-
-def _usable(store: Store, step: Step, settings: Settings) -> Settings:
-    if settings.backend:
-        settings.open_backend(store, edit=step.needs == "edits")
-    elif step.needs in ("answers", "edits"):
-        raise FindoutError(
-            "no_backend", f"{step.name} needs a model.", "Give another --backend; host is you."
-        )
-    return settings
