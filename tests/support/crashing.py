@@ -19,7 +19,7 @@ from findout.store.journal import Journal
 
 log = Path(sys.argv[1])
 append, run, move = Journal._append, git.run, shutil.move
-dying, entries = threading.Lock(), []
+dying, entries = threading.RLock(), []
 
 
 def die_once(*point, leaving=lambda: None):
@@ -35,11 +35,12 @@ def die_once(*point, leaving=lambda: None):
 
 def appending(journal, kind, key, data):
     entries[:] = [journal.entries]
-    if key and kind != "told":
-        die_once("before", kind)
-    done = append(journal, kind, key, data)
-    if kind in ("answer", "task", "merging", "ledger"):  # which files or git follow at once
-        die_once("after", kind)
+    with dying:  # or two threads could both pass the same point
+        if key and kind != "told":
+            die_once("before", kind)
+        done = append(journal, kind, key, data)
+        if kind in ("answer", "task", "merging", "ledger"):  # which files or git follow at once
+            die_once("after", kind)
     return done
 
 
