@@ -2,8 +2,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 PEER := .tools/research-md/bin/research-md
+BENCHMARKS := verdicts trial_overhead startup server_startup quotes web_pages retrieval library_scale \
+	findings surveys nearest_passage source_tiers citation_styles repeats change_search cluster \
+	waves project_scale drift audit
 
-.PHONY: demo test test-slow test-clis bench generated bundle constraints
+.PHONY: demo test test-slow test-versions test-clis bench generated bundle constraints
 
 demo: .venv/.installed
 	@$(BIN)/findout demo
@@ -18,6 +21,9 @@ test: .venv/.installed-dev $(PEER)
 test-slow: .venv/.installed-dev $(PEER)
 	$(BIN)/pytest -n auto -m slow
 
+test-versions: .venv/.installed-dev $(PEER)
+	.ci/test-versions
+
 # Needs Node 20, npm and bubblewrap.
 test-clis: .venv/.installed-dev
 	.ci/install-clis
@@ -31,23 +37,11 @@ generated: .venv/.installed
 bundle: .venv/.installed-dev
 	$(BIN)/python tools/bundle/build.py dist
 
+# Runs them all, and fails at the end if any missed its target. `make bench BENCHMARKS=audit` runs one.
 bench: .venv/.installed-dev $(PEER)
-	$(BIN)/python benchmarks/verdicts.py
-	$(BIN)/python benchmarks/trial_overhead.py
-	$(BIN)/python benchmarks/startup.py
-	$(BIN)/python benchmarks/server_startup.py
-	$(BIN)/python benchmarks/quotes.py
-	$(BIN)/python benchmarks/web_pages.py
-	$(BIN)/python benchmarks/retrieval.py
-	$(BIN)/python benchmarks/library_scale.py
-	$(BIN)/python benchmarks/findings.py
-	$(BIN)/python benchmarks/surveys.py
-	$(BIN)/python benchmarks/nearest_passage.py
-	$(BIN)/python benchmarks/source_tiers.py
-	$(BIN)/python benchmarks/citation_styles.py
-	$(BIN)/python benchmarks/repeats.py
-	$(BIN)/python benchmarks/change_search.py
-	$(BIN)/python benchmarks/cluster.py
+	@missed=; for name in $(BENCHMARKS); do \
+		echo "== $$name"; $(BIN)/python benchmarks/$$name.py || missed="$$missed $$name"; \
+	done; [ -z "$$missed" ] || { echo "Missed or failed:$$missed"; exit 1; }
 
 # Pins the newest versions that pyproject.toml allows.
 constraints:

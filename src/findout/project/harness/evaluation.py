@@ -1,14 +1,12 @@
 """The evaluation gate. It shows that a patch breaks nothing, and not that it helps."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 
-from findout.project.checks.checker import Checker, _Tree
 from findout.project.checks.gather import checks_from
 from findout.project.checks.model import Checks
 from findout.project.checks.outcome import Outcome, Status
 from findout.project.harness.patch import Patch
-from findout.store import git, overrides
+from findout.store import overrides
 from findout.store.config import checked_config
 from findout.store.errors import FindoutError
 from findout.store.records import Record
@@ -57,20 +55,6 @@ class Evaluation(Record):
     @property
     def failure(self) -> Evaluated:
         return next(each for each in self.checks if each.status not in ("passed", "not_run"))
-
-
-class SeeingOverrides(Checker):
-    """Other checks run without `.planning/`, which is where a patch is."""
-
-    @classmethod
-    def like(cls, approved: Checker) -> "SeeingOverrides":
-        return cls(approved._run, approved._exports, approved._approved)
-
-    @contextmanager
-    def _tree(self, commit: str) -> Iterator[_Tree]:
-        tree = git.text(self._exports.repository.top, "rev-parse", f"{commit}^{{tree}}")
-        with self._exports.shell(tree, sorted(self._approved)) as run_line:
-            yield _Tree(commit, tree, run_line)
 
 
 def commands_of(store: Store, *, full_eval: bool) -> Checks:

@@ -6,7 +6,7 @@ from typing import Any
 from findout.project.checks.checker import approve
 from findout.project.harness import rounds
 from findout.project.harness.effect import TRAILER
-from findout.project.harness.evaluation import Evaluation, SeeingOverrides, commands_of
+from findout.project.harness.evaluation import Evaluation, commands_of
 from findout.project.harness.gathering import Gathered
 from findout.project.harness.patch import Patch, faults
 from findout.project.harness.rounds import Round, Status
@@ -51,7 +51,7 @@ class Judging:
         about += [f"  {each.op} {each.path}" for each in patch.entries]
         # No guard is measured: a patch changes no code.
         runs = loaded.passed and any(not check.compares for check in checks.now)
-        checker = SeeingOverrides.like(approve(run, [checks], about=about)) if runs else None
+        checker = approve(run, [checks], about=about).with_records() if runs else None
         # After the gate, at which the branch may have moved on.
         made = run.once("patched", None, lambda: self._commit(trunk))
         if not made:
