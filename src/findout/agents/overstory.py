@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import tempfile
 import threading
 import time
 from contextlib import suppress
@@ -18,6 +17,7 @@ from findout.agents.clis.base import cost, total
 from findout.agents.refusals import Unavailable, cause_of, without_keys
 from findout.store import git
 from findout.store.scheduler_config import Overstory
+from findout.store.scratch import scratch_folder
 
 _IDENTITY = {"user.name": "findout", "user.email": "findout@localhost", "commit.gpgsign": "false"}
 _ITS_OWN = (".overstory", ".mulch", ".seeds", ".canopy", ".claude")
@@ -32,9 +32,9 @@ class OverstoryBackend:
     deadlines: Deadlines
 
     def edit(self, task: Task) -> Reply:
-        with tempfile.TemporaryDirectory(prefix="findout-", ignore_cleanup_errors=True) as scratch:
-            name = Path(scratch).name.replace("_", "x")  # its tmux sessions are named after both
-            copy, spec, patch = (Path(scratch, each) for each in (name, "spec.md", "edit.patch"))
+        with scratch_folder() as scratch:
+            name = f"findout-{scratch.name[-8:]}".replace("_", "x")  # it names tmux sessions
+            copy, spec, patch = (scratch / each for each in (name, "spec.md", "edit.patch"))
             _copy(task.folder, copy)
             self._ov(copy, "init", "--yes")
             base = git.commit_of(copy, "HEAD")

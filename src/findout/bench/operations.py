@@ -3,10 +3,10 @@
 import csv
 import io
 import random
-import shutil
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from statistics import fmean
 from typing import Literal
@@ -28,6 +28,7 @@ from findout.store.config import SandboxChoice
 from findout.store.errors import FindoutError
 from findout.store.files import json_text, write_atomic
 from findout.store.records import Record, did_you_mean
+from findout.store.scratch import scratch_folder
 from findout.store.text import parse_json, read_text
 from findout.store.workspace import Store
 
@@ -117,8 +118,7 @@ def run(
     graded = []
     for number, task in enumerate(chosen, 1):
         (watcher or Watcher()).note(f"Task {number} of {len(chosen)}: {task.id}")
-        folder = Path(tempfile.mkdtemp(prefix="findout-bench-"))
-        try:
+        with _lasting_folder() if keep_workdir else scratch_folder() as folder:
             world = task.world()
             place = _set_up(folder, task, world, store)
             ingested = Library(place).ingest([folder / "corpus"])
@@ -126,9 +126,6 @@ def run(
             notes = {"notes_read": len(ingested.sources), "notes_failed": len(ingested.failed)}
             result = grade(task, thread, str(folder) if keep_workdir else None)
             graded.append(result.model_copy(update=notes))
-        finally:
-            if not keep_workdir:
-                shutil.rmtree(folder, ignore_errors=True)
     passed = sum(each.passed for each in graded)
     return Score(
         agent=agent,
@@ -219,6 +216,10 @@ def _require_a_fair_test(backend: str | None, sandbox: str) -> None:
             "findout is installed in the system's Python, where a trial could read the answers.",
             "Install it in a virtual environment, or use --require-docker.",
         )
+
+
+def _lasting_folder() -> nullcontext[Path]:
+    return nullcontext(Path(tempfile.mkdtemp(prefix="findout-bench-")))
 
 
 def _set_up(folder: Path, task: Task, world: World, home: Store) -> Store:

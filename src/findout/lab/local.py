@@ -18,9 +18,10 @@ from findout.lab.rig import Rig, files_below
 from findout.lab.runner import Finished, Launch, Limits, Runner, start_runner
 from findout.lab.sandbox import bubblewrap_argv
 from findout.lab.turns import turn
-from findout.lab.workfolder import WorkFolder, remove, signature
+from findout.lab.workfolder import WorkFolder, signature
 from findout.store import digests
 from findout.store.errors import FindoutError
+from findout.store.files import remove
 
 DEFAULT_TIMEOUT_SECONDS = 600.0
 

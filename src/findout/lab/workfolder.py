@@ -10,6 +10,7 @@ import stat
 from pathlib import Path
 
 from findout.lab.rig import NEVER_COPIED, Rig, is_installed
+from findout.store.files import remove
 
 # Past these, a file or folder is linked to and not copied.
 _MOST_ENTRIES_COPIED = 1000
@@ -120,18 +121,6 @@ class WorkFolder:
             for name in (*folders, *files)
         )
         return {path: signature(path) for path in paths}
-
-
-def remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        path.chmod(0o700)
-        for parent, folders, _ in os.walk(path):  # a script may have made folders read-only
-            for folder in (Path(parent, name) for name in folders):
-                if not folder.is_symlink():
-                    folder.chmod(0o700)
-        shutil.rmtree(path)
-    elif os.path.lexists(path):
-        path.unlink()
 
 
 def _special_files(folder: str, names: list[str]) -> list[str]:

@@ -1,7 +1,5 @@
 """Trying a plan: each command runs once, and nothing is recorded."""
 
-import tempfile
-from pathlib import Path
 from typing import Any
 
 from findout.lab.contract import Contract
@@ -24,6 +22,7 @@ from findout.research.pending import Gate
 from findout.research.plan import Plan
 from findout.store.errors import FindoutError
 from findout.store.records import Record
+from findout.store.scratch import scratch_folder
 from findout.store.workspace import Store
 
 # The input control runs each arm at most this many more times.
@@ -82,10 +81,8 @@ def dry_run(store: Store, request: Request, attendant: Attendant) -> DryRun:
     if brief.settings.execute_gate and not attendant.decide(gate):
         return _unapproved(result, gate)
     with (
-        tempfile.TemporaryDirectory(prefix="findout-") as scratch,
-        Session(
-            rig, plan.contract, code, plan.programs, Path(scratch).resolve() / "work"
-        ) as session,
+        scratch_folder() as scratch,
+        Session(rig, plan.contract, code, plan.programs, scratch / "work") as session,
     ):
         runs = {
             command: session.run(command, seed_for(brief.seed, 0, 0)) for command in plan.programs
@@ -116,8 +113,8 @@ def _try_search(
     gate = search_gate(store, brief, brief.settings, search, rig)
     if brief.settings.execute_gate and not attendant.decide(gate):
         return _unapproved(result, gate)
-    with tempfile.TemporaryDirectory(prefix="findout-") as scratch:
-        arms = Arms(search, repository, rig, Path(scratch).resolve() / "work")
+    with scratch_folder() as scratch:
+        arms = Arms(search, repository, rig, scratch / "work")
         runs, problems = try_commands(arms, brief.seed)
     for line in problems_on_the_original(search, repository):
         attendant.note(line)

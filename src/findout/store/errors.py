@@ -3,6 +3,7 @@
 import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 
 class FindoutError(Exception):
@@ -28,6 +29,16 @@ _NEXT_BY_ERRNO = {
     errno.EACCES: "Check the permissions of that path.",
     errno.EPERM: "Check the permissions of that path.",
 }
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """A failed write names no file, or a temporary one that the user never heard of."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = str(path)
+        raise
 
 
 @contextmanager

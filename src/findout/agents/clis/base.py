@@ -14,6 +14,7 @@ from findout.agents.backend import Deadlines, Question, Reply, Task
 from findout.agents.choose import INSIDE_AGENT
 from findout.agents.process import Output
 from findout.agents.refusals import IN_WORDS, Cause, Unavailable, advice, cause_of, without_keys
+from findout.store.scratch import scratch_folder
 from findout.store.workspace import per_user_folder
 
 Event = dict[str, Any]
@@ -84,13 +85,13 @@ class AgentCli(ABC):
         folder = per_user_folder() / "empty"
         folder.mkdir(parents=True, exist_ok=True)
         asked = Question(question.role, _ASK + question.prompt, question.schema)
-        with tempfile.TemporaryDirectory() as scratch:
-            return self._run(self.asking(asked, Path(scratch)), folder, task=False)
+        with scratch_folder() as scratch:
+            return self._run(self.asking(asked, scratch), folder, task=False)
 
     def edit(self, task: Task) -> Reply:
         given = Task(task.role, _EDIT + task.prompt, task.folder)
-        with tempfile.TemporaryDirectory() as scratch:
-            return self._run(self.editing(given, Path(scratch)), task.folder, task=True)
+        with scratch_folder() as scratch:
+            return self._run(self.editing(given, scratch), task.folder, task=True)
 
     @property
     def environment(self) -> dict[str, str]:

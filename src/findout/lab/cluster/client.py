@@ -20,8 +20,8 @@ from findout.lab.cluster.parcel import pack
 from findout.lab.executor import Assignment, Job
 from findout.lab.output import Failure, Run
 from findout.lab.place import require_no_writes
-from findout.lab.workfolder import remove
 from findout.store.errors import FindoutError
+from findout.store.files import remove
 from findout.store.text import one_line, shorten
 
 OUR_RELEASE = version("findout")

@@ -18,8 +18,8 @@ from findout.lab.place import WORKERS_PYTHON
 from findout.lab.probes import ProbeKind, make_probe
 from findout.lab.rig import Rig, find_python
 from findout.lab.sandbox import choose_sandbox
-from findout.lab.workfolder import remove
 from findout.store.errors import FindoutError, plain_os_errors
+from findout.store.files import remove
 
 _LOOK_EVERY_SECONDS = 1.0
 

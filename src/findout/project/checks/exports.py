@@ -3,7 +3,6 @@
 import os
 import shlex
 import shutil
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -17,7 +16,6 @@ from findout.lab.place import choose_place
 from findout.lab.rig import Hooks, Rig
 from findout.lab.runner import Finished
 from findout.lab.session import Session
-from findout.lab.workfolder import remove
 from findout.project.checks.installed import import_roots
 from findout.project.checks.shell import programs_of
 from findout.research.change.arms import Arms
@@ -27,6 +25,7 @@ from findout.store import digests
 from findout.store.config import SandboxChoice
 from findout.store.errors import FindoutError
 from findout.store.repository import Repository
+from findout.store.scratch import scratch_folder
 from findout.store.workspace import Store
 
 # Never committed, and commands expect them in their place.
@@ -136,8 +135,7 @@ class Exports:
         self, contract: Contract, lines: Sequence[str]
     ) -> Iterator[tuple[_Arms, dict[str, str]]]:
         # Outside the checkout, since tools look upward for their config and for packages.
-        scratch = Path(tempfile.mkdtemp(prefix="findout-checks-")).resolve()
-        try:
+        with scratch_folder() as scratch:
             (tools := scratch / "tools").mkdir()
             every = [*lines, *filter(None, [self.setup])]
             prelude = self._prelude(tools)
@@ -149,8 +147,6 @@ class Exports:
             )
             search = self.search(contract, commands[lines[0]])
             yield _Arms(search, self.repository, rig, scratch / "arms"), commands
-        finally:
-            remove(scratch)
 
     def _command(self, tools: Path, prelude: str, line: str) -> str:
         script = tools / f"check-{digests.of_value(line)[:12]}"

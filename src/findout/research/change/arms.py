@@ -11,11 +11,11 @@ from findout.lab.output import Failure, Run
 from findout.lab.rig import Rig, find_python
 from findout.lab.session import Session
 from findout.lab.trials import Commands, Trial
-from findout.lab.workfolder import remove
 from findout.research.brief import Brief, Settings
 from findout.research.change.request import require_no_cluster
 from findout.research.change.search import Search
 from findout.research.experiments import make_rig
+from findout.store.files import remove
 from findout.store.repository import Repository
 from findout.store.workspace import Store
 

@@ -8,7 +8,6 @@ from findout.agents.backend import Task
 from findout.agents.oracle import Oracle
 from findout.agents.prompting import Prompts
 from findout.lab.output import Failure
-from findout.lab.workfolder import remove
 from findout.research.change.fence import refusal
 from findout.research.change.patches import apply_patch
 from findout.research.change.paths import within
@@ -19,7 +18,7 @@ from findout.research.history import History
 from findout.research.proposals import Hypothesis
 from findout.research.steering.guidance import advice
 from findout.store.errors import FindoutError
-from findout.store.files import write_atomic
+from findout.store.files import remove, write_atomic
 from findout.store.records import Record
 from findout.store.text import one_line, shorten
 from findout.store.worktree import Worktree, without_litter
