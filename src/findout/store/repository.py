@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from findout.store import git
 from findout.store.errors import FindoutError
+from findout.store.scratch import scratch_folder
 
 ABSENT = "000000"
 
@@ -127,7 +127,7 @@ class Repository:
 
     @contextmanager
     def _index_of(self, tree: str) -> Iterator[dict[str, str]]:
-        with tempfile.TemporaryDirectory(prefix="findout-") as scratch:
+        with scratch_folder() as scratch:
             env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
             self._git("read-tree", tree, env=env)
             yield env
