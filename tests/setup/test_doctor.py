@@ -3,8 +3,11 @@ import socket
 
 import pytest
 
+from findout import FindoutError
 from findout.setup.doctor import diagnose
+from findout.store import git
 from findout.store.workspace import Store
+from findout.store.worktree import Worktree
 
 
 def found(project):
@@ -77,3 +80,62 @@ def test_an_entry_whose_command_has_gone_is_mended_by_its_fix(project):
     assert check.state == "broken"
     assert project.cli(*check.fix.split("`")[1].split()[1:]).status == 0
     assert found(project)["cursor"].state == "ok"
+
+
+@pytest.fixture
+def only_program(tmp_path, monkeypatch):
+    def install(name, script):
+        (tmp_path / "bin").mkdir()
+        (tmp_path / "bin" / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / "bin" / name).chmod(0o755)
+        monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+
+    return install
+
+
+@pytest.mark.parametrize(
+    ("version", "state"),
+    [("2.25.1", "warning"), ("2.39.5 (Apple Git-154)", "ok"), ("2.31.0.windows.1", "ok")],
+)
+def test_the_version_of_git_is_checked(project, only_program, version, state):
+    only_program("git", f"echo 'git version {version}'")
+    check = found(project)["git"]
+    assert (check.state, version[:4] in check.detail) == (state, True)
+
+
+def test_an_old_git_is_never_asked_whether_a_checkout_may_be_discarded(project, only_program):
+    only_program("git", 'case "$*" in *version) echo git version 2.30.2;; *) echo "$2";; esac')
+    for use in (Worktree, lambda folder: git.commit_of(folder, "HEAD")):
+        with pytest.raises(FindoutError, match=r"needs 2\.31"):
+            use(project.folder)
+
+
+@pytest.mark.parametrize(
+    ("said", "fix"),
+    [
+        ("loopback: Failed RTM_NEWADDR: Operation not permitted", "AppArmor"),
+        ("setting up uid map: Permission denied", "AppArmor"),
+        ("Unknown option --as-pid-1", "newer bubblewrap"),
+    ],
+)
+def test_a_bubblewrap_that_does_not_start_is_quoted_with_its_fix(project, only_program, said, fix):
+    only_program("bwrap", f"echo 'bwrap: {said}' >&2; exit 1")
+    check = found(project)["isolation"]
+    assert (said in check.detail, fix in check.fix) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("said", "fix"),
+    [
+        ("OCI runtime error: the requested cgroup controller `cpu` is not available", "Delegate"),
+        ("Range of CPUs is from 0.01 to 2.00", "Lower research_sandbox_cpus"),
+    ],
+)
+def test_an_engine_that_cannot_cap_the_cpus_is_not_blamed_on_the_image(
+    project, only_program, said, fix
+):
+    described = json.dumps([{"Id": "sha256:1"}])
+    only_program(
+        "podman", f"[ $1 = run ] || {{ echo '{described}'; exit; }}; echo '{said}' >&2; exit 1"
+    )
+    assert fix in found(project)["engine"].fix

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -30,6 +31,11 @@ _SPARE_MB = 128
 _THREADS_PER_PROCESS = 16
 _ANSWER_SECONDS = 20
 _START_SECONDS = 60
+_ADVICE = {
+    "range of CPUs": "Lower research_sandbox_cpus",
+    r"controller `cpu`|cpu\.max|cannot set cpu limit": "Delegate the cpu controller of cgroup v2 "
+    "to your user, as a rootless engine needs for --cpus",
+}
 _TRY_OUT = "import sys; assert sys.version_info >= (3, 10), 'Python 3.10 or newer is needed'; "
 
 
@@ -176,7 +182,7 @@ def _writes_as_the_user(engine: Engine, container: Container) -> Engine:
     return engine
 
 
-def _ask(argv: list[str], why: str, next: str, seconds: float = _ANSWER_SECONDS) -> str:
+def _ask(argv: list[str], why: str, otherwise: str, seconds: float = _ANSWER_SECONDS) -> str:
     try:
         done = subprocess.run(
             argv,
@@ -188,11 +194,13 @@ def _ask(argv: list[str], why: str, next: str, seconds: float = _ANSWER_SECONDS)
             check=False,
         )
     except subprocess.TimeoutExpired:
-        raise _Unusable(f"{why} (no reply in {seconds:g} seconds)", next) from None
+        raise _Unusable(f"{why} (no reply in {seconds:g} seconds)", otherwise) from None
     except OSError as error:
-        raise _Unusable(f"{why} ({error.strerror})", next) from None
+        raise _Unusable(f"{why} ({error.strerror})", otherwise) from None
     if done.returncode:
-        raise _Unusable(f"{why} ({shorten(one_line(done.stderr[-2000:]), 400)})", next)
+        known = (advice for sign, advice in _ADVICE.items() if re.search(sign, done.stderr, re.I))
+        said = shorten(one_line(done.stderr[-2000:]), 400)
+        raise _Unusable(f"{why} ({said})", next(known, otherwise))
     return done.stdout
 
 

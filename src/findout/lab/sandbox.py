@@ -14,6 +14,7 @@ from findout.lab.grants import Grants
 from findout.lab.runner import SUPERVISOR
 from findout.store.config import Config, SandboxChoice
 from findout.store.errors import FindoutError
+from findout.store.posix import require_posix
 
 Sandbox = Literal["bubblewrap", "docker", "subprocess"]
 
@@ -24,6 +25,7 @@ IN_WORDS = {
 }
 
 _ISOLATION = "--unshare-all --die-with-parent --new-session --as-pid-1 --cap-drop ALL"
+_ENDING = ("--remount-ro", "/", "--")
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 _SETTINGS = ("alternatives", "ld.so.cache", "localtime", "passwd", "group", "fonts", "R", "java*")
 _NETWORK_SETTINGS = (
@@ -45,21 +47,18 @@ def container_of(config: Config) -> Container:
 def choose_sandbox(choice: SandboxChoice, config: Config | None = None) -> Sandbox:
     """On this machine. Only `auto` falls back."""
     container = container_of(config or Config())
-    if os.name != "posix":
-        raise FindoutError(
-            "sandbox_unavailable", "Trials need Linux or macOS.", "On Windows, use WSL."
-        )
+    require_posix("sandbox_unavailable", "Trials")
     if choice == "subprocess":
         return choice
     if choice == "docker":
         find_engine(container)
         return choice
-    problem = _bubblewrap_problem(shutil.which("bwrap"))
+    problem = bubblewrap_problem()
     if problem and choice == "bubblewrap":
         raise FindoutError(
             "sandbox_unavailable",
             f"The bubblewrap sandbox was asked for, but {problem}.",
-            "Install or mend bubblewrap, or accept no isolation with --sandbox subprocess.",
+            f"{how_to_mend(problem)} Or accept no isolation with --sandbox subprocess.",
         )
     if not problem:
         return "bubblewrap"
@@ -70,17 +69,37 @@ def choose_sandbox(choice: SandboxChoice, config: Config | None = None) -> Sandb
     return "docker"
 
 
+def bubblewrap_problem() -> str | None:
+    return _bubblewrap_problem(shutil.which("bwrap"))
+
+
+def how_to_mend(problem: str) -> str:
+    if "not installed" in problem:
+        return (
+            "On Linux, install bubblewrap (`apt install bubblewrap`); on macOS, Docker or Podman."
+        )
+    if "Unknown option" in problem:
+        return "Install a newer bubblewrap."
+    if "RTM_NEWADDR" in problem or "uid map" in problem:
+        return (
+            "Ubuntu 23.10 and later deny bwrap its user namespaces: load AppArmor's profile "
+            "bwrap-userns-restrict, or use Docker or Podman."
+        )
+    return "Allow bwrap user namespaces, or use Docker or Podman."
+
+
 @cache
 def _bubblewrap_problem(program: str | None) -> str | None:
     """Installed is not enough: many kernels and containers forbid its namespaces."""
     if program is None:
         return "bwrap is not installed"
-    mounts = ["--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev"]
+    mounts = ["--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev", *_ENDING]
     trial = subprocess.run(
         [program, *_ISOLATION.split(), *mounts, "/bin/sh", "-c", ":"],
         stdin=subprocess.DEVNULL,
         capture_output=True,
-        text=True,
+        encoding="utf-8",
+        errors="replace",
         check=False,
     )
     return f"it does not start here ({trial.stderr.strip()})" if trial.returncode else None
@@ -124,7 +143,7 @@ def bubblewrap_argv(
         enclosing = next((mounts[parent] for parent in path.parents if parent in mounts), None)
         if enclosing != mounts[path]:
             argv += [mounts[path], str(path), str(path)]
-    return [*argv, *(["--share-net"] if grants.network else []), "--remount-ro", "/", "--"]
+    return [*argv, *(["--share-net"] if grants.network else []), *_ENDING]
 
 
 def _python_paths(python: Path) -> list[Path]:

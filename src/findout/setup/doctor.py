@@ -15,6 +15,7 @@ from findout.lab.container import ENGINES, find_engine
 from findout.lab.place import Place, choose_place, sandbox_in_words
 from findout.setup.install import registrations
 from findout.setup.settings import list_settings
+from findout.store import git
 from findout.store.config import Config
 from findout.store.errors import FindoutError, plain_os_errors
 from findout.store.records import Record
@@ -151,15 +152,27 @@ def _sandbox(store: Store) -> Iterator[Check]:
         found = place.python(config.research_python, store.root, store.root)
         return Check(name="python", state="ok", detail=str(found))
 
+    try:
+        sandbox.choose_sandbox("subprocess")
+    except FindoutError as error:  # on Windows, where the rest of findout is none the worse
+        yield Check(name="isolation", state="off", detail=error.message, fix=error.next)
+        yield _git()
+        return
     yield _attempt("isolation", _isolation, store.config())
     yield _attempt("engine", _engine, store.config())
     yield _attempt("executor", _executor, store.config())
     yield _attempt("python", python, store.config())
-    if git := shutil.which("git"):
-        yield Check(name="git", state="ok", detail=git)
-    else:
-        detail = "Not installed, so a result cannot name its commit."
-        yield Check(name="git", state="warning", detail=detail, fix="Install git.")
+    yield _git()
+
+
+def _git() -> Check:
+    try:
+        return Check(
+            name="git", state="ok", detail=f"{git.require_recent()}, {shutil.which('git')}"
+        )
+    except FindoutError as error:
+        detail = f"{error.message} Change searches and projects need it, and results name commits."
+        return Check(name="git", state="warning", detail=detail, fix=error.next)
 
 
 def _isolation(config: Config) -> Check:
@@ -169,11 +182,10 @@ def _isolation(config: Config) -> Check:
         return Check(name="isolation", state="ok", detail=detail)
     fix = "findout settings set research_sandbox auto"
     if not place.scheduler and sandbox.choose_sandbox("auto", config) == "subprocess":
-        fix = (
-            "bwrap is installed, but does not start: allow it user namespaces."
-            if shutil.which("bwrap")
-            else "On Linux, install bubblewrap (`apt install bubblewrap`)."
-        )
+        problem = sandbox.bubblewrap_problem()
+        if problem and shutil.which("bwrap"):
+            detail += f". bwrap is installed, but {problem}"
+        fix = sandbox.how_to_mend(problem or "")
     return Check(name="isolation", state="warning", detail=detail, fix=fix)
 
 

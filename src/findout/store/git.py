@@ -1,14 +1,20 @@
 """Asking git."""
 
 import os
+import re
+import shutil
 import subprocess
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from findout.store.errors import FindoutError
 
 # Set inside a git hook, where they would point every command at the person's own checkout.
 _LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
+OLDEST = (2, 31)
+# An older `rev-parse` does not refuse a flag that it lacks: it prints it as a part of the answer.
+_NEWEST_FLAGS = {"--path-format=absolute", "--end-of-options", "--merge-base"}
 
 
 def run(
@@ -19,6 +25,8 @@ def run(
     as_is: bool = False,
 ) -> bytes:
     """`as_is` keeps the person's hooks and index, which in a hook is the one being committed."""
+    if _NEWEST_FLAGS.intersection(arguments):
+        require_recent()
     ambient = {k: v for k, v in os.environ.items() if as_is or k not in _LOCATIONS}
     no_hooks = () if as_is else ("-c", f"core.hooksPath={os.devnull}")
     try:
@@ -39,6 +47,27 @@ def run(
     return done.stdout
 
 
+def require_recent() -> str:
+    """Its version."""
+    release = _release(shutil.which("git"))
+    if tuple(map(int, release.split(".")[:2])) < OLDEST:
+        raise FindoutError(
+            "git_too_old",
+            f"git {release} is too old: findout needs {'.'.join(map(str, OLDEST))} or newer.",
+            "Install a newer git.",
+        )
+    return release
+
+
+@cache
+def _release(_program: str | None) -> str:
+    """Asked once of each program."""
+    said = text(Path(os.sep), "version")
+    if found := re.search(r"\d+\.\d+(?:\.\d+)?", said):
+        return found[0]
+    raise FindoutError("git_failed", f"git names no version: {said}", "Install git again.")
+
+
 def text(folder: Path, *arguments: str) -> str:
     return os.fsdecode(run(folder, *arguments)).strip()
 
@@ -56,6 +85,7 @@ def top_level(folder: Path) -> Path | None:
 
 def commit_of(folder: Path, reference: str) -> str:
     """A hash, so that what a user typed can never be read as an option."""
+    require_recent()  # here, or its refusal would be taken for a wrong name
     try:
         found = run(folder, "rev-parse", "--verify", "--end-of-options", f"{reference}^{{commit}}")
     except FindoutError:
