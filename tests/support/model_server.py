@@ -1,4 +1,4 @@
-"""A loopback stand-in for the OpenAI-compatible and Anthropic APIs, in their documented shapes."""
+"""A loopback stand-in for the APIs of OpenAI, Anthropic and Ollama, in their documented shapes."""
 
 import json
 import threading
@@ -7,6 +7,15 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 def completion(path, text):
+    if path.endswith("/api/chat"):
+        return {
+            "model": "m",
+            "message": {"role": "assistant", "content": text},
+            "done": True,
+            "done_reason": "stop",
+            "prompt_eval_count": 100,
+            "eval_count": 20,
+        }
     if path.endswith("/messages"):
         return {
             "id": "msg_1",

@@ -6,7 +6,7 @@ import os
 import anthropic as sdk
 
 from findout.agents.backend import SYSTEM_PROMPT, Question, Reply
-from findout.agents.http import Refused, Service
+from findout.agents.http import Refused, Service, usable_proxy
 from findout.store.errors import FindoutError
 
 _MOST_TOKENS = 16_000
@@ -14,11 +14,23 @@ _MOST_TOKENS = 16_000
 
 class AnthropicBackend:
     def __init__(self, model: str, timeout: float) -> None:
-        key = os.environ.get("ANTHROPIC_API_KEY") or os.environ.get("ANTHROPIC_AUTH_TOKEN")
+        api_key, token = (
+            os.environ.get(name, "").strip() or None
+            for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
+        )
+        key = api_key or token
         if not key:
             raise FindoutError("no_backend", "ANTHROPIC_API_KEY is not set.", "Export it.")
         self._model = model
-        self._client = sdk.Anthropic(timeout=timeout, max_retries=0)
+        with usable_proxy():
+            http = sdk.DefaultHttpxClient()
+        self._client = sdk.Anthropic(
+            api_key=api_key,
+            auth_token=None if api_key else token,
+            timeout=timeout,
+            max_retries=0,
+            http_client=http,
+        )
         self._service = Service(
             "Anthropic's API",
             key,
@@ -43,12 +55,17 @@ class AnthropicBackend:
             parts += [
                 json.dumps(block.input) for block in message.content if block.type == "tool_use"
             ]
-            return Reply(
+            reply = Reply(
                 "".join(parts),
                 message.usage.input_tokens,
                 message.usage.output_tokens,
                 cut_short=message.stop_reason in ("max_tokens", "model_context_window_exceeded"),
             )
+            if message.stop_reason == "refusal":
+                details = message.stop_details
+                reason = details and (details.explanation or details.category)
+                raise self._service.declined(reason or "it gave no reason", reply)
+            return reply
         except sdk.APIStatusError as error:
             wait = error.response.headers.get("retry-after")
             raise Refused(error.status_code, error.message, wait) from None

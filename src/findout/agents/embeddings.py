@@ -133,27 +133,18 @@ class ApiEmbedder:
             if_unauthorised=f"Check {key_name}.",
             if_not_found="Check GRD_EMBED_URL and GRD_EMBED_MODEL.",
             if_unreachable='Check GRD_EMBED_URL, or set research_semantic to "off".',
+            if_slow="Try again, or use a faster model.",
+            if_too_long="Set research_semantic_model to a model that takes longer passages.",
         )
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         return self._service.call(lambda: self._request(texts))
 
     def _request(self, texts: Sequence[str]) -> Vectors:
-        import httpx
-
+        body = {"model": self._model, "input": list(texts)}
+        reply: Any = self._service.post(f"{self._base}/embeddings", body, _API_SECONDS)
         try:
-            response = httpx.post(
-                f"{self._base}/embeddings",
-                json={"model": self._model, "input": list(texts)},
-                headers={"Authorization": f"Bearer {self._service.key}"},
-                timeout=_API_SECONDS,
-            )
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise Refused(None, str(error)) from None
-        if response.status_code != 200:
-            raise Refused(response.status_code, response.text, response.headers.get("retry-after"))
-        try:
-            rows = sorted(response.json()["data"], key=lambda row: row.get("index", 0))
+            rows = sorted(reply["data"], key=lambda row: row.get("index", 0))
             vectors = _unit([row["embedding"] for row in rows])
             if vectors.ndim == 2 and len(vectors) == len(texts) and np.isfinite(vectors).all():
                 return vectors

@@ -3,12 +3,18 @@
 The SDKs' own retries are off, because one of them sleeps for as long as a server says.
 """
 
+import json
+import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
+from urllib.parse import urlsplit
 
+from findout.agents.backend import Reply
 from findout.agents.refusals import Unavailable, advice, cause_of, without_keys
+from findout.store.errors import FindoutError
 from findout.store.waits import retry_after_seconds
 
 Result = TypeVar("Result")
@@ -16,6 +22,9 @@ Result = TypeVar("Result")
 _ATTEMPTS = 3
 _LONGEST_WAIT_SECONDS = 60
 _PASSING = ("rate_limit", "overload", "unreachable")
+# OpenAI answers 429 to a request that is larger than a whole minute's allowance.
+_TOO_LONG = re.compile(r"context.(length|size|window)|prompt is too long|request.too.large", re.I)
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 
 
 @dataclass
@@ -35,6 +44,40 @@ class Service:
     if_unauthorised: str
     if_not_found: str
     if_unreachable: str
+    if_slow: str = "Raise research_backend_timeout_seconds, or use a faster model."
+    if_too_long: str = "Give the run less text, or choose a model that takes more."
+
+    def post(self, url: str, body: object, seconds: float) -> object:
+        """For an API that is used without an SDK. None if the reply is not JSON."""
+        import httpx
+
+        headers = {"Content-Type": "application/json"}
+        headers |= {"Authorization": f"Bearer {self.key}"} if self.key else {}
+        # httpx would hand even a request for this machine to a proxy.
+        direct = url.startswith("http:") and urlsplit(url).hostname in _THIS_MACHINE
+        with usable_proxy():
+            client = httpx.Client(timeout=seconds, trust_env=not direct)
+        try:
+            with client:
+                response = client.post(url, content=json.dumps(body), headers=headers)
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            timed_out = isinstance(error, httpx.ReadTimeout)
+            raise Refused(None, str(error), timed_out=timed_out) from None
+        if response.status_code != 200:
+            raise Refused(response.status_code, response.text, response.headers.get("retry-after"))
+        try:
+            return response.json()
+        except ValueError:
+            return None
+
+    def declined(self, reason: str, used: Reply) -> Unavailable:
+        """Asking again would cost as much, and be declined again."""
+        return Unavailable(
+            "failed",
+            f"{self.name} declined to answer: {without_keys(reason, self.key)}.",
+            "Reword the question, or choose another --backend.",
+            used=used,
+        )
 
     def once(self, request: Callable[[], Result]) -> Result:
         try:
@@ -57,21 +100,34 @@ class Service:
     def _error(self, refused: Refused) -> Unavailable:
         detail = without_keys(refused.detail, self.key)
         if refused.timed_out:
-            return Unavailable(
-                "timeout",
-                f"{self.name} timed out.",
-                "Raise research_backend_timeout_seconds, or use a faster model.",
-            )
+            return Unavailable("timeout", f"{self.name} timed out.", self.if_slow)
         if refused.status is None:
             return Unavailable(
                 "unreachable", f"{self.name} cannot be reached: {detail}.", self.if_unreachable
             )
+        message = f"{self.name} answered {refused.status}: {detail}."
+        if _TOO_LONG.search(refused.detail):  # no wait will help
+            return Unavailable("failed", message, self.if_too_long)
         cause = cause_of(refused.status, refused.detail)
         wait = retry_after_seconds(refused.retry_after)
         next_step = self.if_not_found if refused.status == 404 else advice(cause, wait)
         return Unavailable(
-            cause,
-            f"{self.name} answered {refused.status}: {detail}.",
-            self.if_unauthorised if cause == "auth" else next_step,
-            wait,
+            cause, message, self.if_unauthorised if cause == "auth" else next_step, wait
         )
+
+
+@contextmanager
+def usable_proxy() -> Iterator[None]:
+    """Around making a client, which is when httpx reads the proxy variables."""
+    try:
+        yield
+    except (ImportError, ValueError) as error:
+        raise FindoutError(
+            "no_backend",
+            f"The proxy settings cannot be used: {without_keys(_without_login(str(error)))}.",
+            "Mend or unset ALL_PROXY, HTTPS_PROXY and HTTP_PROXY.",
+        ) from None
+
+
+def _without_login(text: str) -> str:
+    return re.sub(r"(?<=//)[^/\s]*@", "", text)

@@ -1,34 +1,31 @@
-"""OpenAI's chat API, and the servers that speak it: Ollama, llama.cpp, vLLM and others."""
+"""OpenAI's chat API, and the servers that speak it: llama.cpp, vLLM and others."""
 
 import os
 from typing import Any
-from urllib.parse import urlsplit
 
 import openai as sdk
 
 from findout.agents.backend import SYSTEM_PROMPT, Question, Reply
-from findout.agents.http import Refused, Service
+from findout.agents.http import Refused, Service, usable_proxy
 from findout.store.errors import FindoutError
-
-_OLLAMA_PORT = 11434
-_OLLAMA_MOST_TOKENS = 4096  # left to itself, a small model that loops never stops
 
 
 class OpenAIBackend:
-    def __init__(
-        self, model: str, service: Service, base_url: str | None, timeout: float, **options: Any
-    ) -> None:
-        self._model, self._service, self._options = model, service, options
+    def __init__(self, model: str, service: Service, base_url: str, timeout: float) -> None:
+        self._model, self._service = model, service
         self._takes_schemas = True
+        with usable_proxy():
+            http = sdk.DefaultHttpxClient()
+        key = service.key or "unused"
         self._client = sdk.OpenAI(
-            api_key=service.key or "unused", base_url=base_url, timeout=timeout, max_retries=0
+            api_key=key, base_url=base_url, timeout=timeout, max_retries=0, http_client=http
         )
 
     def reply(self, question: Question) -> Reply:
         return self._service.once(lambda: self._request(question))
 
     def _request(self, question: Question) -> Reply:
-        options = dict(self._options)
+        options: dict[str, Any] = {}  # reasoning models refuse max_tokens and temperature
         if self._takes_schemas:
             # Not `strict`, which allows neither optional keys nor a free map of files.
             schema = {"name": question.role, "schema": question.schema}
@@ -43,13 +40,17 @@ class OpenAIBackend:
                 **options,
             )
             choice, usage = completion.choices[0], completion.usage
-            return Reply(
-                str(choice.message.content or choice.message.refusal or ""),
+            reply = Reply(
+                str(choice.message.content or ""),
                 usage.prompt_tokens if usage else None,
                 usage.completion_tokens if usage else None,
                 cut_short=choice.finish_reason == "length",
                 note=None if self._takes_schemas else "the server takes no response_format",
             )
+            if choice.message.refusal or choice.finish_reason == "content_filter":
+                reason = choice.message.refusal or "its content filter stopped the reply"
+                raise self._service.declined(str(reason), reply)
+            return reply
         except sdk.APIStatusError as error:
             about_schemas = "response_format" in error.message or "json_schema" in error.message
             if self._takes_schemas and error.status_code in (400, 422) and about_schemas:
@@ -82,30 +83,3 @@ def openai(model: str, timeout: float) -> OpenAIBackend:
         if_unreachable="Check the connection and OPENAI_BASE_URL.",
     )
     return OpenAIBackend(model, service, base_url or "https://api.openai.com/v1", timeout)
-
-
-def ollama(model: str, timeout: float) -> OpenAIBackend:
-    service = Service(
-        "Ollama",
-        os.environ.get("OLLAMA_API_KEY", "").strip(),
-        if_unauthorised="Check OLLAMA_API_KEY.",
-        if_not_found=f"Run `ollama pull {model}`.",
-        if_unreachable="Start it with `ollama serve`, or correct OLLAMA_HOST.",
-    )
-    url = ollama_url(os.environ.get("OLLAMA_HOST", ""))
-    return OpenAIBackend(model, service, url, timeout, max_tokens=_OLLAMA_MOST_TOKENS)
-
-
-def ollama_url(host: str) -> str:
-    """As Ollama reads OLLAMA_HOST: with no scheme, the port defaults to its own."""
-    host = host.strip().strip("\"'")
-    try:
-        parts = urlsplit(host if "://" in host else f"http://{host}")
-        address = parts.netloc if parts.hostname else f"127.0.0.1{parts.netloc}"
-        if "://" not in host and parts.port is None:
-            address += f":{_OLLAMA_PORT}"
-    except ValueError as error:
-        raise FindoutError(
-            "no_backend", f"OLLAMA_HOST is malformed: {error}.", "Write it as HOST:PORT."
-        ) from None
-    return f"{parts.scheme}://{address}{parts.path.rstrip('/').removesuffix('/v1')}/v1"

@@ -17,6 +17,7 @@ from findout.agents.command import CommandBackend
 from findout.store import digests
 from findout.store.config import Config
 from findout.store.errors import FindoutError
+from findout.store.posix import require_posix
 from findout.store.scheduler_config import Price
 
 _CLIS: dict[str, type[AgentCli]] = {
@@ -85,10 +86,11 @@ class Route:
             raise FindoutError(
                 "no_backend", f"{self.name} cannot be scheduled.", "Take it out of `scheduler`."
             )
-        if self.kind == "command":
-            return CommandBackend(choose.split(self.name)[1], folder, deadlines)
         if self.kind in APIS:
             return _api(self.kind, model or "", deadlines.question)
+        require_posix("no_backend", "Back ends that are programs")
+        if self.kind == "command":
+            return CommandBackend(choose.split(self.name)[1], folder, deadlines)
         choose.refuse_inside_agent()
         if self.kind == "overstory":
             from findout.agents.overstory import OverstoryBackend
@@ -157,6 +159,10 @@ def _api(kind: str, model: str, timeout: float) -> Answerer:
         from findout.agents.anthropic_api import AnthropicBackend
 
         return AnthropicBackend(model, timeout)
-    from findout.agents import openai_api
+    if kind == "ollama":
+        from findout.agents.ollama_api import OllamaBackend
 
-    return (openai_api.openai if kind == "openai" else openai_api.ollama)(model, timeout)
+        return OllamaBackend(model, timeout)
+    from findout.agents.openai_api import openai
+
+    return openai(model, timeout)

@@ -48,7 +48,8 @@ class Claude(AgentCli):
     def editing(self, task: Task, scratch: Path) -> Launch:
         own = json_file(self.folder_or(Path.home() / ".claude") / "settings.json")
         settings = scratch / "settings.json"
-        settings.write_text(json.dumps({key: own[key] for key in _SETTINGS_KEPT if key in own}))
+        kept = {key: own[key] for key in _SETTINGS_KEPT if key in own}
+        settings.write_text(json.dumps(kept), "utf-8")
         arguments = [*_ALWAYS, *self.model_option(), "--restricted", "--settings", str(settings)]
         arguments += ["--tools", "Read,Write,Edit,Glob,Grep", "--permission-mode", "acceptEdits"]
         return Launch(arguments, task.prompt, _ENVIRONMENT)

@@ -37,7 +37,7 @@ class Codex(AgentCli):
     def asking(self, question: Question, scratch: Path) -> Launch:
         # The schema goes in the prompt: --output-schema allows no optional key and no free map.
         instructions = scratch / "instructions.md"
-        instructions.write_text(SYSTEM_PROMPT)
+        instructions.write_text(SYSTEM_PROMPT, "utf-8")
         settings = {
             "features.shell_tool": False,
             "project_doc_max_bytes": 0,

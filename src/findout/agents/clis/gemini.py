@@ -28,7 +28,7 @@ class Gemini(AgentCli):
 
     def asking(self, question: Question, scratch: Path) -> Launch:
         system = scratch / "system.md"
-        system.write_text(SYSTEM_PROMPT)
+        system.write_text(SYSTEM_PROMPT, "utf-8")
         launch = self._launch(scratch, _DENY_ALL, "default", question.prompt_with_schema)
         launch.environment["GEMINI_SYSTEM_MD"] = str(system)
         return launch
@@ -44,7 +44,7 @@ class Gemini(AgentCli):
         return chosen or any(map(self.environment.get, variables))
 
     def _launch(self, scratch: Path, policy: str, mode: str, prompt: str) -> Launch:
-        (scratch / "policy.toml").write_text(policy)
+        (scratch / "policy.toml").write_text(policy, "utf-8")
         arguments = [*_ALWAYS, *self.model_option(), "--approval-mode", mode]
         if "@" in prompt:  # `@path` would send that file to the model, whatever the policy
             prompt = prompt.replace("@", "\\@")
