@@ -150,6 +150,7 @@ def tavily_error(text):
             1,
         ),
         ("openalex", 429, {"error": KEY}, {"Retry_After": 54000}, "rate_limited", "15 hours", 1),
+        ("wikipedia", 429, "", {"Retry_After": 60}, "rate_limited", "FINDOUT_CONTACT", 1),
         ("wikipedia", 200, {"error": {"info": "Too busy"}}, {}, "provider_refused", "Too busy", 1),
     ],
 )

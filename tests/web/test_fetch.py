@@ -1,5 +1,6 @@
 import gzip
 import ssl
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,6 +9,7 @@ import trustme
 
 from findout import FindoutError
 from findout.web.fetch import Fetcher, FetchLimits
+from findout.web.pacing import SERVICE_PACES, Pace
 from support.site import serve_site
 
 
@@ -42,7 +44,7 @@ def test_every_redirect_is_checked(site):
             with pytest.raises(FindoutError, match="refuse"):
                 fetcher().get(site.add(f"/{number}", "", status=302, Location=target))
         assert not_allowed.requests == []
-    with pytest.raises(FindoutError, match="more than 5"):
+    with pytest.raises(FindoutError, match="more than 10"):
         fetcher().get(site.add("/loop", "", status=307, Location="/loop"))
 
 
@@ -103,6 +105,24 @@ def test_one_host_is_paced_across_threads(site):
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(paced.get, [url] * 4))
     assert site.requests[-1][2] - started >= 0.6
+
+
+def test_a_service_that_allows_one_request_at_a_time_gets_one_from_all_fetchers(site, monkeypatch):
+    assert SERVICE_PACES["arxiv.org"] is SERVICE_PACES["export.arxiv.org"]
+    monkeypatch.setitem(SERVICE_PACES, site.authority, Pace(0, one_at_a_time=True))
+    serving = threading.Lock()
+
+    def slowly(out):
+        alone = serving.acquire(blocking=False)
+        time.sleep(0.05)
+        if alone:
+            serving.release()
+        out.write(b"HTTP/1.0 %d -\r\n\r\nx" % (200 if alone else 429))
+
+    site.pages["/"] = [slowly]
+    with ThreadPoolExecutor(4) as threads:
+        fetched = threads.map(lambda url: fetcher(attempts=1).get(url), [site.url("/")] * 4)
+        assert [each.content for each in fetched] == [b"x"] * 4
 
 
 def test_a_proxy_from_the_environment_is_used_and_the_guard_still_holds(site, monkeypatch):

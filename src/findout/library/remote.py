@@ -31,7 +31,7 @@ class RemoteReader:
     def read(self, wanted: Wanted) -> Draft:
         if arxiv_id := arxiv_id_of(wanted.origin):
             draft = self._paper([works.arxiv_work(self._fetcher, arxiv_id)])
-            if published := self._record_of(draft, draft.reading.doi):
+            if not draft.retracted and (published := self._record_of(draft, draft.reading.doi)):
                 draft.retracted = published.retracted
                 draft.reading.notes += notes_on(published)
         elif doi := doi_of(wanted.origin):

@@ -6,7 +6,6 @@ import threading
 import time
 import urllib.request
 import zlib
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -20,21 +19,18 @@ from findout.store.errors import FindoutError
 from findout.store.waits import retry_after_seconds
 from findout.web import guard
 from findout.web.guard import Resolver, Target
+from findout.web.pacing import SERVICE_PACES, Pace
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _PASSING = (408, 425, 429, 500, 502, 503, 504)
 _SUPPLY = "Save the page from your browser, and ingest the file with --origin URL."
-# These services set a pace for the whole client, so all of a process's fetchers keep to it.
-_SECONDS_APART_BY_HOST = {"arxiv.org": 3.0, "export.arxiv.org": 3.0, "api.search.brave.com": 1.0}
-_FREE_AT_FOR_ALL: dict[str, float] = defaultdict(float)
-_PACING = threading.Lock()
 
 
 @dataclass(frozen=True)
 class FetchLimits:
     bytes: int = 50_000_000
     seconds: float = 30
-    redirects: int = 5
+    redirects: int = 10  # from doi.org to a publisher's page can take five
     attempts: int = 3
     longest_wait: float = 30
     seconds_apart: float = 0.25
@@ -87,7 +83,7 @@ class Fetcher:
     def __init__(self, limits: FetchLimits | None = None, resolve: Resolver | None = None) -> None:
         self._limits = limits or FetchLimits()
         self._resolve = resolve or guard.system_resolver
-        self._free_at: dict[str, float] = defaultdict(float)
+        self._paces = dict(SERVICE_PACES)
 
     def get(self, url: str, *, trusted: Iterable[str] = ()) -> Fetched:
         """`trusted` hosts are exempt from the guard: the user named them as a service's base."""
@@ -121,36 +117,21 @@ class Fetcher:
             url, self._resolve, trusted=trusted, proxied=lambda t: bool(_proxy_for(t))
         )
 
-    def _turns(self, host: str) -> dict[str, float]:
-        return _FREE_AT_FOR_ALL if host in _SECONDS_APART_BY_HOST else self._free_at
-
     def _with_retries(self, target: Target, call: Call | None) -> Fetched | str:
+        pace = self._paces.setdefault(target.authority(), Pace(self._limits.seconds_apart))
         attempt = 1
         while True:
-            self._wait_for_turn(target)
             try:
-                return self._request(target, call)
+                with pace.turn():
+                    return self._request(target, call)
             except (HttpError, _ConnectionLost) as error:
                 asked = error.wait if isinstance(error, HttpError) else None
                 wait = 2.0 ** (attempt - 2) if asked is None else asked
                 final = isinstance(error, HttpError) and error.status not in _PASSING
                 if final or attempt == self._limits.attempts or wait > self._limits.longest_wait:
                     raise
-                with _PACING:  # every thread backs off, not only this one
-                    free_at = self._turns(host := target.authority())
-                    free_at[host] = max(free_at[host], time.monotonic() + wait)
+                pace.back_off(wait)  # every thread does, not only this one
                 attempt += 1
-
-    def _wait_for_turn(self, target: Target) -> None:
-        free_at = self._turns(host := target.authority())
-        while True:
-            with _PACING:
-                wait = free_at[host] - time.monotonic()
-                if wait <= 0:
-                    apart = _SECONDS_APART_BY_HOST.get(host, self._limits.seconds_apart)
-                    free_at[host] = time.monotonic() + apart
-                    return
-            time.sleep(wait)
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:

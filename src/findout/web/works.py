@@ -37,7 +37,13 @@ _TYPES: dict[str, WorkType] = {
 }
 _RETRACTIONS = {"retraction", "withdrawal", "removal"}
 _RETRACTED_TITLE = r"(?:RETRACTED|WITHDRAWN)(?: ARTICLE| CHAPTER)?:"
-_DOUBTS = {"partial_retraction", "expression_of_concern"}
+_DOUBTS = {"partial_retraction", "expression_of_concern", "reinstatement"}
+# arXiv's API has no field for it. "Withdrawn from" a conference says nothing against a paper.
+_WITHDRAWN = re.compile(
+    r"(?:^\W*|\b(?:this|the) (?:paper|article|submission|manuscript|preprint|work) "
+    r"(?:has been|is|was) )withdrawn\b(?! from (?!arxiv))|withdrawn by arxiv",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -88,8 +94,16 @@ def arxiv_work(fetcher: Fetcher, arxiv_id: str) -> Work:
             date=text("a:published")[:10] or None,
             doi=text("x:doi").lower() or f"10.48550/arxiv.{re.sub(r'v[0-9]+$', '', arxiv_id)}",
             abstract=text("a:summary"),
+            retracted=is_withdrawn(text("x:comment"), text("a:summary")) or None,
             text_urls=[f"{base}/pdf/{text('a:id').partition('/abs/')[2]}"],
         )
+
+
+def is_withdrawn(comment: str, abstract: str) -> bool:
+    """Of an arXiv paper. An abstract counts only by its start, since it may be about others."""
+    comment, abstract = (" ".join(each.split()) for each in (comment, abstract))
+    opens_so = re.match("th", abstract, re.I) and _WITHDRAWN.match(abstract)
+    return bool(opens_so or _WITHDRAWN.search(comment))
 
 
 def crossref_work(fetcher: Fetcher, doi: str) -> Work | None:
@@ -166,7 +180,14 @@ def _notices(record: dict[str, Any], doi: str) -> set[str]:
     """A notice that took the paper's place updates its own DOI."""
     own = (each for each in record.get("update-to") or () if each.get("DOI", "").lower() == doi)
     notices = (*(record.get("updated-by") or ()), *own)
-    return {re.sub("[ -]", "_", each.get("type", "").lower()) for each in notices}
+    dated = [(re.sub("[ -]", "_", each.get("type", "").lower()), _day(each)) for each in notices]
+    reinstated = max((day for kind, day in dated if kind == "reinstatement"), default=[])
+    return {kind for kind, day in dated if not (kind in _RETRACTIONS and [] < day < reinstated)}
+
+
+def _day(notice: dict[str, Any]) -> list[int]:
+    parts = ((notice.get("updated") or {}).get("date-parts") or [[]])[0]
+    return [part for part in parts if part]
 
 
 def _publication(record: dict[str, Any]) -> Publication:

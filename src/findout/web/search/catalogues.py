@@ -1,6 +1,7 @@
 """The providers that need no key, and each search one collection: arXiv, OpenAlex, Wikipedia."""
 
 import json
+import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -11,7 +12,7 @@ from lxml import etree
 
 from findout.store.errors import FindoutError
 from findout.store.waits import retry_after_seconds
-from findout.web.fetch import Call
+from findout.web.fetch import Call, HttpError
 from findout.web.identifiers import arxiv_id_of, doi_of
 from findout.web.search.provider import (
     Provider,
@@ -22,7 +23,7 @@ from findout.web.search.provider import (
 )
 from findout.web.search.results import Listing, Page
 from findout.web.search.words import telling_words
-from findout.web.works import openalex_abstract
+from findout.web.works import is_withdrawn, openalex_abstract
 
 _ATOM = {"a": "http://www.w3.org/2005/Atom", "x": "http://arxiv.org/schemas/atom"}
 _MOST_ARXIV_WORDS = 8
@@ -53,6 +54,7 @@ class Arxiv(Provider):
                     snippet=entry["summary"],
                     date=entry["published"],
                     doi=doi_of(entry["doi"]),
+                    retracted=is_withdrawn(entry["comment"], entry["summary"]) or None,
                 )
             )
         return Page(listings=listings)
@@ -67,7 +69,7 @@ def _entries_of(feed: bytes) -> list[dict[str, str]]:
     root = etree.fromstring(feed, etree.XMLParser(resolve_entities=False))
     if root.tag != f"{{{_ATOM['a']}}}feed":
         raise ValueError
-    paths = ("a:id", "a:title", "a:summary", "a:published", "x:doi")
+    paths = ("a:id", "a:title", "a:summary", "a:published", "x:doi", "x:comment")
     return [
         {path[2:]: (entry.findtext(path, namespaces=_ATOM) or "").strip() for path in paths}
         for entry in root.findall("a:entry", _ATOM)
@@ -135,6 +137,12 @@ class Wikipedia(Provider):
                 for each in entries(reply["query"]["search"])
             ]
         )
+
+    def refusal(self, error: HttpError) -> FindoutError:
+        if error.status in (403, 429) and not os.environ.get("FINDOUT_CONTACT", "").strip():
+            advice = "Set FINDOUT_CONTACT to your email address: it allows few searches without."
+            return self.refused("rate_limited", error, "is limiting requests", advice)
+        return super().refusal(error)
 
     def _address(self, title: str) -> str:
         return title and f"{self.base}/wiki/{quote(title.replace(' ', '_'), safe='():,/')}"
