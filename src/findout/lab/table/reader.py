@@ -138,7 +138,7 @@ def _sheets(content: bytes, name: str) -> dict[str, list[Row]]:
 
     return {
         title: [Row(line, [cell(value) for value in row]) for line, row in enumerate(rows, 1)]
-        for title, rows in sheets_of(content, name).items()
+        for title, rows in sheets_of(content, name, mark_unsaved=True).items()
     }
 
 
@@ -165,7 +165,19 @@ def _from_workbook(
         rows = [row for title in titles for row in sheets[title][: header_row or _ROWS_SEARCHED]]
         raise _no_header(name, rows, columns, header_row)
     title, header = headers.popitem()
-    return Table(f"{name}, sheet {title!r}", header, _below(header, sheets[title]), None)
+    table = Table(f"{name}, sheet {title!r}", header, _below(header, sheets[title]), None)
+    _require_saved_results(table, columns)
+    return table
+
+
+def _require_saved_results(table: Table, columns: Sequence[str]) -> None:
+    from findout.lab.table.workbook import HOW_TO_SAVE, UNSAVED
+
+    for name in columns:
+        column = table.column(name)
+        if row := next((row for row in table.rows if row.cell(column) == UNSAVED), None):
+            message = f"{table.at(row)}: {name!r} is a formula with no saved result."
+            raise bad_table(message, HOW_TO_SAVE)
 
 
 def _absent(row: Row, columns: Sequence[str]) -> list[str]:

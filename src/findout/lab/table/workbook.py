@@ -1,6 +1,7 @@
 """The cells of an xlsx workbook."""
 
 import io
+import re
 import warnings
 import zipfile
 from datetime import datetime, time
@@ -11,15 +12,24 @@ import openpyxl
 from findout.lab.table.files import MOST_BYTES, too_large
 from findout.store.errors import FindoutError
 
+UNSAVED = "(a formula with no saved result)"
+HOW_TO_SAVE = "Open it in a spreadsheet program, recalculate it and save it, or export it as CSV."
 
-def sheets_of(content: bytes, name: str) -> dict[str, list[list[Any]]]:
+_FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
+_TO_BE_CALCULATED = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
+
+
+def sheets_of(
+    content: bytes, name: str, *, mark_unsaved: bool = False
+) -> dict[str, list[list[Any]]]:
     """Formulas give their saved results, and a merged cell's value stands in each of its rows."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
-        if unpacked <= MOST_BYTES:
-            with warnings.catch_warnings(action="ignore"):  # about styles and extensions
-                book = openpyxl.load_workbook(io.BytesIO(content), data_only=True)
+            if unpacked <= MOST_BYTES:
+                book = _load(content, data_only=True)
+                if mark_unsaved:
+                    _mark_unsaved(book, archive, content)
     except Exception as error:  # openpyxl raises whatever its parsers raise
         raise FindoutError(
             "bad_data",
@@ -29,6 +39,33 @@ def sheets_of(content: bytes, name: str) -> dict[str, list[list[Any]]]:
     if unpacked > MOST_BYTES:
         raise too_large(name)
     return {sheet.title: _rows(sheet) for sheet in book.worksheets}
+
+
+def _load(content: bytes, *, data_only: bool) -> Any:
+    with warnings.catch_warnings(action="ignore"):  # about styles and extensions
+        return openpyxl.load_workbook(io.BytesIO(content), data_only=data_only)
+
+
+def _mark_unsaved(book: Any, archive: zipfile.ZipFile, content: bytes) -> None:
+    """A library that writes formulas does not calculate them: openpyxl saves no result, and
+    XlsxWriter saves 0 and asks for a calculation when the file is opened."""
+    parts = [name for name in archive.namelist() if name.endswith(".xml")]
+    if not any(_FORMULA.search(archive.read(name)) for name in parts if "worksheets/" in name):
+        return
+    doubts_zero = any(
+        _TO_BE_CALCULATED.search(archive.read(name)) for name in parts if "workbook" in name
+    )
+    for sheet, written in zip(
+        book.worksheets, _load(content, data_only=False).worksheets, strict=True
+    ):
+        for at, formula in written._cells.items():
+            cell = sheet._cells[at]
+            # A result of "" has no value either, but it is typed as text.
+            is_blank = cell.data_type == "n" and (
+                cell.value is None or (doubts_zero and cell.value == 0)
+            )
+            if formula.data_type == "f" and is_blank:
+                cell.value = UNSAVED
 
 
 def _rows(sheet: Any) -> list[list[Any]]:

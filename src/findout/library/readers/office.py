@@ -10,6 +10,10 @@ from findout.lab.table.files import MOST_BYTES, too_large
 from findout.library.readers.markup import keep_meaning
 from findout.library.readers.metadata import date_in
 from findout.library.readers.reading import Raw, Reading, unreadable
+from findout.store.text import count
+
+# What mammoth's warnings name when it leaves text out.
+_LEFT_OUT = {"w:altChunk": "embedded documents", "w:sym ": "characters from symbol fonts"}
 
 
 def read_docx(raw: Raw) -> Reading:
@@ -25,16 +29,16 @@ def read_docx(raw: Raw) -> Reading:
             if name.startswith("word/doc")
         )
     try:
-        markup = mammoth.convert_to_html(
+        converted = mammoth.convert_to_html(
             io.BytesIO(raw.content),
             style_map="p[style-name='Title'] => h1:fresh",
             convert_image=lambda _: [],
-        ).value
+        )
     except Exception as error:  # mammoth raises whatever its parsers raise
         raise unreadable(
             "damaged", f"It is a damaged docx file ({error})", "Save it again."
         ) from None
-    body = html.fragment_fromstring(markup, create_parent="div")
+    body = html.fragment_fromstring(converted.value, create_parent="div")
     keep_meaning(body)
     heading = "".join(str(part) for part in body.xpath("(.//h1|.//h2)[1]//text()"))
     for cell in body.iter("td", "th"):
@@ -46,6 +50,11 @@ def read_docx(raw: Raw) -> Reading:
     reading = _with_properties(Reading(body.text_content().strip(), "docx"), raw)
     reading.title = reading.title or heading
     reading.notes += ["Its equations were not read. Save it as PDF to keep them."] * has_equations
+    reading.notes += [
+        f"Some {what} in it were not read. Save it as PDF to keep them."
+        for sign, what in _LEFT_OUT.items()
+        if any(sign in each.message for each in converted.messages)
+    ]
     for anchor in body.iter("a"):
         if not (target := anchor.get("href") or "#").startswith("#"):
             reading.links.append((max(0, reading.text.find(anchor.text_content())), target))
@@ -53,7 +62,7 @@ def read_docx(raw: Raw) -> Reading:
 
 
 def read_xlsx(raw: Raw) -> Reading:
-    from findout.lab.table.workbook import sheets_of
+    from findout.lab.table.workbook import HOW_TO_SAVE, UNSAVED, sheets_of
 
     def line(row: list[object]) -> str:
         cells = (
@@ -62,13 +71,16 @@ def read_xlsx(raw: Raw) -> Reading:
         )
         return " | ".join(" ".join(cell.split()) for cell in cells)
 
-    sheets = sheets_of(raw.content, raw.name)
+    sheets = sheets_of(raw.content, raw.name, mark_unsaved=True)
     parts = (
         f"## {name}\n\n" + "\n".join(map(line, filter(None, rows)))
         for name, rows in sheets.items()
         if rows
     )
-    return _with_properties(Reading("\n\n".join(parts), "xlsx"), raw)
+    reading = Reading("\n\n".join(parts), "xlsx")
+    if unsaved := sum(row.count(UNSAVED) for rows in sheets.values() for row in rows):
+        reading.notes.append(f"No result is saved for {count(unsaved, 'formula')}. {HOW_TO_SAVE}")
+    return _with_properties(reading, raw)
 
 
 def _with_properties(reading: Reading, raw: Raw) -> Reading:

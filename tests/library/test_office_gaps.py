@@ -1,0 +1,54 @@
+"""What openpyxl and mammoth leave out is never left out without a word."""
+
+import io
+import zipfile
+
+import docx
+import openpyxl
+import pytest
+
+from findout import FindoutError
+from findout.lab.table.reader import read_table
+
+
+def rewritten(content, part, old, new):
+    out = io.BytesIO()
+    with zipfile.ZipFile(content) as source, zipfile.ZipFile(out, "w") as copy:
+        assert old in source.read(part)
+        for name in source.namelist():
+            copy.writestr(name, source.read(name).replace(old, new if name == part else old))
+    return out
+
+
+def workbook(kind, value, *, calculated):
+    book, out = openpyxl.Workbook(), io.BytesIO()
+    for row in (["height", "double"], [1, 2], [2, 99]):
+        book.active.append(row)
+    book.calculation.fullCalcOnLoad = not calculated
+    book.save(out)
+    formula = f't="{kind}"><f>A3*2</f><v>{value}</v>'.encode()
+    return rewritten(out, "xl/worksheets/sheet1.xml", b't="n"><v>99</v>', formula).getvalue()
+
+
+@pytest.mark.parametrize("value", ["", "0"], ids=["as openpyxl writes", "as XlsxWriter writes"])
+def test_a_formula_that_was_never_calculated_is_named(project, value):
+    path = project.write("tides.xlsx", workbook("n", value, calculated=False))
+    with pytest.raises(FindoutError, match="row 3: 'double' is a formula with no saved result"):
+        read_table(path, ["double"])
+    assert len(read_table(path, ["height"]).rows) == 2
+    assert "No result is saved for 1 formula" in project.workspace.ingest(path).sources[0].notes[0]
+
+
+@pytest.mark.parametrize(("kind", "value", "read"), [("n", "0", 0), ("str", "", "")])
+def test_a_saved_result_of_zero_or_nothing_stands(project, kind, value, read):
+    path = project.write("tides.xlsx", workbook(kind, value, calculated=True))
+    assert read_table(path, ["double"]).rows[1].cell(1) == read
+
+
+def test_a_document_that_is_embedded_in_a_docx_is_said_to_be_unread(project):
+    document, out = docx.Document(), io.BytesIO()
+    document.add_paragraph("The tide rose.")
+    document.save(out)
+    content = rewritten(out, "word/document.xml", b"<w:sectPr", b"<w:altChunk/><w:sectPr")
+    source = project.workspace.ingest(project.write("a.docx", content.getvalue())).sources[0]
+    assert "embedded documents" in source.notes[0]
