@@ -2,7 +2,6 @@
 
 import math
 import sys
-import termios
 import threading
 import time
 from typing import Self
@@ -53,7 +52,7 @@ class Terminal(Attendant):
         if not self.at_terminal:
             return None
         self._end_progress()
-        termios.tcflush(sys.stdin, termios.TCIFLUSH)  # a "y" typed earlier approves nothing
+        _forget_what_was_typed()
         print(f"\n{gate.shown}\n", file=sys.stderr)
         reject = "abandon the run" if gate.gate == "execute" else "finish without it"
         while True:
@@ -142,6 +141,19 @@ class Terminal(Attendant):
             cells[start : end + 1] = "=" * (end - start + 1)
         cells[column(so_far.estimate)], cells[column(target)] = "o", "|"
         return f"{''.join(cells)}  o estimate, = interval, | target"
+
+
+def _forget_what_was_typed() -> None:
+    """So that a "y" typed earlier approves nothing."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        while msvcrt.kbhit():
+            msvcrt.getwch()
+    else:
+        import termios
+
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
 
 
 def _answer(question: Question) -> dict[str, str]:

@@ -89,7 +89,7 @@ class Findings:
             path = self._folder / f"{new_id}-{file_slug(title, 'finding')}.md"
             file = FindingFile(path, draft.page.with_fields(id=new_id))
             recorded = self._write(file, citations, advice)
-            self._last_id.write_text(f"{new_id}\n")
+            self._last_id.write_text(f"{new_id}\n", "utf-8")
             return recorded
 
     def update(
@@ -189,7 +189,7 @@ class Findings:
         """Past every id that was ever given, since a review or a score may cite a deleted one."""
         rows = self.rows()
         last = next((row.id for row in reversed(rows) if row.id.isdecimal()), "0")
-        noted = self._last_id.read_text(errors="replace") if self._last_id.exists() else ""
+        noted = self._last_id.read_text("utf-8", "replace") if self._last_id.exists() else ""
         damaged = " ".join(row.name.partition("-")[0] for row in rows if row.damage)
         return padded(str(max(map(int, re.findall(r"\d{1,18}", f"{last} {noted} {damaged}"))) + 1))
 

@@ -1,7 +1,6 @@
 """Locks that hold across processes, and end with the process that holds them."""
 
 import os
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -57,10 +56,10 @@ def folder_locked(folder: Path) -> Iterator[None]:
 
 def _flock(folder: Path, stack: ExitStack, busy: FindoutError) -> bool:
     """False where a folder cannot be locked, as on Windows and NFS."""
-    if sys.platform == "win32":
+    try:
+        import fcntl
+    except ImportError:
         return False
-    import fcntl
-
     descriptor = os.open(folder, os.O_RDONLY)
     stack.callback(os.close, descriptor)
     deadline = time.monotonic() + _FOLDER_WAIT_SECONDS
