@@ -176,3 +176,37 @@ def test_deterministic_needs_three_runs_that_agree():
     assert (judge([2] * 9, contract).verdict, judge([2] * 9, contract).trials) == ("supported", 3)
     assert judge([-2] * 9, contract).verdict == "refuted"
     assert judge([2, 2, 3], contract).cause == "not_deterministic"
+
+
+RULES = [{}, {"assume": "normal", "max_trials": 12}, {"deterministic": True}, {"range": [-20, 60]}]
+
+
+@given(values, st.sampled_from(RULES), st.integers(-30, 30))
+def test_the_unit_of_measure_does_not_change_the_verdict(values, terms, power):
+    factor = 2.0**power  # which rounds nothing
+    scaled = terms | ({"range": [-20 * factor, 60 * factor]} if "range" in terms else {})
+    first = judge(values, above(0.5, **terms))
+    second = judge([value and value * factor for value in values], above(0.5 * factor, **scaled))
+    assert (first.verdict, first.trials) == (second.verdict, second.trials)
+
+
+@given(values, st.sampled_from(RULES), st.sets(st.integers(0, 12), max_size=3))
+def test_a_failed_trial_never_helps_more_than_a_win_would(values, terms, failing):
+    def judged(instead):
+        given = [instead if at in failing else value for at, value in enumerate(values)]
+        return judge(given, above(0.5, **terms))
+
+    failed = judged(None)
+    if failed.verdict != "inconclusive" and failed.trials > min(failing, default=99):
+        assert terms.keys() <= {"range"}, "the fixed rules give no verdict past a failure"
+        assert judged(60 if failed.verdict == "supported" else -20).verdict == failed.verdict
+
+
+@given(values, st.sampled_from(RULES))
+def test_what_was_not_drawn_was_not_needed(values, terms):
+    rest, contract = iter(values), above(0.5, **terms)
+    verdict = judge(rest, contract)
+    assert len(list(rest)) == len(values) - verdict.trials
+    assert judge(values[: verdict.trials], contract) == verdict
+    if verdict.verdict != "inconclusive" and "assume" not in terms:
+        assert judge(values[: verdict.trials - 1], contract).verdict == "inconclusive"

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from findout.cli import gd_keys
+from findout.cli.utf8 import restart_in_utf8
 from findout.cli.main import app
 from findout.cli.main import main as findout
 
@@ -18,6 +19,7 @@ _RENAMED = {"config-set": ["settings", "set"], "config-get": ["settings", "get"]
 
 
 def main() -> NoReturn:
+    restart_in_utf8()
     words, options, as_text = _split(sys.argv[1:])
     words[:1] = _RENAMED.get(words[0], words[:1]) if words else []
     command = words[0] if words else "--help"

@@ -7,6 +7,7 @@ from findout.evidence.finding import padded
 from findout.evidence.listing import Row
 from findout.store import digests
 from findout.store.clock import today
+from findout.store.markdown import plainly_spaced
 from findout.store.records import Record
 from findout.store.sections import section, within_section
 from findout.store.text import one_line
@@ -49,7 +50,7 @@ class Dispute(Record):
 
 
 def reviews_in(text: str) -> list[Review]:
-    return [_review(block) for block in _START.split(text) if block.strip()]
+    return [_review(block) for block in _START.split(plainly_spaced(text)) if block.strip()]
 
 
 def claim_digest(row: Row) -> str:
@@ -118,7 +119,8 @@ def review_text(
 
 def _inert(text: str) -> str:
     """A remark cannot start a review or a section, nor attest or dispute."""
-    text = _DISPUTED.sub(lambda match: match[0].replace("**:", "**\\:"), within_section(text))
+    text = within_section(plainly_spaced(text))
+    text = _DISPUTED.sub(lambda match: match[0].replace("**:", "**\\:"), text)
     return _START.sub(r"\\", text)
 
 

@@ -48,7 +48,7 @@ def last_labelled(text: str, key: str) -> str | None:
     """What follows the last `key:`. With a word before it, as in `best key:`, it is another
     quantity, which counts only if it is the one that there is."""
     ends: dict[str, int] = {}
-    for match in re.finditer(rf"{re.escape(key)}['\"]?[ \t]*[:=][ \t]*(?=\S)", text):
+    for match in re.finditer(rf"{re.escape(key)}['\"]?[ \t]*[:=][ \t\xa0]*(?=\S)", text):
         before = text[max(0, match.start() - 30) : match.start()]
         if not re.search(r"[\w./-]\Z", before):
             word = re.search(r"(?<![\w.])([^\W\d_]+) \Z", before)

@@ -15,8 +15,7 @@ from findout.store.errors import FindoutError
 from findout.store.records import Record
 from findout.store.text import one_line, slug
 from findout.store.workspace import Store
-
-Fields = dict[str, Any]
+from findout.store.yaml_text import fields_in
 
 _BLOCK = re.compile(r"^(`{3,}|~{3,})ya?ml[ \t]*\n(.*?)^\1", re.DOTALL | re.MULTILINE | re.I)
 
@@ -109,7 +108,7 @@ def set_fields(store: Store, name: str, values: dict[str, str | None]) -> None:
             line = _line(key, value) if value else ""
             old = re.search(rf"^{key} *:.*\n(?:\n*(?:[ \t]|- ).*\n)*", text, re.MULTILINE)
             text = text[: old.start()] + line + text[old.end() :] if old else text + line
-        before, after = _parsed(block[2]), _parsed(text)
+        before, after = fields_in(block[2]), fields_in(text)
         if before is None or after is None or before.keys() - after.keys() - values.keys():
             raise FindoutError(
                 "bad_dead_end",
@@ -124,7 +123,7 @@ def set_fields(store: Store, name: str, values: dict[str, str | None]) -> None:
 def stored_evidence(store: Store, name: str) -> list[Any]:
     """With any maps that a person wrote."""
     block = _BLOCK.search(dict(document.sections(path_in(store), 2))[name])
-    found = ((block and _parsed(block[2])) or {}).get("evidence") or []
+    found = ((block and fields_in(block[2])) or {}).get("evidence") or []
     return found if isinstance(found, list) else [found]
 
 
@@ -150,15 +149,6 @@ def _line(key: str, value: str) -> str:
     return f"{key}:{'' if value[0].isspace() else ' '}{value}\n"
 
 
-def _parsed(text: str) -> Fields | None:
-    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # every scalar stays text
-    try:
-        fields = yaml.load(text, loader)
-    except yaml.YAMLError:
-        return None
-    return fields if isinstance(fields, dict) else None
-
-
 def _texts(value: object) -> tuple[str, ...]:
     """One level deep, since YAML's aliases can make a tiny file an enormous tree."""
     items = value if isinstance(value, list) else [value]
@@ -171,7 +161,7 @@ def _texts(value: object) -> tuple[str, ...]:
 def _entry(name: str, body: str) -> Entry:
     """An entry whose YAML does not parse is still a dead end: its text becomes the evidence."""
     block = _BLOCK.search(body)
-    fields = (block and _parsed(block[2])) or {"evidence": one_line(body)}
+    fields = (block and fields_in(block[2])) or {"evidence": one_line(body)}
     heading = name.replace("-", " ") if name == slug(name) else name
     return Entry(
         slug=name,

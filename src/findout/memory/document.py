@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from findout.store.files import write_atomic
+from findout.store.markdown import plainly_spaced
 from findout.store.text import encoding_of, read_text, with_plain_line_ends
 
 _MOST_BYTES = 20_000_000
@@ -13,13 +14,14 @@ _MOST_BYTES = 20_000_000
 
 def sections(path: Path, level: int) -> list[tuple[str, str]]:
     """Each heading of that level, with the text under it."""
-    lines = (read_text(path, _MOST_BYTES) if path.exists() else "").split("\n")
+    lines = plainly_spaced(read_text(path, _MOST_BYTES) if path.exists() else "").split("\n")
     return [(name, "\n".join(lines[start:end])) for name, start, end in _spans(lines, level)]
 
 
 def bullets(body: str) -> dict[str, str]:
     """The lines of the form `- **key:** value`."""
-    return dict(re.findall(r"^\s*[-*]\s+\*\*(\w+):?\*\*:?[ \t]*(.*?)\s*$", body, re.MULTILINE))
+    found = re.findall(r"(?m)^[^\S\n]*+[-*]\s++\*\*(\w+):?\*\*:?(.*)", body)
+    return {key: value.strip() for key, value in found}
 
 
 def append(path: Path, title: str, entries: list[str]) -> None:
@@ -40,7 +42,7 @@ def edit(path: Path, level: int, heading: str, change: Callable[[str], str]) -> 
         lines = re.findall(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+", text)
         for name, start, end in reversed(list(_spans(lines, level))):
             if name == heading:
-                body = with_plain_line_ends("".join(lines[start:end]))
+                body = plainly_spaced(with_plain_line_ends("".join(lines[start:end])))
                 gap = "" if lines[start - 1].endswith(("\n", "\r")) else "\n"
                 lines[start:end] = [(gap + change(body)).replace("\n", line_end)]
         return "".join(lines)
@@ -54,7 +56,7 @@ def _spans(lines: list[str], level: int) -> Iterator[tuple[str, int, int]]:
         if mark := re.match(r"\s*(`{3,}|~{3,})", line):
             fence = mark[1] if not fence else "" if mark[1].startswith(fence) else fence
         if not fence and (heading := re.match(rf"#{{{level}}}\s+(.*\S)", line)):
-            headings.append((heading[1], at))
+            headings.append((heading[1].replace("\xa0", " "), at))
     for (name, at), (_, end) in pairwise([*headings, ("", len(lines))]):
         yield name, at + 1, end
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from findout.store.errors import FindoutError
 from findout.store.files import write_if_changed
+from findout.store.markdown import plainly_spaced
 from findout.store.records import did_you_mean
 from findout.store.text import MAX_AUTHORED_BYTES, with_plain_line_ends
 
@@ -24,7 +25,7 @@ def given_text(text: str, name: str, *, limit: int = LONGEST_TEXT, required: boo
     elif re.search("[\0\ud800-\udfff]", text):
         cause, advice = "holds a NUL or a broken character", "Send it as plain text."
     else:
-        return with_plain_line_ends(text) if text.strip() else ""
+        return plainly_spaced(with_plain_line_ends(text)) if text.strip() else ""
     raise FindoutError("bad_text", f"The {name} {cause}.", advice)
 
 

@@ -11,16 +11,16 @@ from typing import Any, Self
 
 import yaml
 
+from findout.store import yaml_text
 from findout.store.errors import FindoutError
+from findout.store.markdown import plainly_spaced
 from findout.store.text import one_line, read_text
 
 _FRONT = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
-_FAST_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _PLAIN: dict[str, Any] = {"true": True, "false": False} | dict.fromkeys(
     ("", "~", "null", "Null", "NULL")
 )
 _WHOLE_NUMBER = re.compile(r"0|[1-9][0-9]{0,14}")
-_DEEPEST = 20
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Page:
 
     @classmethod
     def parse(cls, text: str, path: Path) -> Self:
+        text = plainly_spaced(text)
         match = _FRONT.match(text)
         if not match:
             return cls("", {}, text)
@@ -99,13 +100,11 @@ def as_text(value: object) -> str:
 def _fields(front: str) -> dict[str, Any]:
     """From the parser's events, which is several times faster than `yaml.load`."""
     stack: list[list[Any]] = [[]]
-    for event in yaml.parse(front, _FAST_LOADER):
+    for event in yaml_text.events(front):
         if isinstance(event, yaml.ScalarEvent):
             stack[-1].append(event.value if event.style else _plain(event.value))
         elif isinstance(event, yaml.CollectionStartEvent):
             stack.append([])
-            if len(stack) > _DEEPEST:
-                raise ValueError("it is nested too deeply")
         elif isinstance(event, yaml.CollectionEndEvent):
             items = stack.pop()
             stack[-1].append(_mapping(items) if isinstance(event, yaml.MappingEndEvent) else items)

@@ -8,6 +8,18 @@ from findout.store.text import one_line, visible
 _ACTIVE = re.compile(r"[\\`|\[\]]|<(?=\S)|&(?=#?\w+;)|\*(?=\S)|(?<=\S)\*|(?<!\w)_|_(?!\w)|~(?=~)")
 # A pair of these is maths to many viewers. One before a digit is a price, and cannot end a pair.
 _DOLLAR = re.compile(r"\$(?!\d)")
+# A heading, a rule, a fence, and the start of a checklist's item or of a labelled one.
+_STRUCTURE = re.compile(
+    r"(?m)^(?:(?:#{1,6}[ \xa0]|---|```|~~~).*"
+    r"|[ \xa0]*+(?:[-*+]|\d++\.)[ \xa0]++(?:\[.?\]|Evidence:.*|\*\*[^*\n]++\*\*:?)[ \xa0]*)"
+)
+
+
+def plainly_spaced(text: str) -> str:
+    """What is pasted from a page has no-break spaces, which would hide its structure."""
+    if "\xa0" not in text:
+        return text
+    return _STRUCTURE.sub(lambda match: match[0].replace("\xa0", " "), text)
 
 
 def inline(text: str) -> str:

@@ -17,6 +17,10 @@ Model = TypeVar("Model", bound=BaseModel)
 _MOST_BYTES = 1_000_000
 _MOST_PROBLEMS = 5
 _LONGEST_VALUE_LINES = 300
+# tomllib's time grows with the square of a key's parts.
+_MOST_KEY_PARTS = 100
+_LONG_KEY = re.compile(rf"(?<![\w\"'.-])(?:[\w\"'-]++ ?\. ?){{{_MOST_KEY_PARTS}}}")
+_PASTED = re.compile(r"(\s*+)```\w*+(\n.*)```\s*+", re.DOTALL)
 _HINTS = {
     r"[\u2018\u2019\u201c\u201d]": "Use straight quotation marks.",
     r"[\u00a0\u200b]": "That line holds a non-breaking or invisible space; retype it.",
@@ -37,9 +41,19 @@ class TomlFile:
 
     @classmethod
     def read(cls, path: Path, code: str) -> "TomlFile":
-        return cls(path, read_text(path, _MOST_BYTES), code)
+        text = read_text(path, _MOST_BYTES)
+        if pasted := _PASTED.fullmatch(text):
+            text = pasted[1] + pasted[2]
+        return cls(path, text, code)
 
     def parse(self, model: type[Model]) -> Model:
+        if long_key := _LONG_KEY.search(self.text):
+            line = self.text.count("\n", 0, long_key.start()) + 1
+            raise FindoutError(
+                self.code,
+                f"{self.path.name}, line {line}: a key has over {_MOST_KEY_PARTS} parts.",
+                "Check that it is the right file.",
+            )
         try:
             return model.model_validate(tomllib.loads(self.text))
         except ValidationError as error:
@@ -63,7 +77,8 @@ class TomlFile:
         number = min(int(at[1]), len(lines)) if at else len(lines)
         line = lines[number - 1]
         cause = re.sub(r" \(at .*\)$", "", str(error))
-        hint = next((hint for pattern, hint in _HINTS.items() if re.search(pattern, line)), None)
+        cause = "it is nested too deeply" if isinstance(error, RecursionError) else cause
+        hint = next((hint for pattern, hint in _HINTS.items() if re.search(pattern, line[:1000])), None)
         return FindoutError(
             self.code,
             f"{self.path.name}, line {number}: not valid TOML ({cause}): "
@@ -107,6 +122,8 @@ def _advice(found: list[Problem], model: type[BaseModel]) -> str:
 def _parse_through(lines: list[str], count: int) -> dict[str, Any] | None:
     """The first `count` lines, and the rest of a value that they leave open."""
     for end in range(count, min(count + _LONGEST_VALUE_LINES, len(lines)) + 1):
+        if end > count and not re.search(r"\]|\"{3}|'{3}", lines[end - 1]):
+            continue
         try:
             return tomllib.loads("\n".join(lines[:end]))
         except tomllib.TOMLDecodeError:

@@ -28,19 +28,25 @@ csv.field_size_limit(max(csv.field_size_limit(), 10_000_000))
 
 def read_bytes(path: Path) -> bytes:
     """Decompressed, by what the file holds: browsers often unpack a download and keep its name."""
+    if path.stat().st_size > MOST_BYTES:
+        raise too_large(path.name)
+    content = io.BytesIO()
     with path.open("rb") as file:
         start = file.read(8)
         file.seek(0)
         compressor = next((m for magic, m in _MAGIC.items() if start.startswith(magic)), None)
         try:
-            content: bytes = (compressor.open(file) if compressor else file).read(MOST_BYTES + 1)
+            stream = compressor.open(file) if compressor else file
+            # In pieces, since one read would ask for the memory of the whole limit.
+            while content.tell() <= MOST_BYTES and (piece := stream.read(2**20)):
+                content.write(piece)
         except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
             raise FindoutError(
                 "bad_data", f"{path.name} is cut short or damaged: {error}.", "Copy it again."
             ) from None
-    if len(content) > MOST_BYTES:
+    if content.tell() > MOST_BYTES:
         raise too_large(path.name)
-    return content
+    return content.getvalue()
 
 
 def too_large(name: str) -> FindoutError:

@@ -9,6 +9,8 @@ from urllib.parse import unquote, urlsplit
 from findout.library.readers.reading import Raw, Reading, unreadable
 
 MOST_CHARACTERS = 20_000_000
+# Word's markup is read whole, into about thirty times its size.
+MOST_DOCX_MARKUP_BYTES = 50_000_000
 
 # What a folder is searched for. A file that is named outright may have any ending.
 ENDINGS = frozenset(
@@ -17,7 +19,7 @@ ENDINGS = frozenset(
 )
 
 _HTML_START = re.compile(
-    rb"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*<(?:!doctype html|html|head|body)\b", re.I | re.S
+    rb"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype html|html|head|body)\b", re.I | re.S
 )
 _TURN = re.compile(rb'"role": ?"(?:user|assistant)"')
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
@@ -44,7 +46,7 @@ def format_of(raw: Raw) -> str:
     if ending in (".md", ".markdown", ".mdx") and "html" not in raw.content_type:
         return "text"
     # Whatever it is named, or its secrets would be stored.
-    if re.match(rb"\W*\{.*\}\s*(\n\{|\Z)", raw.content[:200_000]) and _TURN.search(
+    if re.match(rb"[^\w{]*+\{.*\}\s*(\n\{|\Z)", raw.content[:200_000]) and _TURN.search(
         raw.content[:200_000]
     ):
         return "transcript"
@@ -106,13 +108,17 @@ def _path_of(name: str) -> PurePosixPath:
 
 def _zipped_format(content: bytes) -> str:
     try:
-        names = zipfile.ZipFile(io.BytesIO(content)).namelist()
+        members = zipfile.ZipFile(io.BytesIO(content)).infolist()
     except (zipfile.BadZipFile, ValueError, RuntimeError):
         raise unreadable(
             "truncated", "It is a truncated or damaged archive", "Download it again."
         ) from None
+    markup = (each.file_size for each in members if re.fullmatch(r"word/.*\.xml", each.filename))
+    if sum(markup) > MOST_DOCX_MARKUP_BYTES:
+        limit = MOST_DOCX_MARKUP_BYTES // 10**6
+        raise unreadable("too_large", f"Its markup is over {limit} MB, unpacked", "Split it.")
     for folder, kind in (("word/", "docx"), ("xl/", "xlsx")):
-        if any(name.startswith(folder) for name in names):
+        if any(each.filename.startswith(folder) for each in members):
             return kind
     raise unreadable(
         "binary", "It is a binary archive, not a document", "Unpack it, or save it as PDF."

@@ -2,19 +2,17 @@
 
 import re
 from contextlib import suppress
-from typing import Any
-
-import yaml
 
 from findout.library.readers.metadata import date_in
 from findout.library.readers.reading import Raw, Reading, unreadable
 from findout.store.text import encoding_of, with_plain_line_ends
+from findout.store.yaml_text import fields_in
 from findout.web.identifiers import doi_of
 
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(.{0,20000}?)\n(?:---|\.\.\.)[ \t]*\n", re.S)
-_HEADING = re.compile(r"^#{1,3}[ \t]+(.+?)[ \t#]*$|^(\S.*)\n={3,}[ \t]*$", re.M)
+_FRONT_MATTER = re.compile(r"---[^\S\n]*\n(.{0,20000}?)\n(?:---|\.\.\.)[^\S\n]*\n", re.S)
+_HEADING = re.compile(r"^#{1,3}[ \t]+(.+?)[ \t#]*$|^(\S.*)\n={3,}[^\S\n]*$", re.M)
 _LOCAL_LINK = re.compile(
-    r"\]\((?:<([^>\n]{1,300})>|([^)\s]{1,300}))[^)\n]{0,200}\)"
+    r"\]\((?:<([^>\n]{1,300}+)>|([^)\s]{1,300}+))[^)\n]{0,200}+\)"
     r"|^\[[^\]\n]{1,100}\]:[ \t]*(\S{1,300})",
     re.M,
 )
@@ -24,20 +22,23 @@ _STAND_INS = {
     r"(?s).{0,600}?Content-Type: multipart/related": "MHTML, which findout does not read",
     r'(?s)\s*\{\s*"(?:errors?|detail)"\s*:.{0,500}\Z': "a service's error message",
 }
-_WIKI_LINK = re.compile(r"\[\[([^\]|#\n]{1,200})[^\]\n]{0,200}\]\]")
+_WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]{1,200}+)[^\]\n]{0,200}+\]\]")
 
 
 def text_of(raw: Raw, declared: str | None = None) -> tuple[str, list[str]]:
     """Its text, and a note if the encoding had to be guessed."""
     in_header = re.search(r"charset=[\"']?([\w-]+)", raw.content_type)
-    encoding, notes = encoding_of(raw.content), []
-    if encoding in (None, "cp1252") and b"\0" not in raw.content:
-        text, guess = _not_unicode(raw.content, in_header[1] if in_header else declared)
+    content = raw.content
+    if 0 < content.count(0) <= 1 + len(content) / 1000 and encoding_of(content) is None:
+        content = content.replace(b"\0", b" ")  # strays, as exports from PDFs and databases leave
+    encoding, notes = encoding_of(content), []
+    if encoding in (None, "cp1252") and b"\0" not in content:
+        text, guess = _not_unicode(content, in_header[1] if in_header else declared)
         notes = [
             f"It is not UTF-8, and was read as {guess}. If it looks wrong, save it as UTF-8."
         ] * bool(guess)
     else:
-        text = raw.content.decode(encoding) if encoding else "\0" * 9
+        text = content.decode(encoding) if encoding else "\0" * 9
     sample = text[:4000]
     if len(re.findall("[\x00-\x08\x0e-\x1a\x1c-\x1f]", sample)) > 2 + len(sample) / 50:
         raise unreadable(
@@ -85,7 +86,8 @@ def read_plain(raw: Raw, kind: str) -> Reading:
     if kind == "table":
         return Reading(text, kind, notes=notes)
     front = _FRONT_MATTER.match(text)
-    fields = _fields(front[1]) if front else {}
+    written = (front and fields_in(front[1])) or {}
+    fields = {key.lower(): value for key, value in written.items()}
     body = text[front.end() if front else 0 :][:3000]
     heading = _HEADING.search(body.partition("```")[0])
     authors = fields.get("authors") or fields.get("author") or []
@@ -105,14 +107,6 @@ def read_plain(raw: Raw, kind: str) -> Reading:
         notes=notes,
         links=[(at, target) for at, target in links if "://" not in target and target[0] != "#"],
     )
-
-
-def _fields(front_matter: str) -> dict[str, Any]:
-    with suppress(yaml.YAMLError, RecursionError):
-        fields = yaml.load(front_matter, yaml.BaseLoader)
-        if isinstance(fields, dict):
-            return {key.lower(): value for key, value in fields.items()}
-    return {}
 
 
 def _text(value: object) -> str:

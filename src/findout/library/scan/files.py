@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import sys
+import warnings
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -154,12 +155,13 @@ def _ignore_rules(root: Path) -> list[tuple[str, re.Pattern[str]]]:
     path = root / IGNORE_FILE
     rules = []
     for number, line in enumerate(read_text(path).split("\n") if path.exists() else (), 1):
-        if (line := line.strip()) and not line.startswith("#"):
+        if (line := line.replace("\xa0", " ").strip()) and not line.startswith("#"):
             for_one = re.fullmatch(r"([^:*?\[\\(|^$]+\.\w+):(.*)", line)
             file, pattern = for_one.groups() if for_one else ("", line)
             try:
-                rules.append((file, re.compile(pattern.strip())))
-            except re.error as error:
+                with warnings.catch_warnings(action="ignore"):  # of what `[[` may mean one day
+                    rules.append((file, re.compile(pattern.strip())))
+            except (re.error, RecursionError, OverflowError) as error:
                 raise FindoutError(
                     "bad_ignore_file",
                     f"{IGNORE_FILE}, line {number}: {error}.",
@@ -193,6 +195,7 @@ def _hits(name: str, text: str, rules: list[tuple[str, re.Pattern[str]]]) -> Ite
         )
         # Code shows an attack as an example. Invisible characters show nothing, even there.
         if not in_code or match.category == "invisible_unicode":
+            line = lines[at].replace("\xa0", " ")
             yield Hit(
                 file=name,
                 line=at + 1,
@@ -200,5 +203,5 @@ def _hits(name: str, text: str, rules: list[tuple[str, re.Pattern[str]]]) -> Ite
                 pattern=match.pattern,
                 match=shorten(one_line(match.text), 120),
                 source=match.source,
-                ignored=any(file in ("", name) and rule.search(lines[at]) for file, rule in rules),
+                ignored=any(file in ("", name) and rule.search(line) for file, rule in rules),
             )

@@ -4,15 +4,15 @@ import json
 import re
 from pathlib import Path
 
-import yaml
-
 from findout.project.files.pages import read_whole
 from findout.store.errors import FindoutError
 from findout.store.front_matter import Page, as_text
+from findout.store.markdown import plainly_spaced
+from findout.store.yaml_text import fields_in
 
 _FENCED = re.compile(r"\A\s*```\w*\n(---\n.*?\n---\n)(?:```\n(.*)|(.*)```\s*)\Z", re.S)
 _FRONT = re.compile(r"(\s*---[ \t]*\n)(.*?)(^---[ \t]*$)", re.S | re.M)
-_LINE = re.compile(r"( *(?:- +)?[\w-]+: +| *- +)(\S.*?)\s*")
+_LINE = re.compile(r"( *(?:- +)?[\w-]+: +| *- +)(\S(?:.*\S)?)\s*")
 # Valid YAML that would lose its meaning: `! grep x` is a tag, and `[ -f x ]` a list.
 _SHELL = re.compile(r"! .*|\[\[? +[-!\"$].* \]")
 
@@ -22,7 +22,7 @@ def read_page(path: Path) -> Page:
 
 
 def parse_page(text: str, path: Path) -> Page:
-    text = _FENCED.sub(lambda found: found[1] + (found[2] or found[3] or ""), text)
+    text = _FENCED.sub(lambda found: found[1] + (found[2] or found[3] or ""), plainly_spaced(text))
     if not (found := _FRONT.match(text)):
         if re.match(r"\s*---[ \t]*\n\s*[\w-]+:", text):
             raise FindoutError(
@@ -76,11 +76,7 @@ def _stands_alone(value: str) -> bool:
         return True
     if value[0] == '"' and value.count('"') == 1:
         return True
-    try:
-        yaml.load(f"key: {value}", yaml.BaseLoader)
-    except yaml.YAMLError:
-        return False
-    return True
+    return fields_in(f"key: {value}") is not None
 
 
 def _quoted(value: str) -> str:

@@ -19,7 +19,7 @@ def name_key(name: str) -> str:
 
 def phases_named(text: str, names: Mapping[str, str]) -> list[str] | None:
     """The numbers in a `Depends on`, or None if it cannot be understood. `names` is by number."""
-    said = re.sub(r"\([^)]*\)", "", text)
+    said = re.sub(r"\([^()]*\)", "", text)
     if _NONE.match(said):
         return []
     wanted = []

@@ -138,7 +138,7 @@ def parse_roadmap(text: str, path: Path, shipped: Collection[str] = ()) -> Roadm
 
 def _titled(match: re.Match[str], name: str) -> Phase:
     name = re.sub(rf"^{_SEPARATOR}", "", name).strip().rstrip("# ")
-    name = re.sub(r"^[*_]{2}|[*_]{2}$|\s*\(INSERTED\)|\s+`\w+`$", "", name).strip()
+    name = re.sub(r"^[*_]{2}|[*_]{2}$|(?<!\s)\s*+\(INSERTED\)|(?<!\s)\s++`\w+`$", "", name).strip()
     line = match.string.count("\n", 0, match.start()) + 1
     return Phase(phase_number(match["number"]), unescape(name), line=line)
 
@@ -172,7 +172,7 @@ def _listed(box: re.Match[str]) -> Phase:
     rest = re.sub(rf"^{_SEPARATOR}(?:\*\* )?", "", box["rest"])
     closed = r"(?<!\\)\*\*[\s:\u2013\u2014-]*" if "**" in rest else r" [-\u2013\u2014] "
     name, goal = (*re.split(closed, rest.removeprefix("**"), maxsplit=1), "")[:2]
-    goal = unescape(re.sub(r"\s*`\w+`\s*$", "", goal).strip())
+    goal = unescape(re.sub(r"`\w+`\s*$", "", goal).strip())
     return replace(_titled(box, name), goal=goal, ticked=box["mark"] in ("x", "X"), text=box[0])
 
 
@@ -213,7 +213,7 @@ def _merge(phases: dict[str, Phase], listed: dict[str, Phase], path: Path) -> li
 def _unread(shown: str, phases: dict[str, Phase], path: Path) -> list[str]:
     """What looks like a phase, such as `Phase 2a`, must not go missing without a word."""
     form = "A phase starts with a heading such as `### Phase 2.1: Name`."
-    start = rf"(?im)^(?: *#+|{pages.BULLET}\[.?\])[^\w\n]*Phase +(\d[\w.]*|[A-Z]+(?=:))"
+    start = rf"(?im)^(?: *#|{pages.BULLET}\[.?\])[^\w\n]*Phase +(\d[\w.]*|[A-Z]+(?=:))"
     lines = [
         shown.count("\n", 0, found.start()) + 1
         for found in re.finditer(start, shown)

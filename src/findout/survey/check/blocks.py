@@ -11,6 +11,8 @@ from markdown_it.token import Token
 
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?=[\w-]+:).*?\n(?:---|\.\.\.)[ \t]*$", re.S | re.M)
 _PASTED = re.compile(r"(\s*)(`{3,})(?:markdown|md)[ \t]*(\n.*\n)\2\s*", re.S | re.I)
+# What starts a heading, a quotation or an item. A pasted one is followed by a no-break space.
+_MARKS = re.compile(r"(?m)^[#>*+\d.) \xa0-]++")
 # As link definitions, these would vanish, and [1][2] would be one link to the second.
 _DEFINITION = re.compile(r"^[ \t]*(\[(?:\^[^\]\s]{1,60}|\d{1,3})\]):[ \t]*", re.M)
 _ANCHOR = re.compile(
@@ -117,6 +119,7 @@ def _as_plain_markdown(text: str) -> str:
         name = re.split(r"[\s/>]", match[0][1:].lower())[0]
         return {"li": "- ", "br": " ", "td": " "}.get(name, "") + line_ends(match)
 
+    text = _MARKS.sub(lambda match: match[0].replace("\xa0", " "), text)
     if pasted := _PASTED.fullmatch(text):
         text = pasted[1] + pasted[3]
     text = _HIDDEN.sub(line_ends, _FRONT_MATTER.sub(line_ends, text))
