@@ -102,6 +102,8 @@ def test_an_error_deep_in_a_long_list_is_named(tmp_path):
         ("knowhow", "runs", " ", 1_000_000),
         ("knowhow", "- **source", "\n", 300_000),
         ("roadmap", " on\n", " ", 500_000),
+        ("candidate", "A queue", " ", 1_000_000),
+        ("quote", "# Tides", " ", 1_000_000),
         ("roadmap", "Phase 1\n**Success", "(", 500_000),
         ("roadmap", "\n### Phase 2", "#", 500_000),
     ],

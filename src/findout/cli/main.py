@@ -28,6 +28,7 @@ from findout.cli import (
 )
 from findout.cli.options import AsJson, Folder, Invocation, invocation
 from findout.cli.overview import Overview
+from findout.cli.utf8 import restart_in_utf8
 from findout.store.errors import FindoutError, plain_os_errors
 
 app = typer.Typer(cls=Overview, context_settings={"help_option_names": ["-h", "--help"]})
@@ -124,6 +125,8 @@ def mcp(
 
 
 def main(arguments: list[str] | None = None, program: str = "findout") -> NoReturn:
+    if arguments is None:
+        restart_in_utf8()
     gc.set_threshold(50_000)  # the default spends much of start-up looking through fresh imports
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

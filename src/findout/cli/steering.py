@@ -63,7 +63,8 @@ def json_from(store: "Store", file: str) -> object:
     from findout.store import text
 
     if file == "-":
-        written = text.decode(sys.stdin.buffer.read(text.MAX_AUTHORED_BYTES), "Standard input")
+        limit = text.MAX_AUTHORED_BYTES
+        written = text.decode_within(sys.stdin.buffer.read(limit + 1), "Standard input", limit)
     else:
         written = text.read_text(store.locate(file))
     name = "Standard input" if file == "-" else file

@@ -23,10 +23,10 @@ VERDICTS = ("provisional", "recommended", "eliminated")
 _CHECKLIST = "Validation Checklist"
 _UNSCORED = "_Not yet scored._"
 _CLAIM = re.compile(
-    r"(?m)^(?P<indent>[ \t]*)(?:(?:[-*+]|\d+\.) \[(?P<box>[ xX]?)\] *|(?=.*_TBD_))(?P<rest>.*)"
+    r"(?m)^(?P<indent>[ \t]*+)(?:(?:[-*+]|\d+\.) \[(?P<box>[ xX]?)\] *|(?=.*_TBD_))(?P<rest>.*)"
     r"(?:\n[ \t]+- Evidence: (?P<kind>finding|thread) (?P<reference>\S+)(?: in (?P<home>.+))?)?"
 )
-_RESULT = re.compile(r"(.*): *[*_]*(Y|N|YES|NO|TBD)[*_]*\s*", re.IGNORECASE)
+_RESULT = re.compile(r"(.*):\s*+[*_]*+(Y|N|YES|NO|TBD)[*_]*\s*", re.IGNORECASE)
 
 
 class Claim(Record):

@@ -124,23 +124,31 @@ class History:
 
     @property
     def iterations(self) -> list[Iteration]:
-        found, repairs = [], self.journal.all("repair")
-        for number in range(1, len(self.journal.all("hypothesis")) + 1):
-            procedure, verdict, takeaway = (
-                self.journal.find(kind, number) for kind in ("procedure", "verdict", "takeaway")
-            )
-            mended = [each for each in repairs if each["iteration"] == number]
-            procedure = mended[-1] if mended else procedure
-            found.append(
-                Iteration(
-                    number,
-                    Hypothesis.model_validate(self.journal.find("hypothesis", number)),
-                    Procedure.model_validate(procedure) if procedure else None,
-                    Verdict.model_validate(verdict) if verdict else None,
-                    Takeaway.model_validate(takeaway) if takeaway else None,
-                    len(mended),
-                )
-            )
+        numbers = range(1, len(self.journal.all("hypothesis")) + 1)
+        repairs = self.journal.all("repair")
+        return [self._finished.get(n) or self._iteration(n, repairs) for n in numbers]
+
+    @cached_property
+    def _finished(self) -> dict[int, Iteration]:
+        """One that has its takeaway never changes, and a run asks for them all at every step."""
+        return {}
+
+    def _iteration(self, number: int, repairs: list[Data]) -> Iteration:
+        procedure, verdict, takeaway = (
+            self.journal.find(kind, number) for kind in ("procedure", "verdict", "takeaway")
+        )
+        mended = [each for each in repairs if each["iteration"] == number]
+        procedure = mended[-1] if mended else procedure
+        found = Iteration(
+            number,
+            Hypothesis.model_validate(self.journal.find("hypothesis", number)),
+            Procedure.model_validate(procedure) if procedure else None,
+            Verdict.model_validate(verdict) if verdict else None,
+            Takeaway.model_validate(takeaway) if takeaway else None,
+            len(mended),
+        )
+        if verdict and takeaway:
+            self._finished[number] = found
         return found
 
     @property

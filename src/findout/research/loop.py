@@ -91,7 +91,7 @@ class Loop:
         history, attendant, model = self._history, self._attendant, self._proposer
 
         def judge() -> Verdict:
-            write_thread_files(history)
+            write_thread_files(history, since=number - 1)
             attendant.note(f"h{number}: {hypothesis.statement}")
             for line in earlier_refutations(history.store, [hypothesis.statement]):
                 attendant.note(line)

@@ -144,7 +144,10 @@ def answer(
 
 
 def status(store: Store, thread_id: str) -> Thread:
-    thread_id = threads.resolve_id(store, thread_id)
+    return _status(store, threads.resolve_id(store, thread_id))
+
+
+def _status(store: Store, thread_id: str) -> Thread:
     running = threads.is_running(store, thread_id)
     history = threads.read_thread(store, thread_id)
     if not (running or history.ending or history.pending or history.error):
@@ -159,7 +162,7 @@ def list_threads(store: Store) -> ThreadList:
     for thread_id in threads.thread_ids(store):
         try:
             with plain_os_errors():
-                found.append(status(store, thread_id))
+                found.append(_status(store, thread_id))
         except FindoutError as error:
             unreadable.append(UnreadableThread(id=thread_id, error=Problem(**error.to_json())))
     return ThreadList(threads=found, unreadable=unreadable, syntheses=paused_syntheses(store))

@@ -17,21 +17,24 @@ from findout.store.imprint import imprinted
 from findout.store.markdown import inline
 
 
-def write_thread_files(history: History) -> None:
-    """thread.json goes last: once it names the journal's head, every other view is current."""
+def write_thread_files(history: History, *, since: int = 1) -> None:
+    """thread.json goes last: once it names the journal's head, every other view is current.
+
+    The experiments before `since` are known to have theirs.
+    """
     write_steering_files(history)
-    for path, text in views_of(history):
+    for path, text in views_of(history, since):
         write_if_changed(path, text)
 
 
-def views_of(history: History) -> Iterator[tuple[Path, str]]:
+def views_of(history: History, since: int = 1) -> Iterator[tuple[Path, str]]:
     folder, iterations = history.folder, history.iterations
     state = _state(history)
     yield folder / "THREAD.md", _thread_text(state)
-    yield folder / "HYPOTHESES.md", "\n".join(_ledger(history, each) for each in iterations)
+    yield folder / "HYPOTHESES.md", "\n".join(_ledger(history, iterations))
     if takeaways := [_takeaway(each) for each in iterations if each.takeaway]:
         yield folder / "TAKEAWAYS.md", "\n".join(takeaways)
-    for iteration in iterations:
+    for iteration in iterations[max(0, since - 1) :]:
         if iteration.procedure:
             place = history.experiment_folder(iteration.number)
             yield place / "plan.json", json_text(_plan(history, iteration))
@@ -65,7 +68,7 @@ def _state(history: History) -> dict[str, Any]:
         "id": history.id,
         "question": brief.question,
         "status": history.ending or waiting,
-        "iteration": max(1, len(history.iterations)),
+        "iteration": max(1, len(history.journal.all("hypothesis"))),
         "maxIterations": history.max_iterations,
         "baseMaxIterations": brief.max_iterations,
         "gates": {"execute": settings.execute_gate, "kg_write": settings.memory_gate},
@@ -97,13 +100,19 @@ def _thread_text(state: dict[str, Any]) -> str:
     return _bullets(f"# Research Thread: {inline(state['question'])}", values)
 
 
-def _ledger(history: History, iteration: Iteration) -> str:
-    assert history.frame
+def _ledger(history: History, iterations: list[Iteration]) -> Iterator[str]:
+    if iterations:
+        assert history.frame
+        predicted = history.frame.contract.in_words(history.design)
+        yield from (_hypothesis(history, each, predicted) for each in iterations)
+
+
+def _hypothesis(history: History, iteration: Iteration, predicted: str) -> str:
     number, verdict = iteration.number, iteration.verdict and iteration.verdict.verdict
     values: dict[str, object] = {
         "statement": iteration.hypothesis.statement,
         "rationale": iteration.hypothesis.rationale,
-        "predicted_outcome": history.frame.contract.in_words(history.design),
+        "predicted_outcome": predicted,
         "parent": f"h{number - 1}" if number > 1 and not history.brief.plan else None,
         "verdict": verdict,
         "origin": "synthesis" if number == 1 and history.brief.hypothesis else "loop",

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import count
 
-from pathlib import Path
-
 from findout.research.brief import Brief
 from findout.research.grd import adoption
 from findout.research.grd.stored import is_grds
@@ -23,11 +21,7 @@ JOURNAL = "journal.jsonl"
 
 def thread_ids(store: Store) -> list[str]:
     folders = store.threads.iterdir() if store.threads.is_dir() else ()
-    return sorted(folder.name for folder in folders if _holds_a_thread(folder))
-
-
-def _holds_a_thread(folder: Path) -> bool:
-    return (folder / JOURNAL).exists() or (folder / "thread.json").exists()
+    return sorted(f.name for f in folders if (f / JOURNAL).exists() or (f / "thread.json").exists())
 
 
 def resolve_id(store: Store, given: str) -> str:

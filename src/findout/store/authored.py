@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from findout.store.errors import FindoutError
-from findout.store.files import write_if_changed
+from findout.store.files import write_together
 from findout.store.markdown import plainly_spaced
 from findout.store.records import did_you_mean
 from findout.store.text import MAX_AUTHORED_BYTES, with_plain_line_ends
@@ -78,5 +78,4 @@ def write_all(
                 f"{path.name} would be over the limit of {limit // 10**6} MB.",
                 "Shorten the text, or move some of the file's content elsewhere.",
             )
-    for path, text in texts.items():
-        write_if_changed(path, text)
+    write_together(texts)

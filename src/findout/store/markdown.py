@@ -8,10 +8,10 @@ from findout.store.text import one_line, visible
 _ACTIVE = re.compile(r"[\\`|\[\]]|<(?=\S)|&(?=#?\w+;)|\*(?=\S)|(?<=\S)\*|(?<!\w)_|_(?!\w)|~(?=~)")
 # A pair of these is maths to many viewers. One before a digit is a price, and cannot end a pair.
 _DOLLAR = re.compile(r"\$(?!\d)")
-# A heading, a rule, a fence, and the start of a checklist's item or of a labelled one.
+# A heading, a rule, a fence, a checklist's item, and the start of a labelled one.
 _STRUCTURE = re.compile(
     r"(?m)^(?:(?:#{1,6}[ \xa0]|---|```|~~~).*"
-    r"|[ \xa0]*+(?:[-*+]|\d++\.)[ \xa0]++(?:\[.?\]|Evidence:.*|\*\*[^*\n]++\*\*:?)[ \xa0]*)"
+    r"|[ \xa0]*+(?:[-*+]|\d++\.)[ \xa0]++(?:\[.?\].*|Evidence:.*|\*\*[^*\n]++\*\*:?)[ \xa0]*)"
 )
 
 

@@ -1,15 +1,17 @@
 """Reading text as people save it, and showing it without letting it act."""
 
 import codecs
+import io
 import json
 import re
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from findout.store.errors import FindoutError
 
 MAX_AUTHORED_BYTES = 2_000_000
-_USUAL_BYTES = 65_536
+DEEPEST_JSON = 100
+_PIECE_BYTES = 65_536
 
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -45,7 +47,13 @@ def decode(data: bytes, name: str) -> str:
     """UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ends, as text with `\\n`."""
     encoding = encoding_of(data)
     if encoding is None:
-        raise FindoutError("not_text", f"{name} is not a text file.", "Save it as UTF-8 text.")
+        stray = ""
+        if data.count(0) == 1:
+            line = data.count(b"\n", 0, data.index(0)) + 1
+            stray = f": line {line} holds a NUL character"
+        raise FindoutError(
+            "not_text", f"{name} is not a text file{stray}.", "Save it as UTF-8 text."
+        )
     return with_plain_line_ends(data.decode(encoding)).rstrip("\x1a")
 
 
@@ -61,20 +69,30 @@ def with_plain_line_ends(text: str) -> str:
 def read_text(path: Path, limit: int = MAX_AUTHORED_BYTES) -> str:
     try:
         with path.open("rb") as file:
-            # In two parts, since a read first sets aside room for all that it asks for.
-            data = file.read(min(limit + 1, _USUAL_BYTES))
-            data += file.read(limit + 1 - len(data)) if len(data) == _USUAL_BYTES else b""
+            data = read_just_past(file, limit)
     except FileNotFoundError:
         raise FindoutError("not_found", f"{path} does not exist.", "Check the path.") from None
     except IsADirectoryError:
         raise FindoutError("not_found", f"{path} is a folder.", "Name a file in it.") from None
+    return decode_within(data, str(path), limit)
+
+
+def read_just_past(file: IO[bytes], limit: int) -> bytes:
+    """In pieces, since a read first sets aside room for all that it asks for."""
+    content = io.BytesIO()
+    while content.tell() <= limit and (piece := file.read(_PIECE_BYTES)):
+        content.write(piece)
+    return content.getvalue()
+
+
+def decode_within(data: bytes, name: str, limit: int) -> str:
     if len(data) > limit:
         raise FindoutError(
             "too_large",
-            f"{path} is over the limit of {limit // 1_000_000} MB.",
+            f"{name} is over the limit of {limit // 1_000_000} MB.",
             "Check that it is the right file.",
         )
-    return decode(data, str(path))
+    return decode(data, name)
 
 
 def parse_json(text: str, name: str) -> Any:
@@ -90,12 +108,39 @@ def parse_json(text: str, name: str) -> Any:
     if fenced := re.fullmatch(r"(\s*)```\w*(\n.*)```\s*", text, re.DOTALL):  # pasted from a chat
         text = fenced[1] + fenced[2]
     try:
-        return json.loads(text, object_pairs_hook=without_repeats)
+        value = json.loads(text, object_pairs_hook=without_repeats)
+        is_too_deep = _is_too_deep(value)
     except json.JSONDecodeError as error:
-        cause = f"line {error.lineno}, column {error.colno}: {error.msg}"
-    except (RecursionError, ValueError):
-        cause = "it is nested too deeply or holds an enormous number"
-    raise FindoutError(
+        raise _not_json(name, f"line {error.lineno}, column {error.colno}: {error.msg}") from None
+    except ValueError:
+        raise _not_json(name, "it holds an enormous number") from None
+    except RecursionError:
+        is_too_deep = True
+    if is_too_deep:
+        raise FindoutError(
+            "bad_json",
+            f"{name} is nested too deeply: the limit is {DEEPEST_JSON} levels.",
+            "Check that it is the right file.",
+        )
+    return value
+
+
+def _is_too_deep(value: Any) -> bool:
+    """What copies, checks or writes it later would recurse."""
+    level = [value]
+    for _ in range(DEEPEST_JSON):
+        inside = (each.values() if isinstance(each, dict) else each for each in _nests(level))
+        if not (level := [item for items in inside for item in items]):
+            return False
+    return bool(_nests(level))
+
+
+def _nests(values: list[Any]) -> list[Any]:
+    return [each for each in values if isinstance(each, dict | list)]
+
+
+def _not_json(name: str, cause: str) -> FindoutError:
+    return FindoutError(
         "bad_json",
         f"{name} is not valid JSON: {cause}.",
         "JSON needs straight double quotes, and allows no comments or trailing commas.",

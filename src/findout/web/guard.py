@@ -88,8 +88,10 @@ def _parse(url: str) -> Target:
     def bad(cause: str, next: str = "Check the address.") -> FindoutError:
         return FindoutError("url_refused", f"The URL is refused: {cause}.", next)
 
-    if len(url) > _LONGEST_URL or re.search(r"[\x00-\x1f\x7f]", url):
-        raise bad("it is too long, or holds a control character")
+    if len(url) > _LONGEST_URL:
+        raise bad(f"it is too long, at over {_LONGEST_URL:,} characters")
+    if re.search(r"[\x00-\x1f\x7f]", url):
+        raise bad("it holds a control character")
     try:
         parts = urlsplit(url)
         if parts.scheme not in _DEFAULT_PORTS:

@@ -15,6 +15,7 @@ from pathlib import Path
 from types import ModuleType
 
 from findout.store.errors import FindoutError
+from findout.store.text import read_just_past
 
 MOST_BYTES = 200_000_000
 COMPRESSORS: dict[str, ModuleType] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
@@ -30,23 +31,19 @@ def read_bytes(path: Path) -> bytes:
     """Decompressed, by what the file holds: browsers often unpack a download and keep its name."""
     if path.stat().st_size > MOST_BYTES:
         raise too_large(path.name)
-    content = io.BytesIO()
     with path.open("rb") as file:
         start = file.read(8)
         file.seek(0)
         compressor = next((m for magic, m in _MAGIC.items() if start.startswith(magic)), None)
         try:
-            stream = compressor.open(file) if compressor else file
-            # In pieces, since one read would ask for the memory of the whole limit.
-            while content.tell() <= MOST_BYTES and (piece := stream.read(2**20)):
-                content.write(piece)
+            content = read_just_past(compressor.open(file) if compressor else file, MOST_BYTES)
         except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
             raise FindoutError(
                 "bad_data", f"{path.name} is cut short or damaged: {error}.", "Copy it again."
             ) from None
-    if content.tell() > MOST_BYTES:
+    if len(content) > MOST_BYTES:
         raise too_large(path.name)
-    return content.getvalue()
+    return content
 
 
 def too_large(name: str) -> FindoutError:
