@@ -92,7 +92,7 @@ def run(folder: Path, size: int) -> Work:
 
 def paused(folder: Path, size: int) -> str:
     thread = Workspace(folder).research(plan=planned(folder, size))
-    assert thread.status == "paused" and len(thread.iterations) == size, thread
+    assert (thread.status, len(thread.iterations)) == ("paused", size), thread
     return thread.id
 
 

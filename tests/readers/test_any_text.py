@@ -89,7 +89,7 @@ def test_a_stray_nul_does_not_make_a_source_binary(tmp_path):
 def test_an_error_deep_in_a_long_list_is_named(tmp_path):
     hosts = "".join(f'  "site{number}.example",\n' for number in range(250))
     text = f'[[rule]]\nscore = 9\nreason = "Ours"\nmatch = [\n{hosts}  "not a host",\n]\n'
-    with pytest.raises(FindoutError, match="line 4: .*not a host"):
+    with pytest.raises(FindoutError, match=r"line 4: .*not a host"):
         PARSERS["rules"].read(text, tmp_path)
 
 

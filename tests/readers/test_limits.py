@@ -14,17 +14,17 @@ import pytest
 from findout import Contract, FindoutError
 from findout.decision.criteria import given_criteria
 from findout.decision.desk import Desk
+from findout.library.operations import Library
 from findout.library.readers.formats import read
 from findout.library.readers.reading import Raw
 from findout.library.scan.files import scan
 from findout.memory import operations as memory
 from findout.setup.config_file import _bytes_of
 from findout.store.workspace import Store
-from findout.library.operations import Library
 from findout.survey.check.operations import check_report
-from findout.web.search import operations as searching
 from findout.web import guard
 from findout.web.quality.operations import rate
+from findout.web.search import operations as searching
 from support import searches
 from support.parsers import PARSERS
 from support.tutorials import DOCS

@@ -32,7 +32,7 @@ $ findout research --plan Maß/plän.toml --no-gates
 h2 supported: Wärmen hilft
 $ findout dead-end check "Kühlen hilft"   # exit 1
 $ findout decision init --question "Welche Lösung?"
-$ findout finding create Gebühr "Die Gebühr stieg." --source "Gebühr 東京.md" --quote "im Hafen 東京"
+$ findout finding create Gebühr "Sie stieg." --source "Gebühr 東京.md" --quote "im Hafen 東京"
 $ findout candidate create 東京
 $ findout criteria set Größe=5
 $ findout decision status

@@ -92,7 +92,9 @@ PARSERS = {
     ),
     "text": Parser("a.txt", f"Tides\n=====\n\n{_PROSE}\n", _source),
     "html": Parser(
-        "a.html", f"<html>\n<title>Tides</title>\n<body>\n<p>\n{_PROSE}\n</p></body></html>\n", _source
+        "a.html",
+        f"<html>\n<title>Tides</title>\n<body>\n<p>\n{_PROSE}\n</p></body></html>\n",
+        _source,
     ),
     "transcript": Parser(
         "a.jsonl", '{"type": "user", "message": {"role": "user", "content": "Why so"}}\n', _source
@@ -165,7 +167,9 @@ PARSERS = {
     "report": Parser(
         "report.md",
         '# The sea\n\nIt has "risen by 3.2 mm a year" [1].\n\n## References\n\n1. [Gauge](a.md)\n',
-        lambda path: [(each.text, each.quotes, len(each.markers)) for each in claims_in(_text(path))],
+        lambda path: [
+            (each.text, each.quotes, len(each.markers)) for each in claims_in(_text(path))
+        ],
     ),
     "quote": Parser(
         "source.md",

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NoReturn
 
 from findout.cli import gd_keys
-from findout.cli.utf8 import restart_in_utf8
 from findout.cli.main import app
 from findout.cli.main import main as findout
+from findout.cli.utf8 import restart_in_utf8
 
 _USAGE, _PAUSED = 2, 3
 _TAKE_A_VALUE = ("--cwd", "-C", "--backend", "--model")

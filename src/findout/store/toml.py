@@ -78,7 +78,9 @@ class TomlFile:
         line = lines[number - 1]
         cause = re.sub(r" \(at .*\)$", "", str(error))
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else cause
-        hint = next((hint for pattern, hint in _HINTS.items() if re.search(pattern, line[:1000])), None)
+        hint = next(
+            (hint for pattern, hint in _HINTS.items() if re.search(pattern, line[:1000])), None
+        )
         return FindoutError(
             self.code,
             f"{self.path.name}, line {number}: not valid TOML ({cause}): "

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 _DASHES = "-\u2010\u2011\u2012\u2013\u2014\u2015\ufe63\uff0d"
 _SUPERSCRIPTS = "\u2070\u00b9\u00b2\u00b3\u2074-\u2079"
 _TOKEN = re.compile(
-    rf"(?P<layout>^[ \t]*(?:>[ \t]?)+(?![ \t]*[=.]?\d)|^[ \t]*[-+*][ \t]+|^(?:[ \t]*\t)?[-=|:+ ]{{3,}}+$)"
+    rf"(?P<layout>^[ \t]*(?:>[ \t]?)+(?![ \t]*[=.]?\d)|^[ \t]*[-+*][ \t]+"
+    rf"|^(?:[ \t]*\t)?[-=|:+ ]{{3,}}+$)"
     rf"|(?P<raised>\u207b?[{_SUPERSCRIPTS}]+)|(?P<digits>\d+)|(?P<word>[^\W\d_{_SUPERSCRIPTS}]+)|(?P<mark><=|>=|!=|\+/-|\S)",
     re.M,
 )
