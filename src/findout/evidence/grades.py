@@ -39,9 +39,6 @@ class Assessment:
     shortfall: Shortfall | None
     checked: Grade
 
-    def allows(self, grade: Grade) -> bool:
-        return lower(grade, self.earned) == grade
-
 
 def lower(one: Grade, other: Grade) -> Grade:
     return min(one, other, key=GRADES.index)

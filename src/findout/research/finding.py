@@ -12,7 +12,7 @@ from findout.research.history import History, Iteration
 from findout.research.steering.files import steering_lines
 from findout.research.wording import caveat_lines, ending_in_words, evidence_lines
 from findout.store.files import json_text
-from findout.store.markdown import fenced, inline
+from findout.store.markdown import fenced, inline, table
 from findout.store.text import count, one_line
 
 _TRIALS_SHOWN = 40
@@ -163,7 +163,7 @@ def _result(history: History, iteration: Iteration, verdict: Verdict) -> Iterato
 def _trial_table(trials: list[Trial]) -> str:
     paired = any("baseline" in trial.runs for trial in trials)
     columns = ["trial", "seed", *(["baseline", "candidate"] if paired else []), "judged"]
-    rows = [columns, ["---"] * len(columns)]
+    rows = []
     for number, trial in enumerate(trials[:_TRIALS_SHOWN], 1):
         runs = (trial.runs.get("baseline"), trial.runs.get("candidate")) if paired else ()
         arms = ["" if run is None or run.value is None else figure(run.value) for run in runs]
@@ -172,7 +172,7 @@ def _trial_table(trials: list[Trial]) -> str:
             judged = f"failed: {trial.failure.cause}"
         rows.append([str(number), str(trial.seed), *arms, judged])
     more = f"\n\nThe journal has all {len(trials)} trials." if len(trials) > _TRIALS_SHOWN else ""
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows) + more
+    return table(columns, rows) + more
 
 
 def _open_questions(history: History) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Putting someone's words into Markdown so that they stay words."""
 
 import re
+from collections.abc import Iterable, Sequence
 
 from findout.store.text import one_line, visible
 
@@ -30,6 +31,11 @@ def inline(text: str) -> str:
 
 def unescape(text: str) -> str:
     return re.sub(r"\\([\\`|\[\]<&*_~$])", r"\1", text)
+
+
+def table(header: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
+    """The cells are Markdown already."""
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
 
 
 def fenced(text: str, language: str = "") -> str:

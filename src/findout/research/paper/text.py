@@ -11,7 +11,7 @@ from findout.research.history import History, Iteration
 from findout.research.paper.figures import Chart
 from findout.research.paper.screen import Screen
 from findout.research.wording import caveat_lines, ending_in_words, evidence_lines
-from findout.store.markdown import fenced, inline
+from findout.store.markdown import fenced, inline, table
 from findout.store.text import count, shorten
 
 _MODES = {
@@ -136,13 +136,13 @@ class Paper:
             yield f"The data was {inline(history.brief.data or '')} (SHA-256 `{data['sha256']}`)."
 
     def _results(self) -> Iterator[str]:
-        rows = [["", "Hypothesis", "Verdict", "Estimate", "Trials or rows"], ["---"] * 5]
+        rows = []
         for each in self._iterations:
             verdict = each.verdict
             measured = (verdict.verdict, verdict.measured, f"{verdict.trials:,}") if verdict else ()
             outcome = measured or ("not judged", "", "")
             rows.append([f"h{each.number}", self._claim(each), *outcome])
-        yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        yield table(["", "Hypothesis", "Verdict", "Estimate", "Trials or rows"], rows)
         for at, chart in enumerate(self._charts, 1):
             yield f"![Figure {at}]({chart.file})"
             yield f"**Figure {at}.** {inline(chart.caption)}"

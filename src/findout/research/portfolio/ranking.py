@@ -5,7 +5,7 @@ from typing import Literal
 
 from findout.lab.verdict import Verdict
 from findout.research.view import Thread
-from findout.store.markdown import inline
+from findout.store.markdown import inline, table
 from findout.store.records import Record
 from findout.store.text import one_line, shorten
 
@@ -86,14 +86,14 @@ def ranked(standings: Iterable[Standing]) -> list[Standing]:
 def document(standings: list[Standing]) -> str:
     supported = ", ".join(inline(each.id) for each in standings if each.status == "supported")
     columns = ["#", "thread", "status", "verdict", "iters", "action", "question", "estimate"]
-    rows = [columns, ["---"] * len(columns)]
+    rows = []
     for at, each in enumerate(standings, 1):
         cells = (at, each.id, each.status, each.verdict or "", each.iterations, each.action)
         rows.append([inline(str(cell)) for cell in (*cells, each.question, _estimate(each))])
     blocks = [
         "# Research Portfolio",
         f"supported: {supported or '(none)'}",
-        "\n".join(f"| {' | '.join(row)} |" for row in rows),
+        table(columns, rows),
     ]
     if waiting := [f"- {inline(line)}" for line in _next_steps(standings)]:
         blocks += ["## Next", "\n".join(waiting)]

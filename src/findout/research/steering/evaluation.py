@@ -6,7 +6,7 @@ from findout.lab.verdict import Verdict, figure
 from findout.research.history import History
 from findout.research.wording import caveat_lines, evidence_lines
 from findout.store.files import write_if_changed
-from findout.store.markdown import inline
+from findout.store.markdown import inline, table
 
 
 def write_evaluation(history: History, number: int) -> None:
@@ -24,9 +24,8 @@ def _blocks(history: History, number: int) -> Iterator[str]:
     yield f"iteration={number} metric={metric} verdict={verdict.verdict}"
     yield "## Results"
     gap = "none" if verdict.estimate is None else figure(verdict.estimate - contract.target)
-    yield (
-        "| metric | value | target | gap |\n| --- | --- | --- | --- |\n"
-        f"| {metric} | {verdict.measured} | {contract.goal} | {gap} |"
+    yield table(
+        ["metric", "value", "target", "gap"], [(metric, verdict.measured, contract.goal, gap)]
     )
     yield inline(verdict.reason)
     yield "## Delta vs previous iteration"
