@@ -153,8 +153,8 @@ class Paper:
                 continue
             if each.procedure and (commands := each.procedure.commands):
                 yield fenced("\n".join(f"{arm}: {line}" for arm, line in commands.arms.items()))
-            elif each.procedure and (table := each.procedure.table):
-                yield fenced(table.model_dump_json(exclude_defaults=True), "json")
+            elif each.procedure and (spec := each.procedure.table):
+                yield fenced(spec.model_dump_json(exclude_defaults=True), "json")
 
     def _discussion(self) -> Iterator[str]:
         outcomes = {
