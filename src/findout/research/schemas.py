@@ -67,6 +67,9 @@ def _offer_table_forms(definitions: dict[str, Any], data: Path | None) -> None:
     if columns := data and column_names(data):
         definitions["Column"] = {"enum": columns}
         keys |= {key: {"$ref": "#/$defs/Column"} for key in _NAMES_A_COLUMN}
+        values = {name: {"type": "string"} for name in columns}
+        definitions["Where"] = {"type": "object", "properties": values}
+        keys["where"] = {"$ref": "#/$defs/Where"}
     # The prompt explains the keys, and the forms would each repeat that.
     plain = {
         key: {k: v for k, v in each.items() if k != "description"} for key, each in keys.items()
