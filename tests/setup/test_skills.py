@@ -1,7 +1,9 @@
 """A skill may name only what exists. Tools are written `tool(parameter, ...)`."""
 
+import json
 import re
 import shlex
+from pathlib import Path
 
 import anyio
 import pytest
@@ -61,6 +63,13 @@ def test_a_skill_names_only_tools_and_commands_that_exist(name, tmp_path):
     assert missing_from(SKILLS[name], tools) == []
     assert "$ARGUMENTS" in SKILLS[name]
     assert len(SKILLS[name]) < 2000, "rules belong in code"
+
+
+def test_the_plugins_server_has_the_tools_of_every_skill(tmp_path):
+    servers = json.loads((Path(__file__).parents[2] / "plugin/.mcp.json").read_bytes())
+    _, _, toolsets = servers["mcpServers"]["findout"]["args"]
+    tools = tools_of([toolsets], tmp_path)
+    assert [name for name, skill in SKILLS.items() if missing_from(skill, tools)] == []
 
 
 @pytest.mark.parametrize(
