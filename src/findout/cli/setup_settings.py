@@ -37,7 +37,7 @@ def listing(
     folder: Folder = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show every key and its value, and name the keys that findout does not know."""
+    """Show every key and its value, and name the keys that findout does not use."""
     from findout.cli import present
     from findout.setup.settings import list_settings
 
@@ -128,7 +128,7 @@ def _lines(found: "Settings", *, explained: bool) -> Iterator[str]:
         if explained:
             yield f"  {setting.description} It takes {setting.accepts}."
     if found.unknown:
-        yield f"\nfindout does not know these keys in {found.path}, and leaves them alone:"
+        yield f"\nfindout does not use these keys in {found.path}, and leaves them alone:"
         for each in found.unknown:
             yield f"  {each.key}" + (f": {each.advice}" if each.advice else "")
     if found.problems:

@@ -13,6 +13,7 @@ from findout.agents.states import backend_states, default_in_words
 from findout.lab import sandbox
 from findout.lab.container import ENGINES, find_engine
 from findout.lab.place import Place, choose_place, sandbox_in_words
+from findout.setup import grd_settings
 from findout.setup.install import registrations
 from findout.setup.settings import list_settings
 from findout.store import git
@@ -105,11 +106,19 @@ def _config(store: Store) -> Iterator[Check]:
         detail = f"{shorten(each.key, 80)} is not a known key: {each.advice}"
         fix = f"Set {each.nearest}, and unset the other, with `findout settings`."
         yield Check(name="unknown key", state="warning", detail=detail, fix=fix)
+    for each in listed.unknown:
+        if each.instead:
+            detail = f"{each.key} has no effect: {each.why}."
+            yield Check(name="GRD's key", state="warning", detail=detail, fix=each.instead)
+    for name, unused in grd_settings.VARIABLES.items():
+        if (value := os.environ.get(name)) and value not in unused.harmless:
+            detail = f"{name} has no effect: {unused.why}."
+            yield Check(name="GRD's variable", state="warning", detail=detail, fix=unused.instead)
     if listed.problems:
         return
     changed = sum(each.is_set for each in listed.settings)
     detail = f"{count(changed, 'key')} set" if changed else "the defaults"
-    if others := [each.key for each in listed.unknown if not each.nearest]:
+    if others := [each.key for each in listed.unknown if not (each.nearest or each.instead)]:
         detail += f"; left alone: {shorten(', '.join(others), 200)}"
     yield Check(name="config.json", state="ok", detail=detail)
     if store.config().research_gates.before_running:

@@ -38,13 +38,21 @@ class Setting(Record):
 
 
 class UnknownKey(Record):
-    """Without its value, which may be another tool's secret."""
+    """Without its value, which may be another tool's secret.
+
+    One of GRD's has `why` it has no effect, and what to do `instead` if its value asks for
+    something that findout does not do.
+    """
 
     key: str
     nearest: str | None
+    why: str | None = None
+    instead: str | None = None
 
     @property
     def advice(self) -> str:
+        if self.why:
+            return f"GRD's, with no effect: {self.why}. {self.instead or ''}".strip()
         if self.nearest == self.key == POLICY.name:
             return "it has no effect in this file"
         if self.nearest == self.key:

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from findout.agents.choose import AGENT_CLIS, APIS, check_backend_name, split
-from findout.setup import policy, values
+from findout.setup import grd_settings, policy, values
 from findout.setup.config_file import ConfigFile
 from findout.setup.jsonc import KeyPath
 from findout.setup.keys import (
@@ -52,10 +52,10 @@ def list_settings(store: Store, block: str | None = None) -> Settings:
         for key in all_keys()
         for each in [replace(key, path=path) for path in given if given[path] == key] or [key]
     ]
-    unknown = [".".join(path) for path in given if given[path] is None]
+    unknown = [_unknown(data, path) for path in given if given[path] is None]
     if block:
         keys = [key for key in keys if f"{key.name}.".startswith(f"{block}.")] or [_key(block)]
-        unknown = [name for name in unknown if name.startswith(f"{block}.")]
+        unknown = [each for each in unknown if each.key.startswith(f"{block}.")]
     evidence, beneath = policy.read(store), {}
     try:
         beneath = _overrides(store)
@@ -68,7 +68,7 @@ def list_settings(store: Store, block: str | None = None) -> Settings:
             evidence if key == POLICY else _overridden(_setting(key, data, found), beneath)
             for key in keys
         ],
-        unknown=[UnknownKey(key=name, nearest=_nearest(name)) for name in unknown],
+        unknown=unknown,
         problems=[str(problem) for problem in found],
     )
 
@@ -140,6 +140,14 @@ def _overridden(setting: Setting, beneath: dict[str, Any]) -> Setting:
     return setting.model_copy(update={"value": beneath[setting.key], "is_set": True, "note": note})
 
 
+def _unknown(data: dict[str, Any], path: KeyPath) -> UnknownKey:
+    name = ".".join(path)
+    if grds := grd_settings.unused(name):
+        instead = None if _parent(data, path)[path[-1]] in grds.harmless else grds.instead
+        return UnknownKey(key=name, nearest=None, why=grds.why, instead=instead)
+    return UnknownKey(key=name, nearest=_nearest(name))
+
+
 def _nearest(name: str) -> str | None:
     """For a key in the file, which may be a whole block."""
     blocks = {key.path[0] for key in all_keys() if len(key.path) > 1} - {name}
@@ -170,6 +178,7 @@ def _key(name: str) -> Key:
             if found := key.named(name):
                 return found
     name = shorten(name, _LONGEST_KEY)
+    grd_settings.refuse_if_unused(name)
     if any(key.is_at_or_under(tuple(name.split("."))) for key in config_keys()):
         raise FindoutError(
             "unknown_key",
@@ -189,7 +198,9 @@ def _given(data: dict[str, Any], above: KeyPath = ()) -> Iterator[tuple[KeyPath,
     for name, value in data.items():
         path = (*above, name)
         known = [key for key in config_keys() if key.is_at_or_under(path)]
-        if not known or len(known[0].path) == len(path):
+        if path == grd_settings.OWN_BLOCK and isinstance(value, dict) and value:
+            yield from _given(value, path)
+        elif not known or len(known[0].path) == len(path):
             yield path, known[0] if known else None
         elif isinstance(value, dict) and value:
             yield from _given(value, path)
