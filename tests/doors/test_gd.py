@@ -55,9 +55,33 @@ def test_config_set_and_get_are_the_settings(gd):
     assert gd("config-get", "research_gates.kg_write")[1]["value"] is False
 
 
+def test_settings_take_a_key_with_no_verb(gd):
+    assert gd("settings", "autonomous_mode", "on")[1]["value"] is True
+    assert gd("settings", "overstory")[1]["settings"][0]["key"] == "overstory.runtime"
+
+
+@pytest.mark.parametrize(
+    ("typed", "instead"),
+    [
+        ("settings token_profile frugal", "--budget"),
+        ("autopilot --dry-run --timeout=5", "research_task_timeout_seconds"),
+        ("research Why? --model opus", "--backend claude"),
+    ],
+)
+def test_what_findout_lacks_is_refused_with_what_does_its_job(gd, typed, instead):
+    status, refused = gd(*typed.split())
+    assert status == 1
+    assert instead in refused["error"]["next"]
+
+
+def test_install_registers_every_tool_as_grd_does(gd):
+    (change,) = gd("install", "kiro", "--scope", "project", "--dry-run")[1]["changes"]
+    assert change["entry"]["args"][-3:] == ["mcp", "--toolsets", "all"]
+
+
 def test_the_library_has_grds_keys(gd, project):
     project.write("notes.md", f"# Queues\n\n{FILLER}")
-    status, partial = gd("ingest", "notes.md", "missing.md")
+    status, partial = gd("ingest", "notes.md", "missing.md", "--pdf")
     assert (status, partial["status"], partial["files"]) == (0, "partial", 1)
     status, failed = gd("ingest", "missing.md")
     assert (status, failed["status"]) == (1, "compile_failed")

@@ -8,29 +8,37 @@ from pathlib import Path
 from typing import NoReturn
 
 from findout.cli import gd_keys
+from findout.cli.gd_words import in_our_words
 from findout.cli.main import app
 from findout.cli.main import main as findout
+from findout.cli.options import Invocation
 from findout.cli.utf8 import restart_in_utf8
+from findout.store.errors import FindoutError
 
 _USAGE, _PAUSED = 2, 3
 _TAKE_A_VALUE = ("--cwd", "-C", "--backend", "--model")
 _NEVER_JSON = {"-h", "--help", "--version"}
-_RENAMED = {"config-set": ["settings", "set"], "config-get": ["settings", "get"]}
 
 
 def main() -> NoReturn:
     restart_in_utf8()
     words, options, as_text = _split(sys.argv[1:])
-    words[:1] = _RENAMED.get(words[0], words[:1]) if words else []
-    command = words[0] if words else "--help"
+    words = words or ["--help"]
+    command = words[0]
     as_json = not (as_text or command == "mcp" or _NEVER_JSON & {command, *words})
     as_json &= command != "scan" or "--json" in options
     folder = options.get("--cwd") or options.get("-C")
-    arguments = [
-        *(["-C", folder] if folder else []),
-        *(["--json"] if as_json else []),
-        *_with_backend(words or ["--help"], options),
-    ]
+    try:
+        words = in_our_words(words)
+        arguments = [
+            *(["-C", folder] if folder else []),
+            *(["--json"] if as_json else []),
+            *_with_backend(words, options),
+        ]
+    except FindoutError as error:
+        from findout.cli import present
+
+        sys.exit(_exit_status(command, present.error(error, Invocation(as_json=as_json))))
     if not as_json:
         sys.exit(_exit_status(command, _run(arguments)))
     with redirect_stdout(io.StringIO()) as printed:
@@ -73,11 +81,15 @@ def _split(arguments: list[str]) -> tuple[list[str], dict[str, str], bool]:
 
 
 def _with_backend(words: list[str], options: dict[str, str]) -> list[str]:
-    """Only for a command that takes one. A lone --model goes on, to be refused by name."""
+    """Only for a command that takes one."""
     backend, model = options.get("--backend"), options.get("--model")
     if not (backend or model) or not _takes_backend(words):
         return words
-    given = ["--backend", f"{backend}:{model}" if model else backend] if backend else ["--model"]
+    if not backend:
+        raise FindoutError(
+            "usage", "--model needs --backend.", "Give both, as in --backend claude --model opus."
+        )
+    given = ["--backend", f"{backend}:{model}" if model else backend]
     end = words.index("--") if "--" in words else len(words)
     return [*words[:end], *given, *words[end:]]
 

@@ -29,6 +29,10 @@ def invocation(context: typer.Context, folder: Path | None, as_json: bool) -> In
     return given
 
 
+def is_called_as_grd(context: typer.Context) -> bool:
+    return context.find_root().info_name in ("gd", "grd-tools")
+
+
 Folder = Annotated[
     Path | None,
     typer.Option("-C", metavar="DIR", help="The workspace. Default: the nearest one upward."),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from findout.cli import setup_settings
-from findout.cli.options import AsJson, Folder, invocation
+from findout.cli.options import AsJson, Folder, invocation, is_called_as_grd
 
 if TYPE_CHECKING:
     from findout.setup.doctor import Diagnosis
@@ -60,7 +60,13 @@ def install(
         found = operations.registrations(given.store())
         present.result(found, _registration_lines(found), given)
     names = [*(harnesses or ()), *([operations.ALL] if every else ())]
-    done = operations.install(given.store(), names, scope=scope.value, dry_run=dry_run)
+    done = operations.install(
+        given.store(),
+        names,
+        scope=scope.value,
+        dry_run=dry_run,
+        every_tool=is_called_as_grd(context),
+    )
     present.result(done, _change_lines(done), given)
 
 

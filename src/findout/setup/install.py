@@ -53,12 +53,17 @@ class Registrations(Record):
 
 
 def install(
-    store: Store, harnesses: Sequence[str], *, scope: Scope = "user", dry_run: bool = False
+    store: Store,
+    harnesses: Sequence[str],
+    *,
+    scope: Scope = "user",
+    dry_run: bool = False,
+    every_tool: bool = False,
 ) -> Changes:
-    """`all` stands for each harness that is on this machine."""
+    """`all` stands for each harness that is on this machine. `every_tool` is for new entries."""
     chosen = _chosen(harnesses, scope, [each for each in HARNESSES.values() if each.is_present()])
     with _lock(dry_run):
-        planned = [_adding(harness, scope, store.root) for harness in chosen]
+        planned = [_adding(harness, scope, store.root, every_tool) for harness in chosen]
         done = _apply(planned, scope, dry_run)
     if scope == "project" and not dry_run:
         with store.lock("config"):  # makes the folder a workspace, which the server then finds
@@ -149,7 +154,9 @@ def _argv(entry: Any) -> list[str]:
     return [str(word) for part in parts for word in (part if isinstance(part, list) else [part])]
 
 
-def _adding(harness: Harness, scope: Scope, root: Path) -> tuple[Change, ConfigFile]:
+def _adding(
+    harness: Harness, scope: Scope, root: Path, every_tool: bool
+) -> tuple[Change, ConfigFile]:
     before = file = _config(harness, scope, root)
     key = _key(harness)
     existing = file.get(key)
@@ -157,11 +164,12 @@ def _adding(harness: Harness, scope: Scope, root: Path) -> tuple[Change, ConfigF
         raise file.refusal(
             f"has trailing commas, which {harness.title} does not accept", "Remove them."
         )
-    arguments: list[str] | None = ["mcp"]
+    serve = ["mcp", "--toolsets", "all"] if every_tool else ["mcp"]
+    arguments: list[str] | None = serve
     if existing:
         arguments = own_arguments(_argv(existing))
     elif scope == "project" and harness.project_variable:
-        arguments = ["-C", harness.project_variable, "mcp"]
+        arguments = ["-C", harness.project_variable, *serve]
     if arguments is None:
         raise file.refusal(
             f"has a server named {SERVER} that does not run `findout mcp`",

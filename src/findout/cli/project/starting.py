@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from findout.cli.options import AsJson, Folder, Invocation, invocation
+from findout.cli.options import AsJson, Folder, Invocation, invocation, is_called_as_grd
 
 if TYPE_CHECKING:
     from findout.project.planning.init import Brief
@@ -52,7 +52,7 @@ def init(
     from findout.store.files import json_text
 
     given, words = invocation(context, folder, as_json), goal or []
-    if context.find_root().info_name in ("gd", "grd-tools") and words and words[0] in WORKFLOWS:
+    if is_called_as_grd(context) and words and words[0] in WORKFLOWS:
         workflow, *words = words
     if workflow:
         print(json_text(workflow_context(given.store(), workflow, " ".join(words))), end="")
