@@ -11,7 +11,9 @@ from findout.store.errors import FindoutError
 
 def answer(
     context: typer.Context,
-    thread_id: Annotated[str, typer.Argument(metavar="ID", help="The id of the run that asked.")],
+    thread_id: Annotated[
+        str, typer.Argument(metavar="ID", help="The id of the run that asked, or its start.")
+    ],
     file: Annotated[
         str,
         typer.Option("--file", metavar="FILE", help="The answer as JSON; - for standard input."),
@@ -25,8 +27,9 @@ def answer(
     """Answer what a run asked, and go on. It never approves a gate."""
     from findout.cli import present, survey, terminal
     from findout.cli.project import running
+    from findout.project.any_run import whole_id
     from findout.project.runs import operations as runs
-    from findout.project.runs.history import waiting_run
+    from findout.project.runs.history import is_run
     from findout.research import operations
     from findout.research.synthesis import run as synthesis
     from findout.research.threads import thread_ids
@@ -36,9 +39,10 @@ def answer(
     given = invocation(context, folder, as_json)
     store = given.store()
     content = json_from(store, file)
+    thread_id = whole_id(store, thread_id, waiting=True)
     with terminal.Terminal() as attendant:
-        if thread_id not in thread_ids(store) and (run_id := waiting_run(store, thread_id)):
-            run = runs.answer(store, run_id, content, runs.attended_by(attendant), ask)
+        if thread_id not in thread_ids(store) and is_run(store, thread_id):
+            run = runs.answer(store, thread_id, content, runs.attended_by(attendant), ask)
             if run.refused and run.pending and ask in (None, run.pending.id):
                 raise FindoutError(**run.refused.to_json())
             running.outcome(run, given)

@@ -24,7 +24,7 @@ _survey = typer.Typer(
     help="Find out what is known, and write a cited report; also status, resume and report.",
 )
 
-SurveyId = Annotated[str, typer.Argument(metavar="ID", help="A survey's id.")]
+SurveyId = Annotated[str, typer.Argument(metavar="ID", help="A survey's id, or its start.")]
 Providers = Annotated[
     list[str] | None,
     typer.Option(
@@ -123,7 +123,9 @@ def resume(
     given = invocation(context, folder, as_json)
     with terminal.Terminal() as watcher:
         drive = operations.watched_by(watcher, watcher.progress)
-        survey = operations.resume(given.store(), survey_id, drive, backend=backend, budget=budget)
+        survey = operations.resume(
+            given.store(), _whole(given, survey_id), drive, backend=backend, budget=budget
+        )
     outcome(survey, given)
 
 
@@ -143,7 +145,7 @@ def status(
 
     given = invocation(context, folder, as_json)
     if survey_id is not None:
-        survey = operations.status(given.store(), survey_id)
+        survey = operations.status(given.store(), _whole(given, survey_id))
         present.result(survey, _lines(survey), given)
     found = operations.list_surveys(given.store())
     lines = [f"{s.status:10}  {s.id}  {shorten(one_line(s.question), 70)}" for s in found.surveys]
@@ -159,8 +161,14 @@ def report(
     from findout.survey.run import operations
 
     given = invocation(context, folder, as_json)
-    survey, text = operations.report(given.store(), survey_id)
+    survey, text = operations.report(given.store(), _whole(given, survey_id))
     present.result(survey, [text.rstrip()], given)
+
+
+def _whole(given: Invocation, survey_id: str) -> str:
+    from findout.project.any_run import whole_id
+
+    return whole_id(given.store(), survey_id)
 
 
 def outcome(survey: "Survey", given: Invocation) -> NoReturn:
