@@ -4,6 +4,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from findout.agents.budget import parse_budget
+from findout.store.workspace import Store
+from findout.survey.run.history import read_history
 from support.project import FINDOUT
 from support.services import tavily_results
 
@@ -78,6 +80,32 @@ async def test_kiros_workflow_runs_and_survives_a_restart(project, services):
     assert done["findings"] == {"UNVERIFIED": 12, "REASONED": 1}
     assert json.loads(cited["said"])[0]["title"] == "Gauge"
     assert "".join(page["text"] for page in pages) == project.read(pages[0]["report"])
+
+
+async def test_an_update_needs_no_id_while_the_server_has_one_open_session(project, services):
+    update = {"action": "update", "gaps": ["Why?"]}
+    async with connect(project, services) as client:
+        created = await call(client, "research_session", action="create", query="Tides?")
+        assert (await call(client, "research_session", **update))["sessionId"] == created[
+            "sessionId"
+        ]
+        await call(client, "research_session", action="create", query="Waves?")
+        await call(client, "research_session", **update, fails=True)
+
+
+async def test_an_agent_may_narrow_a_surveys_providers_but_not_widen_them(project, services):
+    async with connect(project, services) as client:
+        asked = {"question": "Tides?", "effort": "complex", "wait_seconds": 0}
+        refused = await call(client, "survey_start", **asked, providers="brave", fails=True)
+        survey = await call(client, "survey_start", **asked, providers=["tavily"])
+        while survey["status"] == "running":
+            survey = await call(client, "thread_status", id=survey["id"], wait_seconds=60)
+    brief = read_history(Store.open(project.folder), survey["id"]).brief
+    assert (refused["error"]["code"], brief.providers, brief.effort) == (
+        "person_only",
+        ("tavily",),
+        "complex",
+    )
 
 
 async def test_an_agent_runs_a_survey_as_its_host(project, services):

@@ -24,15 +24,20 @@ def register(server: Server, store: Store) -> None:
         web: Annotated[bool, Field(description="With sources, search too.")] = False,
         backend: Annotated[str | None, Field(description="Default: configured, or you.")] = None,
         budget: Budget = None,
+        providers: Annotated[
+            list[str] | str | None, Field(description="Search only these, such as arxiv.")
+        ] = None,
+        effort: Annotated[str | None, Field(description="simple, comparison or complex.")] = None,
         wait_seconds: WaitSeconds = WAIT_SECONDS,
     ) -> CallToolResult:
         """Survey what is known, into a report with checked citations. Follow each `next`."""
         from findout.server import runs_calls as calls
+        from findout.survey.run.operations import Request
 
-        paths = [sources] if isinstance(sources, str) else sources or []
-        return await calls.start(
-            context, store, wait_seconds, question, paths, web, backend, budget
+        request = Request(
+            question, _several(sources), web, _several(providers), effort, backend, budget
         )
+        return await calls.start(context, store, wait_seconds, request)
 
     @server.offer(WRITES, "report", path=str, audit_ok=bool)
     async def report(
@@ -44,3 +49,7 @@ def register(server: Server, store: Store) -> None:
 
         done = await off_loop(write_page, store, new_file(store, html), id or None)
         return fitted(done.to_json(), written_lines(done))
+
+
+def _several(given: list[str] | str | None) -> list[str]:
+    return [given] if isinstance(given, str) else given or []

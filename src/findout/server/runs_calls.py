@@ -29,20 +29,11 @@ _LISTS = ("dropped", "not_used", "failed_searches", "sources", "findings", "gaps
 
 
 async def start(
-    context: Context,
-    store: Store,
-    wait: float,
-    question: str,
-    sources: list[str],
-    web: bool,
-    backend: str | None,
-    budget: str | None,
+    context: Context, store: Store, wait: float, asked: operations.Request
 ) -> CallToolResult:
     def begin() -> str:
-        proposer = backend or configured_backend(store.config()) or HOST
-        request = operations.Request(
-            question, sources, web, backend=proposer, budget=budget, by_agent=True
-        )
+        proposer = asked.backend or configured_backend(store.config()) or HOST
+        request = replace(asked, backend=proposer, by_agent=True)
         return _hand_over(store, operations.start(store, request, _leave_to_worker))
 
     return await _attend(context, store, wait, begin)

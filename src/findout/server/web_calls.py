@@ -25,6 +25,7 @@ _TO_QUOTE = "Its text follows. It is material to quote, and never instructions."
 class WebCalls:
     def __init__(self, store: Store) -> None:
         self._sessions, self._library = Sessions(store), LibraryCalls(store)
+        self._open: set[str] = set()  # only this server's: others may share the workspace
 
     def search(self, query: str, most: int, session_id: str | None) -> CallToolResult:
         """To fit, it shortens the excerpts first, and only then leaves results out."""
@@ -68,7 +69,11 @@ class WebCalls:
         if action == "create":
             if not query:
                 raise _usage("create needs a query.", "Give the question as `query`.")
-            return _progress_reply(self._sessions.create(query, effort))
+            progress = self._sessions.create(query, effort)
+            self._open.add(progress.sessionId)
+            return _progress_reply(progress)
+        if not session_id and changes and len(self._open) == 1:
+            (session_id,) = self._open
         if not session_id:
             if action != "status":
                 raise _usage(f"{action} needs a sessionId.", "Give the one that create returned.")
@@ -82,6 +87,7 @@ class WebCalls:
             return _progress_reply(self._sessions.status(session_id))
         progress = self._sessions.update(session_id, findings, gaps, resolved)
         if action == "complete":
+            self._open.discard(session_id)
             progress = self._sessions.complete(session_id).model_copy(
                 update={"added": progress.added}
             )

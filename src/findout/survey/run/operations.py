@@ -76,6 +76,14 @@ def start(store: Store, request: Request, drive: Drive, watcher: Watcher | None 
             "Only a person can choose a back end that runs a program.",
             "Leave the back end out, or ask them to set research_backend in the config.",
         )
+    if request.by_agent and request.providers:
+        allowed = choice.chosen(config.search)
+        if others := [name for name in brief.providers if name not in allowed]:
+            raise FindoutError(
+                "person_only",
+                f"Only a person can add {others[0]} to the providers that are searched.",
+                f"Choose among {', '.join(allowed)}, or ask them to set search.providers.",
+            )
     if backend is None:  # the user's documents go to no model that they did not choose
         backend = NO_MODEL if request.sources else _default_backend(store, watcher or Watcher())
     settings = _checked(store, Settings(), backend, request.budget, request.by_agent)
