@@ -2,7 +2,8 @@
 
 Only `console` blocks count. In them `$ ` starts a command, and `> ` continues it. Each other line
 must be in that command's output, in order, with `...` standing for anything. A command must exit
-with 0, or with N if it ends in a comment that holds `exit N`.
+with 0, or with N if it ends in a comment that holds `exit N`. Any other block that has a `title` is
+saved as that file first.
 """
 
 import os
@@ -10,9 +11,12 @@ import re
 import subprocess
 import sys
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
 DOCS = Path(__file__).parents[2] / "docs"
+
+_SAVED_FILE = re.compile(r'^```\w+ title="(.+?)"\n(.*?)^```', re.M | re.S)
 
 
 @dataclass
@@ -41,11 +45,18 @@ def commands_in(page):
     return commands
 
 
-def run_tutorial(page, folder, *, env=None, timeout=900):
-    """Starts in `folder`, with no terminal. Gives what each command printed."""
+def run_tutorial(page, folder, *, env=None, timeout=900, until=None):
+    """Starts in `folder`, with no terminal. Gives what each command printed.
+
+    `until` is the start of the first command that is left out.
+    """
     commands, kept = commands_in(page), folder.with_name(f"{folder.name} printed")
     assert commands, f"{page} has no console block"
+    commands = list(takewhile(lambda each: not (until and each.text.startswith(until)), commands))
     kept.mkdir()
+    for name, text in _SAVED_FILE.findall(page.read_text("utf-8")):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text, "utf-8")
     script = "".join(
         f'{{ {each.text}\n}} >"$PRINTED/{at}" 2>&1\n'
         f"_status=$?; [ $_status = {each.status} ] || {{ echo {at} $_status; exit; }}\n"

@@ -4,9 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from typing import TypeVar
-
-import jinja2
+from typing import TYPE_CHECKING, TypeVar
 
 from findout.agents.backend import Question, Task
 from findout.store.overrides import read_advice, with_advice
@@ -14,6 +12,9 @@ from findout.store.text import shorten
 from findout.store.workspace import Store
 
 Work = TypeVar("Work", Question, Task)
+
+if TYPE_CHECKING:
+    import jinja2
 
 
 class Prompts:
@@ -26,7 +27,9 @@ class Prompts:
         return self._templates.get_template(f"{role}.md").render(**context).strip()
 
     @cached_property
-    def _templates(self) -> jinja2.Environment:
+    def _templates(self) -> "jinja2.Environment":
+        import jinja2  # most commands ask no model
+
         environment = jinja2.Environment(
             loader=jinja2.PackageLoader(self._package, "prompts"),
             undefined=jinja2.StrictUndefined,
