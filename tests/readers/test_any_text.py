@@ -1,6 +1,8 @@
 """Whatever is typed or pasted, a parser gives a value or a named error."""
 
+import io
 import re
+import zipfile
 
 import pytest
 from hypothesis import given, settings
@@ -9,6 +11,8 @@ from hypothesis import strategies as st
 from findout import FindoutError
 from findout.agents.budget import parse_budget
 from findout.decision.reviews import review_text, reviews_in
+from findout.library.readers import formats
+from findout.library.readers.reading import Raw
 from findout.memory import dead_ends
 from findout.store.workspace import Store
 from support.parsers import PARSERS
@@ -86,6 +90,22 @@ def test_a_stray_nul_does_not_make_a_source_binary(tmp_path):
     assert "risen  by" in parser.read(parser.sample.replace("risen", "risen\0"), tmp_path).text
 
 
+def test_a_word_file_with_any_byte_damaged_is_read_or_refused():
+    space = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    body = "<body><p><r><t>The sea rose.</t></r></p></body>"
+    with zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("word/document.xml", f'<document xmlns="{space}">{body}</document>')
+    outcomes = set()
+    for at in range(len(saved.getvalue())):
+        damaged = bytearray(saved.getvalue())
+        damaged[at] ^= 0x55
+        try:
+            outcomes.add(formats.read(Raw(bytes(damaged), "a.docx")).text)
+        except FindoutError:
+            outcomes.add("refused")
+    assert outcomes == {"The sea rose.", "refused"}
+
+
 def test_an_error_deep_in_a_long_list_is_named(tmp_path):
     hosts = "".join(f'  "site{number}.example",\n' for number in range(250))
     text = f'[[rule]]\nscore = 9\nreason = "Ours"\nmatch = [\n{hosts}  "not a host",\n]\n'
@@ -102,6 +122,7 @@ def test_an_error_deep_in_a_long_list_is_named(tmp_path):
         ("knowhow", "runs", " ", 1_000_000),
         ("knowhow", "- **source", "\n", 300_000),
         ("roadmap", " on\n", " ", 500_000),
+        ("html", "1990", " ", 1_000_000),
         ("candidate", "A queue", " ", 1_000_000),
         ("quote", "# Tides", " ", 1_000_000),
         ("roadmap", "Phase 1\n**Success", "(", 500_000),

@@ -3,10 +3,12 @@
 import io
 import re
 import zipfile
+import zlib
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from findout.library.readers.reading import Raw, Reading, unreadable
+from findout.store.errors import FindoutError
 
 MOST_CHARACTERS = 20_000_000
 # Word's markup is read whole, into about thirty times its size.
@@ -21,6 +23,7 @@ ENDINGS = frozenset(
 _HTML_START = re.compile(
     rb"\s*(?:<\?xml[^>]*>\s*|<!--.*?-->\s*)*+<(?:!doctype html|html|head|body)\b", re.I | re.S
 )
+_BROKEN_ARCHIVE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
 _TURN = re.compile(rb'"role": ?"(?:user|assistant)"')
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
 
@@ -78,7 +81,10 @@ def read(raw: Raw) -> Reading:
         case "docx" | "xlsx" as kind:
             from findout.library.readers import office
 
-            reading = (office.read_docx if kind == "docx" else office.read_xlsx)(raw)
+            try:
+                reading = (office.read_docx if kind == "docx" else office.read_xlsx)(raw)
+            except _BROKEN_ARCHIVE:
+                raise _damaged_archive() from None
         case "transcript":
             from findout.library.readers.transcript import read_transcript
 
@@ -106,13 +112,15 @@ def _path_of(name: str) -> PurePosixPath:
     return PurePosixPath(unquote(urlsplit(name).path) if "://" in name else name)
 
 
+def _damaged_archive() -> FindoutError:
+    return unreadable("truncated", "It is a truncated or damaged archive", "Download it again.")
+
+
 def _zipped_format(content: bytes) -> str:
     try:
         members = zipfile.ZipFile(io.BytesIO(content)).infolist()
-    except (zipfile.BadZipFile, ValueError, RuntimeError):
-        raise unreadable(
-            "truncated", "It is a truncated or damaged archive", "Download it again."
-        ) from None
+    except _BROKEN_ARCHIVE:
+        raise _damaged_archive() from None
     markup = (each.file_size for each in members if re.fullmatch(r"word/.*\.xml", each.filename))
     if sum(markup) > MOST_DOCX_MARKUP_BYTES:
         limit = MOST_DOCX_MARKUP_BYTES // 10**6

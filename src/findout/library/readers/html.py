@@ -62,6 +62,8 @@ _COOKIE_WALL = re.compile(
 )
 _HIDING = re.compile(HIDING_STYLE, re.I)
 _MOST_LINKS = 2000
+_LONGEST_GAP = 200
+_LONG_GAP = re.compile(rf"(\s{{{_LONGEST_GAP}}})\s+")
 
 
 def read_html(raw: Raw) -> Reading:
@@ -82,6 +84,7 @@ def read_html(raw: Raw) -> Reading:
     reading.hidden = _hidden(tree, markup)
     page_title = " ".join((tree.findtext(".//title") or "").split())
     asks_for_password = bool(tree.xpath("//input[@type='password']"))
+    _shorten_gaps(tree)
     reading.text = trafilatura.extract(tree, include_comments=False) or ""
     _refuse_walls(reading.text, page_title, asks_for_password, "<script" in markup)
     if _LOGIN_WALL.search(reading.text[-300:]):
@@ -91,6 +94,15 @@ def read_html(raw: Raw) -> Reading:
         if (at := reading.text.find(context)) >= 0:
             reading.links.append((at, target))
     return reading
+
+
+def _shorten_gaps(tree: HtmlElement) -> None:
+    """trafilatura's time grows with the square of a run of white space."""
+    for text in tree.xpath(f"//text()[string-length() > {_LONGEST_GAP}]"):
+        if (shorter := _LONG_GAP.sub(r"\1", text)) != text:
+            # lxml reads control characters, but takes none back.
+            shorter = re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", shorter)
+            setattr(text.getparent(), "tail" if text.is_tail else "text", shorter)
 
 
 def _refuse_walls(text: str, title: str, asks_for_password: bool, has_scripts: bool) -> None:
