@@ -9,6 +9,7 @@ import json
 import re
 import zipfile
 
+import openpyxl
 import pytest
 
 from findout import Contract, FindoutError
@@ -51,6 +52,16 @@ def zipped(member, megabytes):
     ):
         for _ in range(megabytes):
             file.write(b" " * MB)
+    return content.getvalue()
+
+
+def workbook(rows=0, merged=None):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for row in range(1, rows + 1):
+        book.active[f"XFD{row}"] = 1
+    if merged:
+        book.active.merged_cells.add(merged)
+    book.save(content)
     return content.getvalue()
 
 
@@ -116,6 +127,8 @@ CASES = [
     ("a file, unpacked", "200 MB", ingesting("a.xlsx", lambda: zipped("xl/workbook.xml", 201))),
     ("a file, unpacked", "200 MB", ingesting("a.txt.gz", lambda: gzip.compress(b"a" * MB) * 201)),
     ("a Word file's", "50 MB", ingesting("a.docx", lambda: zipped("word/document.xml", 51))),
+    ("a workbook's", "20,000,000", ingesting("a.xlsx", lambda: workbook(rows=1221))),
+    ("a workbook's", "2,000,000", ingesting("a.xlsx", lambda: workbook(merged="A1:XFD1048576"))),
     ("a source's text", "20,000,000", lambda _: read(Raw(b"a" * (20 * MB + 1), "a.csv"))),
     ("a PDF", "5,000 pages", long_pdf),
     ("a quote", "5,000", quoting),

@@ -8,13 +8,17 @@ from datetime import datetime, time
 from typing import Any
 
 import openpyxl
+from openpyxl.worksheet.cell_range import CellRange
 
 from findout.lab.table.files import MOST_BYTES, too_large
 from findout.store.errors import FindoutError
 
+MOST_CELLS = 20_000_000
+MOST_MERGED_CELLS = 2_000_000
 UNSAVED = "(a formula with no saved result)"
 HOW_TO_SAVE = "Open it in a spreadsheet program, recalculate it and save it, or export it as CSV."
 
+_MERGED = re.compile(rb"mergeCell\s+ref=[\"']([\w:$]+)")
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
 _TO_BE_CALCULATED = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
 
@@ -26,19 +30,45 @@ def sheets_of(
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
-            if unpacked <= MOST_BYTES:
-                book = _load(content, data_only=True)
-                if mark_unsaved:
-                    _mark_unsaved(book, archive, content)
+            if unpacked > MOST_BYTES:
+                raise too_large(name)
+            if _merged_cells(archive) > MOST_MERGED_CELLS:
+                raise _too_many(name, f"{MOST_MERGED_CELLS:,} merged cells")
+            book = _load(content, data_only=True)
+            if mark_unsaved:
+                _mark_unsaved(book, archive, content)
+    except FindoutError:
+        raise
     except Exception as error:  # openpyxl raises whatever its parsers raise
         raise FindoutError(
             "bad_data",
             f"{name} is not a readable xlsx workbook: {error}.",
             "Open it in a spreadsheet program, and save it as xlsx or CSV.",
         ) from None
-    if unpacked > MOST_BYTES:
-        raise too_large(name)
+    if sum(map(_spanned_cells, book.worksheets)) > MOST_CELLS:
+        raise _too_many(name, f"{MOST_CELLS:,} cells, with the empty ones before a row's last")
     return {sheet.title: _rows(sheet) for sheet in book.worksheets}
+
+
+def _merged_cells(archive: zipfile.ZipFile) -> int:
+    """openpyxl makes an object of each, though a few bytes can merge a whole sheet."""
+    sheets = (archive.read(name) for name in archive.namelist() if "worksheets/" in name)
+    ranges = (CellRange(ref.decode()).size for sheet in sheets for ref in _MERGED.findall(sheet))
+    return sum(size["rows"] * size["columns"] for size in ranges)
+
+
+def _spanned_cells(sheet: Any) -> int:
+    last: dict[int, int] = {}
+    for (row, column), cell in sheet._cells.items():
+        if cell.value is not None:
+            last[row] = max(column, last.get(row, 0))
+    return max(last, default=0) + sum(last.values())
+
+
+def _too_many(name: str, limit: str) -> FindoutError:
+    return FindoutError(
+        "too_large", f"{name} is over the limit of {limit}.", "Copy the table into a new workbook."
+    )
 
 
 def _load(content: bytes, *, data_only: bool) -> Any:
