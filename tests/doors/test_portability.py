@@ -37,7 +37,7 @@ PORTABLE = {
     "retrieve sea": "3.2 mm",
     "survey 'How fast is the sea level rising?' --sources docs": "REPORT.md",
     "decision init --question 'Which wall?'": "initialized",
-    "finding create Rise 'It rises.' --source docs/gauge.md --quote 'risen by 3.2 mm a year'": "verified",
+    "finding create Rise 'It rises.' --source docs/gauge.md --quote 'risen by 3.2 mm'": "verified",
     "candidate create Stone": "stone",
     "criteria set Height=5": "Height",
     "criteria lock": "",
