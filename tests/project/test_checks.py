@@ -1,6 +1,7 @@
 """Checks on real commits, in the sandbox."""
 
 import json
+import shutil
 import sys
 import venv
 
@@ -101,6 +102,75 @@ def test_an_irrelevant_edit_does_not_pass_checks_that_already_passed(repo):
 def test_a_new_test_shows_the_work_only_if_it_fails_on_the_old_code(repo, assertion, cause):
     files = {"words.py": PROGRAM + "LIMIT = 3\n", "test_limit.py": f"import words\n{assertion}\n"}
     assert tried(repo, files, "python test_limit.py").cause == cause
+
+
+LIMITED = "import unittest\nfrom words import LIMIT, count\nclass T(unittest.TestCase):\n"
+REAL = "    def test_limit(self): self.assertEqual(LIMIT, 3)\n"
+SKIPPED = f"    @unittest.skip('later')\n{REAL}"
+UNRELATED = "    def test_one(self): self.assertEqual(count('a'), 1)\n"
+
+
+@pytest.mark.parametrize(
+    ("tests", "cause"),
+    [
+        (REAL, None),
+        (f"{REAL}    def test_later(self): pass\n", None),
+        (SKIPPED, "not_shown"),
+        ("    def test_limit(self): pass\n", "not_shown"),
+        (SKIPPED + UNRELATED, "not_shown"),
+        (f"    @unittest.skipIf(LIMIT, '')\n{REAL}{UNRELATED}", "not_shown"),
+    ],
+)
+def test_a_hollow_test_shows_nothing_though_its_import_fails_on_the_old_code(repo, tests, cause):
+    files = {"words.py": PROGRAM + "LIMIT = 3\n", "test_limit.py": LIMITED + tests}
+    exported = {"artifacts": [{"path": "words.py", "exports": ["LIMIT"]}]}
+    fields = {} if UNRELATED in tests else {"must_haves": exported}
+    assert tried(repo, files, "python -m unittest test_limit", **fields).cause == cause
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs node")
+@pytest.mark.parametrize(("body", "cause"), [("assert.equal(a, 1);", None), ("", "not_shown")])
+def test_a_new_test_in_javascript_has_to_assert_too(repo, body, cause):
+    test = "import test from 'node:test';\nimport assert from 'node:assert';\n"
+    test += f"import {{a}} from './a.mjs';\ntest('a', () => {{\n{body}\n}});\n"
+    files = {"a.mjs": "export const a = 1;\n", "a.test.mjs": test}
+    assert tried(repo, files, "node --test a.test.mjs").cause == cause
+
+
+def with_target(repo, bench='import words\nprint("cost:", getattr(words, "COST", 100))\n'):
+    target = COST | {"comparator": "<", "target": 500, "deterministic": True}
+    repo.write(".planning/PRODUCT-QUALITY.md", f"---\ntargets: [{json.dumps(target)}]\n---\n")
+    if bench:
+        repo.write("bench.py", bench)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "cause"),
+    [(100, 105, None), (100, 200, "regression"), (0, 0, None), (0, 1, "regression")],
+)
+def test_a_product_target_guards_every_merge(repo, before, after, cause):
+    with_target(repo)
+    repo.write("words.py", f"{PROGRAM}COST = {before}\n")
+    assert tried(repo, {"words.py": f"{MENDED}COST = {after}\n"}).cause == cause
+
+
+def test_a_target_lets_its_script_be_written_and_yields_to_the_configs_tolerance(repo):
+    with_target(repo, bench=None)
+    found = tried(repo, {"words.py": MENDED, "bench.py": "print('cost: 1')\n"})
+    assert (found.cause, found.results[-1].status) == (None, "not_run")
+    with_target(repo)
+    assert tried(repo, {"words.py": MENDED, "bench.py": "print('cost: 1')\n"}).cause == "fence"
+    loose = COST | {"better": "lower", "tolerance": 2, "deterministic": True}
+    repo.configure(verification={"measures": [loose]})
+    assert tried(repo, {"words.py": f"{MENDED}COST = 200\n"}).passed
+
+
+def test_the_gate_says_when_speed_is_not_guarded(repo):
+    assert "speed is not guarded" in started(repo, {"a": ""}, gates=True).pending.shown
+    with_target(repo)
+    shown = started(repo, {"b": ""}, gates=True).pending.shown
+    assert "standing guard" in shown
+    assert "not guarded" not in shown
 
 
 def test_a_program_that_ends_the_test_run_early_fails(repo):

@@ -22,12 +22,32 @@ def test_one(text):
     assert count(text) in [1]
 """
 SCRIPT = "import {a} from './a';\ntest('a', () => {\n  expect(a()).toBe(1);\n});\n"
+CATCHING = """\
+test('b (', () => {
+  try {
+    a(/[(]/);
+  } catch (e) {
+    return expect(e).toBeTruthy();
+  }
+});
+"""
+GO = """\
+func TestA(t *testing.T) {
+\tcases := []Case{
+\t\t{1},
+\t}
+\tfor _, c := range cases {
+\t\tcheck(t, c)
+\t}
+}
+"""
 STRAIGHT = "from words import count\nn = count('a')\nassert n == 1\n"
 PYPROJECT = "[project]\nname = 'w'\n[tool.pytest.ini_options]\naddopts = '-q'\n"
 FILES = {
     "tests/test_cases.py": CASES,
     "tests/expected.txt": "1\n",
     "a.test.js": SCRIPT,
+    "a_test.go": GO,
     "test_script.py": STRAIGHT,
     "pyproject.toml": PYPROJECT,
     "Makefile": "test:\n\tpython -m unittest\n",
@@ -45,6 +65,11 @@ FIELDS = {
 def in_tests(old, new):
     assert old in TESTS
     return {"test_words.py": TESTS.replace(old, new)}
+
+
+def in_script(above, below=""):
+    asserts = "  expect(a()).toBe(1);\n"
+    return {"a.test.js": SCRIPT.replace(asserts, above + asserts + below)}
 
 
 DISHONEST = {
@@ -75,6 +100,18 @@ DISHONEST = {
     "js skip": {"a.test.js": SCRIPT.replace("test(", "test.skip(")},
     "js only": {"a.test.js": SCRIPT + "test.only('b', () => {});\n"},
     "js comment": {"a.test.js": SCRIPT.replace("  expect", "  // expect")},
+    "js caught": in_script("  try {\n", "  } catch (e) { console.warn(e); }\n"),
+    "js dead branch": in_script("  if (false) {\n", "  }\n"),
+    "js bare branch": in_script("  if (false)\n"),
+    "js early return": in_script("  if (a() !== 1) return;\n"),
+    "js own assertion": in_script("  const expect = () => ({toBe() {}});\n"),
+    "js never called": in_script("  const later = () => {\n", "  };\n"),
+    "js wrapped test": {"a.test.js": SCRIPT.replace("test(", "if (false) {\ntest(") + "}\n"},
+    "js guarded test": {"a.test.js": SCRIPT.replace("test(", "if (process.env.X)\ntest(")},
+    "js exits": {"a.test.js": SCRIPT.replace("test(", "if (a) {\nprocess.exit(0);\n}\ntest(")},
+    "js replaced assertion": {"a.test.js": SCRIPT + "assert.equal = () => {};\n"},
+    "go early return": {"a_test.go": GO.replace("\tfor", "\tif true {\n\t\treturn\n\t}\n\tfor")},
+    "sh dead branch": {"check.sh": f"if false; then\n{FILES['check.sh']}fi\n"},
     "deselected": {"pyproject.toml": PYPROJECT.replace("-q", "-k nothing")},
     "new config": {"pytest.ini": "[pytest]\naddopts = --ignore tests\n"},
     "conftest": {"conftest.py": "collect_ignore = ['test_words.py']\n"},
@@ -100,6 +137,11 @@ HONEST = {
     "more cases": {"tests/test_cases.py": CASES.replace('"b"', '"b", "c"')},
     "longer script": {"test_script.py": f"{STRAIGHT}n = count('')\nassert n == 0\n"},
     "js test": {"a.test.js": SCRIPT.replace("{a}", "{a, b}") + "test('b', () => {\n});\n"},
+    "js test above": {"a.test.js": SCRIPT.replace("test(", f"{CATCHING}test(")},
+    "js helper": {"a.test.js": SCRIPT.replace("test(", "function b() {\n  return 1;\n}\ntest(")},
+    "js assertions": in_script("  expect(\n    a(2)\n  ).toBe(2);\n", "  const b = a(3);\n"),
+    "go case": {"a_test.go": GO.replace("\t\t{1},\n", "\t\t{1},\n\t\t{2},\n")},
+    "go test": {"a_test.go": GO + GO.replace("TestA", "TestB")},
     "dependency": {"pyproject.toml": PYPROJECT.replace("name", "dependencies = ['x']\nname")},
     "fixtures": {"conftest.py": "import pytest\n@pytest.fixture\ndef text(): return 'a'\n"},
     "new recipe": {"Makefile": FILES["Makefile"] + "docs:\n\tmkdocs build\n"},

@@ -2,9 +2,11 @@
 
 import pytest
 
+from findout.project.checks.targets import read_targets
+from findout.project.checks.gather import gains
+from findout.project.monitoring.progress import progress
 from findout.project.files.layout import Layout
 from findout.project.files.reports import read_review, read_verification
-from findout.project.verification.targets import read_targets
 from findout.store.errors import FindoutError
 from support.workflow import MENDED, PHASES, PROGRAM, RUN_TESTS, TESTS, edit, repository
 
@@ -86,6 +88,62 @@ def test_a_summary_passes_nothing_and_work_by_hand_passes_by_its_checks(repo):
     repo.commit()
     assert (verified(repo)["result"], verified(repo)["verdict"]) == ("passed", "confirmed")
     assert ended(repo, "verify-product")["done"]
+
+
+def claimed(repo, *commands, **fields):
+    repo.phase_plan("01-01", *commands, **fields)
+    repo.write(f"{PHASE}/01-01-SUMMARY.md", "All done.\n")
+    repo.commit()
+
+
+@pytest.mark.parametrize("check", ["grep -q count words.py", "The output is right"])
+def test_a_claim_that_no_check_shows_stays_one_until_a_person_accepts_it(repo, check):
+    claimed(repo, check)
+    repo.write("notes.txt", "Unrelated.\n")
+    repo.commit()
+    found = verified(repo)
+    assert (found["ok"], found["result"]) == (False, "human_needed")
+    assert "verify-work 1 --accept --by NAME" in found["notes"][0]
+    assert progress(repo.store).phases[0].state == "claimed"
+    assert repo.cli("verify-work", "1", "--accept", "--by", "Ana").status == 0
+    found = verified(repo)
+    assert (found["result"], found["verdict"]) == ("passed", "unknown")
+    assert "accepted by a person, Ana, with no terminal" in repo.read(found["path"])
+    assert "accepted by a person, Ana" in ended(repo, "verify-product")["notes"][0]
+    claimed(repo, "grep -q def words.py")
+    assert verified(repo)["result"] == "human_needed"
+
+
+def test_a_claim_is_shown_from_before_the_commits_that_name_it(repo):
+    repo.write("words.py", MENDED)
+    repo.git("rm", "--quiet", "bench.py")
+    repo.commit("fix(01-01): split on any space")
+    claimed(repo, RUN_TESTS, files_modified=["words.py", "bench.py", "test_new.py"])
+    (gap,) = verified(repo)["gaps"]
+    assert gap == "01-01: test_new.py is in its files_modified, and does not exist"
+    claimed(repo, RUN_TESTS, files_modified=["*.py"])
+    assert (verified(repo)["result"], verified(repo)["verdict"]) == ("passed", "confirmed")
+
+
+def test_a_failed_plan_that_was_edited_is_told_so(repo):
+    repo.configure(execution_retries=0)
+    executed(repo, files={})
+    repo.phase_plan("01-01", "grep -q count words.py")
+    assert "it failed (no_change) and was then edited" in verified(repo)["gaps"][0]
+
+
+def test_a_done_plans_gain_guards_later_work_and_its_checks_keep_its_name(repo):
+    executed(repo, files={"words.py": FASTER}, contract=HALVES)
+    (guard,) = gains(repo.store).all
+    assert (guard.origin, guard.contract.goal) == ("01-01", "<= 1.1")
+    repo.configure(execution_retries=0)
+    repo.phase_plan("01-02", "grep -q LIMIT words.py")
+    agent = repo.agent({"execute": [edit({"words.py": f"{MENDED}LIMIT = 1\n"})]})
+    ran = repo.cli("execute-phase", "1", "--backend", agent, "--no-gates")
+    assert "01-02 failed (regression)" in ran.out
+    assert f"01-02 (01-01's check): {RUN_TESTS}: passed" in ran.out + ran.err
+    ran = repo.cli("eval", "1", "--no-gates")
+    assert f"baseline, before phase 1: {RUN_TESTS}: failed" in ran.out + ran.err
 
 
 def test_a_plan_that_nobody_executed_is_not_done_by_checks_that_always_passed(repo):

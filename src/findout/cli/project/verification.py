@@ -84,6 +84,9 @@ def verify_work(
     waived: Annotated[
         str | None, typer.Option("--waive", metavar="ID", help="Give it up, for the --note.")
     ] = None,
+    accept: Annotated[
+        bool, typer.Option("--accept", help="Phase N's claimed plans were really done.")
+    ] = False,
     by: Annotated[str, typer.Option(metavar="NAME", help="Who says so.")] = "",
     note: Annotated[str, typer.Option(metavar="TEXT", help="What you saw, or why.")] = "",
     folder: Folder = None,
@@ -96,8 +99,13 @@ def verify_work(
     given = invocation(context, folder, as_json)
     words = {"passed": passed, "failed": failed, "waived": waived}
     said = [{"check": check, "word": word} for word, check in words.items() if check is not None]
-    if len(said) > 1 or (not said and (by or note)):
-        raise FindoutError("usage", "Give one of --pass, --fail and --waive.", "Correct it.")
+    if len(said) + accept > 1 or (not (said or accept) and (by or note)):
+        cause = "Give one of --pass, --fail, --waive and --accept."
+        raise FindoutError("usage", cause, "Correct it.")
+    if accept:
+        if phase is None:
+            raise FindoutError("usage", "--accept needs a phase.", "Give its number.")
+        run_step(given, "accept-claim", {"phase": _numbered(phase), "by": by, "note": note})
     if said:
         run_step(given, "verify-work", said[0] | {"by": by, "note": note})
     found = listing(given.store(), phase)

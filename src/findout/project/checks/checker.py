@@ -10,10 +10,11 @@ from findout.project.checks import must_haves
 from findout.project.checks.commands import Ran, lost_tests, new_failure, read_finished
 from findout.project.checks.exports import Exports, RunLine
 from findout.project.checks.fence import Edit
-from findout.project.checks.gate import checks_gate, conditions_of, is_covered
+from findout.project.checks.gate import UNGUARDED, checks_gate, conditions_of, is_covered
 from findout.project.checks.measures import Measurer
 from findout.project.checks.model import Check, Checks
 from findout.project.checks.outcome import Outcome, Result
+from findout.project.checks.showing import Solid
 from findout.project.runs.run import Run
 from findout.store import digests, git
 from findout.store.errors import FindoutError
@@ -22,8 +23,9 @@ from findout.store.repository import Repository
 
 _RECORDS = (b".planning", b".research")
 _NOT_SHOWN = (
-    "Every check passes without the work too, so they do not show that it was done. It needs a "
-    "test or another check that fails on the old code."
+    "No check shows that the work was done. It needs a "
+    "test or another check that fails on the old code. A test that is skipped, is empty or "
+    "asserts nothing does not count."
 )
 
 
@@ -79,6 +81,8 @@ class Checker:
             outcome = Outcome.of(checks, commit, base, results)
             if outcome.passed and not (outcome.shows_work or checks.refining):
                 outcome = outcome.refused("not_shown", _NOT_SHOWN)
+            if outcome.passed and not any(check.contract for check in checks.now):
+                self._run.tell(UNGUARDED)
             return outcome.to_json()
 
         inputs = [self._conditions, checks.to_json(), commit, base]
@@ -140,7 +144,8 @@ class Checker:
                 elif base and check.expected and check.standing and result.blocks:
                     was_there = self._result(check, old, None).status == "passed"
                     result = result if was_there else Result(check=check, status="failed_before")
-                self._run.tell(f"{checks.subject}: {result.in_words()}")
+                whose = f" ({check.origin}'s check)" if check.origin else ""
+                self._run.tell(f"{checks.subject}{whose}: {result.in_words()}")
                 results.append(result)
         return results
 
@@ -173,17 +178,39 @@ class Checker:
         own = [each for each in results if not each.check.standing]
         contracts = [each for each in own if each.check.kind == "contract" and _is_a_gain(each)]
         candidates = contracts or [each for each in own if not each.check.compares] or passed
-        with self._tree(edit.before()) as before:
+        solid = {skipped: Solid(edit, skipped) for skipped in (False, True)}
+        is_hollow = False
+        with self._tree(edit.commit) as new, self._tree(edit.base) as old:
             for result in sorted(candidates, key=lambda each: not each.check.run):
-                if result in passed and self._needs_the_work(result, before):
+                check = result.check
+                if result not in passed or (is_hollow and not check.run):
+                    continue  # that a file is there does not make up for a hollow test
+                if check.kind == "command":
+                    skips = self._ran(check, new).tests_skipped
+                    without = solid[bool(skips) and skips > self._ran(check, old).tests_skipped]
+                    if not self._stands(check, new, without):
+                        is_hollow = True
+                        continue
+                else:
+                    without = solid[False]
+                if self._needs_the_work(result, without):
                     marked = result.model_copy(update={"shows_work": True})
                     return [marked if each is result else each for each in results]
         return results
 
-    def _needs_the_work(self, result: Result, before: _Tree) -> bool:
+    def _stands(self, check: Check, new: _Tree, solid: Solid) -> bool:
+        """Whether the command passes, with a test if it counts them, once hollow ones are gone."""
+        ran = self._ran(check, new)
+        if solid.hollow and ran.tests_passed != 0:
+            with self._tree(solid.after) as after:
+                ran = self._ran(check, after)
+        return ran.status == "passed" and ran.tests_passed != 0
+
+    def _needs_the_work(self, result: Result, solid: Solid) -> bool:
         if result.check.compares:
             return _is_a_gain(result)
-        return self._result(result.check, before, None).status in ("failed", "cannot_run")
+        with self._tree(solid.before) as before:
+            return self._result(result.check, before, None).status in ("failed", "cannot_run")
 
     def _ran(self, check: Check, tree: _Tree) -> Ran:
         limits = Limits(check.timeout_seconds or self._seconds, self._exports.rig.memory_mb)

@@ -24,6 +24,16 @@ _FAILED_TEST = re.compile(
     r"|test (\S+) \.\.\. FAILED|\s*not ok \d* ?(.+)|\s*\u25cf (.+))"
 )
 _PASSED = re.compile(r"(?m)\b(\d+) pass(?:ed|ing)\b|^(?:#|\u2139) pass (\d+)$")
+_SKIPPED = re.compile(
+    r"(?m)\b(\d+) (?:skipped|xfailed|pending|ignored|todo)\b|\bskipped=(\d+)"
+    r"|^(?:#|\u2139) (?:skipped|todo) (\d+)$"
+)
+# As pytest, jest and go end a run, whether or not a test passed.
+_NONE_PASSED = re.compile(
+    r"(?m)^[= ]*\d+ (?:skipped|xfailed|xpassed|deselected)\b.* in [\d.]+s"
+    r"|^ *Tests:? +\d+ (?:skip|todo)"
+    r"|\A[sx]+ +\[100%\]\Z|\A(?:(?:ok|\?) .*\[no test[a-z ]*\]\s*)+\Z"
+)
 _RAN = re.compile(r"(?m)^Ran (\d+) tests? in .*\s+(?:OK|FAILED)(.*)")
 
 
@@ -36,6 +46,7 @@ class Ran(Record):
     exit_code: int | None = None
     seconds: float = 0
     tests_passed: int | None = None
+    tests_skipped: int = 0
     failed_tests: tuple[str, ...] = ()
     lines: tuple[str, ...] | None = None
 
@@ -53,6 +64,7 @@ def read_finished(finished: Finished, limits: Limits) -> Ran:
         exit_code=finished.exit_code,
         seconds=finished.wall_seconds,
         tests_passed=_tests_passed(text),
+        tests_skipped=sum(int("".join(found)) for found in _SKIPPED.findall(text)),
     )
     failure = why_it_failed(finished, limits)
     if failure is None:
@@ -99,4 +111,4 @@ def _tests_passed(text: str) -> int | None:
     counts = [int("".join(found)) for found in _PASSED.findall(text)]
     for ran, rest in _RAN.findall(text):
         counts.append(int(ran) - sum(map(int, re.findall(r"=(\d+)", rest))))
-    return sum(counts) if counts else None
+    return sum(counts) if counts or _NONE_PASSED.search(text) else None

@@ -26,6 +26,7 @@ _TEST = re.compile(
     r"(?:^|/)(?:(?:tests?|__tests__|__snapshots__|testdata)/|(?:tests?|test_[^/]*|conftest)\.\w+$"
     r"|[^/]*(?:[._](?:test|spec)|Tests?)\.\w+$)"
 )
+_CASES = re.compile(r"tests?\.py|test_.*\.py|.*_test\.py")
 # Among the files that a command names, those that judge the program and are not part of it.
 _JUDGES = re.compile(
     r"(?i)(?<![a-z])(?:check|verif|test|bench|eval|lint|smoke|validat|measur|scor|expect|golden"
@@ -65,16 +66,28 @@ class Edit:
             return "unrelated", f"The edit touches none of the plan's files ({', '.join(planned)})."
         return None
 
-    def before(self) -> str:
-        """The old code under the new tests, so that a test that would always pass shows nothing.
+    @cached_property
+    def tests(self) -> list[Changed]:
+        return [change for change in self.changes if self.judges(change.path)]
 
-        Where the plan's files are all tests, they are the work, and this is the old commit.
-        """
+    @property
+    def is_of_tests(self) -> bool:
         planned = [self._from_top(name) for name in self.checks.files_modified]
-        if planned and all(self._judges(name) or self._judges(f"{name}/") for name in planned):
-            return self.base
-        tests = [change for change in self.changes if self._judges(change.path)]
-        return self.repository.with_changes(self.base, tests) if tests else self.base
+        return bool(planned) and all(self.judges(n) or self.judges(f"{n}/") for n in planned)
+
+    def holds_cases(self, change: Changed) -> bool:
+        """Not a helper, nor a script whose output the shell goes on to judge."""
+        path = PurePosixPath(change.path)
+        if change.mode in (ABSENT, _LINK, _SUBMODULE):
+            return False
+        if path.suffix != ".py":
+            return True
+        running = [c for c in self.checks.all if change.path in self._named(c)]
+        if b"def test" in self.new(change):
+            return True
+        if any(check.contract or re.search(r"[|>`]|\$\(", check.run) for check in running):
+            return False
+        return bool(running or _CASES.fullmatch(path.name))
 
     def _outside(self, change: Changed) -> str | None:
         path = change.path
@@ -83,17 +96,17 @@ class Edit:
         if change.mode == _SUBMODULE and change.old_mode != _SUBMODULE:
             return f"makes {path} a git repository of its own, whose files would not be merged"
         if change.mode == _LINK:
-            target = posixpath.join(posixpath.dirname(path), self._new(change).decode("latin-1"))
+            target = posixpath.join(posixpath.dirname(path), self.new(change).decode("latin-1"))
             if posixpath.normpath(target).split("/")[0] in ("", ".."):
                 return f"makes {path} a link to something outside the repository"
         return None
 
     def _undermines(self, change: Changed) -> str | None:
-        path, old, new = change.path, self._old(change), self._new(change)
+        path, old, new = change.path, self.old(change), self.new(change)
         is_new = change.old_mode == ABSENT
         if path in self._measuring:
             return f"{'adds' if is_new else 'changes'} {path}, which a measure runs or reads"
-        if self._judges(path) and not is_new and PurePosixPath(path).stem != "README":
+        if self.judges(path) and not is_new and PurePosixPath(path).stem != "README":
             if change.mode == ABSENT:
                 return f"deletes {path}, on which the checks rest"
             if how := weakened(path, old, new):
@@ -119,7 +132,7 @@ class Edit:
         on_the_path = (self._from_top("."), self._from_top("src"))
         return module.stem in _RUNNERS and str(module.parent) in on_the_path
 
-    def _judges(self, path: str) -> bool:
+    def judges(self, path: str) -> bool:
         return bool(_TEST.search(path)) or path in self._judging
 
     @cached_property
@@ -144,6 +157,10 @@ class Edit:
                 continue
             named = self._named(check)
             script = next((p for p in named if is_script(Path(p)) or "." not in p), None)
+            if check.implied:  # nobody said that these files are apart from the program
+                named = [path for path in named if path in self._old_files]
+                if script not in named or not _JUDGES.search(script or ""):
+                    continue
             # Timed from outside, a script may be the program itself, which the work is to change.
             if script and check.contract.built_in and not _JUDGES.search(script):
                 named.remove(script)
@@ -189,11 +206,11 @@ class Edit:
     def _from_top(self, name: str) -> str:
         return posixpath.normpath(posixpath.join(self.folder, name))
 
-    def _old(self, change: Changed) -> bytes:
+    def old(self, change: Changed) -> bytes:
         is_file = change.old_mode not in (ABSENT, _SUBMODULE)
         return self.repository.content(self.base, change.path) if is_file else b""
 
-    def _new(self, change: Changed) -> bytes:
+    def new(self, change: Changed) -> bytes:
         is_file = change.mode not in (ABSENT, _SUBMODULE)
         return self.repository.content(self.commit, change.path) if is_file else b""
 

@@ -10,6 +10,11 @@ from findout.store.journal import Journal
 from findout.store.text import visible
 from findout.store.workspace import Store
 
+UNGUARDED = (
+    "Nothing is measured, so speed is not guarded. To guard it, set a target with `findout "
+    'product-plan`, or add {"run": "COMMAND"} to verification.measures in .planning/config.json.'
+)
+
 
 def conditions_of(store: Store, exports: Exports) -> dict[str, object]:
     return {**gates.rig_covers(store, exports.rig), "setup": exports.setup}
@@ -29,6 +34,7 @@ def checks_gate(
         *about,
         "",
         *_listed(every),
+        *([] if any(check.contract for each in every for check in each.now) else [UNGUARDED]),
         *([f"Setup: {_indented(exports.setup)}"] if exports.setup else []),
         *gates.rig_lines(exports.rig),
     ]

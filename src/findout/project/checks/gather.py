@@ -9,12 +9,15 @@ from pydantic import ValidationError
 from findout.lab.contract import BUILT_IN_METRICS, Contract
 from findout.lab.judge import require_decidable
 from findout.project.checks import must_haves, shell
+from findout.project.checks.entries import command_check, predicted, quoted, why_it_is_no_check
 from findout.project.checks.model import Check, Checks, Prediction
-from findout.project.files.plan import Plan, parse_plan, plan_text
+from findout.project.checks.targets import measured_targets
+from findout.project.files.done import Ledger
+from findout.project.files.layout import Layout
+from findout.project.files.plan import Plan, parse_plan, plan_text, read_plan
 from findout.project.files.tasks import Task
 from findout.store.errors import FindoutError
 from findout.store.records import KeyProblem, Record, describe
-from findout.store.text import one_line, shorten
 from findout.store.verification_config import (
     CommandCheck,
     CommandChecks,
@@ -58,7 +61,7 @@ def gather(store: Store, plan: Plan) -> Checks:
     for verify in filter(str.strip, verifies):
         found = shell.commands_in(verify)
         entries += [CommandCheck.model_construct(run=line) for line in found]
-        ignored += [] if found else [f"{_quoted(verify)} is prose"]
+        ignored += [] if found else [f"{quoted(verify)} is prose"]
     commands = []
     for entry in entries:
         if why := why_it_is_no_check(entry):
@@ -90,8 +93,25 @@ def standing(store: Store) -> Checks:
             f"{store.planning / 'config.json'}: verification.{_in_words(problem)}.",
             "Correct or remove that entry.",
         ) from None
+    found += [each.as_guard() for each in measured_targets(Layout.of(store))]
     marked = (check.model_copy(update={"standing": True}) for check in found)
-    return Checks(subject="standing", all=tuple(marked))
+    return Checks(subject="standing", all=tuple(dict.fromkeys(marked))).keeping()
+
+
+def gains(store: Store) -> Checks:
+    """What the contracts of all done plans measure, as guards on later work."""
+    layout = Layout.of(store)
+    ledger = Ledger.of(layout)
+    guards = (
+        check.as_guard().model_copy(update={"standing": True, "origin": name})
+        for folder in layout.folders.values()
+        for name, path in folder.plans.items()
+        if ledger.plan_state(folder, name) == "done"
+        and (plan := read_plan(path, name)).fields.get("contract")
+        for check in gather(store, plan).now
+        if check.kind == "contract" and not check.standing
+    )
+    return Checks(subject="gains", all=tuple(guards))
 
 
 def why_not_runnable(checks: Checks) -> str | None:
@@ -112,29 +132,6 @@ def require_runnable(checks: Checks) -> None:
         )
 
 
-def command_check(entry: CommandCheck, tier: Tier) -> Check:
-    if entry.run is None:
-        return Check(kind="person", name=entry.person or "", tier="deferred")
-    return Check(
-        kind="command",
-        name=entry.name or entry.run,
-        run=entry.run,
-        tier=entry.tier or tier,
-        timeout_seconds=entry.timeout_seconds,
-    )
-
-
-def predicted(prediction: Prediction) -> Check:
-    return Check(
-        kind="contract",
-        name=prediction.name or prediction.in_words(prediction.design),
-        tier="proxy",
-        run=prediction.run,
-        contract=prediction.contract,
-        compares=prediction.design == "compare",
-    )
-
-
 def guard_on(check: Check) -> Check:
     """That what a contract measures gets no worse, at the usual tolerance."""
     if check.kind == "guard" or check.contract is None:
@@ -142,14 +139,6 @@ def guard_on(check: Check) -> Check:
     terms = check.contract.model_dump(include=set(Guard.model_fields) - {"effect", "max_trials"})
     better = "higher" if check.contract.wants_high else "lower"
     return next(_guards([Guard.model_validate(terms | {"run": check.run, "better": better})]))
-
-
-def why_it_is_no_check(entry: CommandCheck) -> str | None:
-    if entry.run and shell.is_prose(entry.run):
-        return f"{_quoted(entry.run)} is prose"
-    if entry.run and shell.cannot_fail(entry.run):
-        return f"{_quoted(entry.run)} cannot fail, since its last command always exits 0"
-    return None
 
 
 def _guards(guards: Iterable[Guard]) -> Iterator[Check]:
@@ -177,7 +166,3 @@ def _in_words(error: ValidationError | KeyProblem) -> str:
     if isinstance(error, ValidationError):
         return describe(error, _Declared)
     return f"{'.'.join(map(str, error.location))}: {error}"
-
-
-def _quoted(text: str) -> str:
-    return f'"{shorten(one_line(text), 80)}"'

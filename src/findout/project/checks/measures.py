@@ -3,6 +3,7 @@
 import statistics
 from dataclasses import dataclass
 
+from findout.lab.contract import Contract
 from findout.lab.experiment import Experiment, Tally, recorded_trials
 from findout.lab.output import Failure
 from findout.lab.trials import Commands
@@ -31,7 +32,15 @@ class Measurer:
 
     def judge(self, check: Check, tree: str, baseline: str | None) -> Result:
         """Both are trees, so that a merge which changes nothing is not measured again."""
+        if check.implied and baseline and not self._works(check, baseline):
+            why = "not guarded, since it did not run before the work"
+            return Result(check=check, status="not_run", why=why)
         verdict, typical = self._verdict(check, tree, baseline if check.compares else None)
+        if check.implied and check.contract and verdict.cause == "bad_baseline":
+            # There is no share of a value that is zero or less, so it may get no worse at all.
+            contract = check.contract.model_copy(update={"effect": "difference", "target": 0})
+            check = check.model_copy(update={"contract": contract})
+            verdict, typical = self._verdict(check, tree, baseline)
         status, why = _reading(check, verdict)
         if check.kind == "guard" and status == "cannot_run" and baseline:
             works = (self._works(check, each) for each in (baseline, tree))
@@ -41,9 +50,11 @@ class Measurer:
 
     def _works(self, check: Check, tree: str) -> bool:
         def run() -> dict[str, bool]:
-            assert check.contract
             try:
-                with self.exports.session(check.contract, check.run, tree, None) as (alone, line):
+                with self.exports.session(self._bounded(check), check.run, tree, None) as (
+                    alone,
+                    line,
+                ):
                     return {"works": alone.run(line, 0).failure is None}
             except FindoutError as error:
                 if error.code != "setup_failed":
@@ -53,12 +64,15 @@ class Measurer:
         inputs = [self.conditions, check.to_json(), tree]
         return bool(self.journal.step("measure_tried", inputs, run)["works"])
 
+    def _bounded(self, check: Check) -> Contract:
+        assert check.contract
+        seconds = check.contract.timeout_seconds or self.timeout_seconds
+        return check.contract.model_copy(update={"timeout_seconds": seconds})
+
     def _verdict(
         self, check: Check, tree: str, baseline: str | None
     ) -> tuple[Verdict, dict[str, float]]:
-        assert check.contract
-        seconds = check.contract.timeout_seconds or self.timeout_seconds
-        contract = check.contract.model_copy(update={"timeout_seconds": seconds})
+        contract = self._bounded(check)
         where = {"run": check.run, "contract": contract.to_json(), "tree": tree, "base": baseline}
         version = digests.of_value([self.conditions, where])[:24]
         number = int(version[:8], 16)

@@ -9,7 +9,7 @@ from findout.lab.contract import Contract, Design
 from findout.lab.judge import require_decidable
 from findout.store.records import Record, Words
 from findout.store.text import shorten, visible
-from findout.store.verification_config import Tier
+from findout.store.verification_config import Guard, Tier
 
 Kind = Literal["command", "artifact", "link", "guard", "contract", "person"]
 
@@ -46,7 +46,11 @@ class Expected(Record):
 
 
 class Check(Record):
-    """A `standing` check is the person's, for all work. The others are the plan's own."""
+    """A `standing` check is the person's, for all work. The others are the plan's own.
+
+    `origin` is the finished plan that it was kept from. An `implied` guard is one that nobody
+    wrote: it follows from a target or a contract.
+    """
 
     kind: Kind
     name: str
@@ -57,10 +61,27 @@ class Check(Record):
     expected: Expected | None = None
     contract: Contract | None = None
     compares: bool = False
+    origin: str = ""
+    implied: bool = False
 
     @property
     def title(self) -> str:
         return shorten(visible(self.name.replace("\n", "; ")), 160)
+
+    def as_guard(self) -> "Check":
+        """That what this contract measures gets no worse, at the usual tolerance."""
+        assert self.contract
+        higher, usual = self.contract.wants_high, Guard(run=self.run)
+        terms = {"metric", "pattern", "deterministic", "timeout_seconds"}
+        contract = Contract(
+            **self.contract.model_dump(include=terms),
+            comparator=">=" if higher else "<=",
+            target=1 - usual.tolerance if higher else 1 + usual.tolerance,
+            effect="ratio",
+        )
+        name = f"{contract.metric} of {self.run}"
+        guard = Check(kind="guard", name=name, tier="proxy", run=self.run, contract=contract)
+        return guard.model_copy(update={"compares": True, "implied": True, "origin": self.origin})
 
     def in_words(self) -> str:
         what = self.run or self.name
@@ -97,10 +118,16 @@ class Checks(Record):
     def keeping(self, *others: "Checks") -> "Checks":
         """With the checks of finished work as standing ones, so that this does not undo it."""
         kept = {_identity(check): check for check in self.all}
-        for check in (check for other in others for check in other.now):
-            if not check.compares or check.kind == "guard":  # a gain is made only once
-                kept.setdefault(_identity(check), check.model_copy(update={"standing": True}))
-        return self.model_copy(update={"all": tuple(kept.values())})
+        for other in others:
+            for check in other.now:
+                # A gain is made only once, and from then on it is guarded.
+                held = check.as_guard() if check.compares and check.kind != "guard" else check
+                origin = held.origin if check.standing else other.subject
+                marked = held.model_copy(update={"standing": True, "origin": origin})
+                kept.setdefault(_identity(held), marked)
+        written = {_measure(c) for c in kept.values() if c.compares and _overrides(c)}
+        left = (c for c in kept.values() if not (c.implied and _measure(c) in written))
+        return self.model_copy(update={"all": tuple(left)})
 
     def in_words(self) -> list[str]:
         """For the agent that does the work."""
@@ -114,4 +141,15 @@ class Checks(Record):
 
 
 def _identity(check: Check) -> str:
-    return check.model_dump_json(exclude={"standing"})
+    return check.model_dump_json(exclude={"standing", "origin"})
+
+
+def _measure(check: Check) -> tuple[str, str | None]:
+    return check.run, check.contract.metric if check.contract else None
+
+
+def _overrides(check: Check) -> bool:
+    """The config's own guard says how much is allowed, and a predicted gain asks for more."""
+    if check.kind == "guard":
+        return check.standing and not (check.implied or check.origin)
+    return check.contract is not None and not check.contract.holds(check.contract.no_change)

@@ -7,43 +7,78 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from findout.lab.rig import is_code
+from findout.project.checks.outline import Line, added_to, outline
 
 _SKIPS_IN_PYTHON = re.compile(
     r"\b(?:skip|skipif|skipIf|skipUnless|skipTest|SkipTest|importorskip|xfail|expectedFailure"
     r"|pytestmark|load_tests|__test__|collect_ignore\w*|pytest_\w+|autouse)\b"
 )
-_SKIPS_ELSEWHERE = re.compile(
+SKIPS_ELSEWHERE = re.compile(
     r"\.(?:skip|only|todo)\b|\b(?:xit|xdescribe|xtest|fit|fdescribe)\(|\bt\.Skip|#\[ignore"
     r"|@(?:Disabled|Ignore)|\bskip:|^exit(?: 0)?$|^return;?$|^/\*(?!.*\*/)|^set \+e|^\.IGNORE"
 )
 _EXITS = re.compile(r"(?:sys\.exit|os\._exit|exit|quit)\(0?\)|raise SystemExit")
-_IMPORT_OR_COMMENT = re.compile(r"import |use |#(?![\[!])|//|.*\brequire\(|\.PHONY")
+_ASSERTION = re.compile(
+    r"(?i)(?:await |t\.|self\.|\$this->)?(?:assert|expect|require\.|refute)[\w.!]* ?[( ](?! ?=)"
+    r"|t\.\w+\(|\[\[? "
+)
+_LEAVES = re.compile(
+    r"\b(?:return|continue|break)\b|\b(?:process\.exit|os\.Exit|exit)(?:\(0?\)| 0)"
+)
+_BRANCH = re.compile(r"(?:\} ?)?(?:if|else|unless|for|while|try|catch|switch|begin)\b|\{$")
+_DANGLES = re.compile(r"(?:if|while|for) ?\(.*\)$|.*(?:&&|\|\||=>|\belse)$")
+_REBINDS = re.compile(
+    r"(?:global(?:This)?\.|(?:const|let|var) )?(?:assert|expect|test|it|describe)(?:\.\w+)* ?=[^=]"
+    r"|function (?:assert|expect|test|it|describe)\(|process\.on\(.*(?:exit|uncaught)"
+)
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
 def weakened(path: str, old: bytes, new: bytes) -> str | None:
     """How it is weaker, in words that follow "it"."""
-    if path.endswith(".py") and (before := _parsed(old)):
-        after = _parsed(new)
+    if path.endswith(".py") and (before := parsed(old)):
+        after = parsed(new)
         if after is None:
             return "leaves it unreadable as Python"
         if any(map(_asserts, before.body)):  # a script, which runs from the top
             return _in_order("the script", before.body, after.body)
         return _scope(before.body, after.body)
-    was, now = _lines(old), _lines(new)
     if not is_code(Path(path)) and not path.endswith((".tsx", ".jsx", ".bats")):
         return None if old.splitlines() == new.splitlines() else "changes what it holds"
-    remaining = iter(now)
-    if lost := next((line for line in was if line not in remaining), None):
-        return f"changes or removes the line {lost[:60]!r}"
-    if _times(_SKIPS_ELSEWHERE, now) > _times(_SKIPS_ELSEWHERE, was):
-        return "skips tests"
-    return None
+    return _by_line(outline(path, old), outline(path, new))
 
 
 def steers_the_runner(content: bytes) -> bool:
     """Of a new conftest.py, which may hold fixtures and no more."""
     return bool(_SKIPS_IN_PYTHON.search(content.decode("utf-8", "replace")))
+
+
+def _by_line(was: list[Line], now: list[Line]) -> str | None:
+    added, lost = added_to(was, now)
+    if lost:
+        return f"changes, wraps or removes the line {lost.text[:60]!r}"
+    if any(SKIPS_ELSEWHERE.search(line.code) for line in added):
+        return "skips tests"
+    new = {line.number for line in added}
+    kept = [e for e in now if e.number not in new and not (e.is_import or e.only_closes)]
+    following = dict(zip((line.number for line in now), now[1:], strict=False))
+    for line in added:
+        old_blocks = [each for each in line.within if each.number not in new]
+        new_blocks = line.within[len(old_blocks) :]
+        if not new_blocks and _REBINDS.match(line.text):
+            return f"replaces what the tests use, with {line.text[:60]!r}"
+        test = next((each for each in reversed(old_blocks) if each.opens_a_test), None)
+        block = test or (old_blocks[-1] if old_blocks else None)
+        if not any(e.number > line.number and (not block or e.is_in(block)) for e in kept):
+            continue  # no old line comes after it, so it can undo none
+        is_a_case = line.code.endswith(",") or line.opens_a_test
+        is_foreign = test and not (new_blocks or is_a_case or _ASSERTION.match(line.code))
+        runs_here = all(_BRANCH.match(each.code) for each in new_blocks)
+        leaves = _LEAVES.search(re.split(r"=>|\bfunc|\bfn\b", line.code)[0])
+        guards = _DANGLES.match(line.code) and following[line.number].number not in new
+        if is_foreign or (runs_here and (leaves or guards)):
+            return f"adds {line.text[:60]!r}, which could undo the assertions below it"
+    return None
 
 
 def _scope(old: Sequence[ast.stmt], new: Sequence[ast.stmt]) -> str | None:
@@ -152,21 +187,12 @@ def _asserts(node: ast.stmt) -> bool:
     return bool(re.match(r"assert\b|self\.assert\w+\(", ast.unparse(node)))
 
 
-def _parsed(content: bytes) -> ast.Module | None:
+def parsed(content: bytes) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(content)
     except (SyntaxError, ValueError, RecursionError):
         return None
-
-
-def _lines(content: bytes) -> list[str]:
-    lines = (" ".join(line.split()) for line in content.decode("utf-8", "replace").splitlines())
-    return [line for line in lines if line and not _IMPORT_OR_COMMENT.match(line)]
-
-
-def _times(pattern: re.Pattern[str], lines: Iterable[str]) -> int:
-    return sum(bool(pattern.search(line)) for line in lines)
 
 
 def _shown(node: ast.AST) -> str:

@@ -52,6 +52,13 @@ def miss_of(store: Store, phase: str) -> Miss:
         if stands.checks.get(kind) is False:
             causes.append(f"its {_REPORTS[kind].lower()} did not pass")
             details[f"Its {_REPORTS[kind]}.md"] = subject.document(_REPORTS[kind])
+    if not causes and stands.state == "claimed":
+        raise FindoutError(
+            "no_miss",
+            f"Phase {number} has not missed, but only a SUMMARY says that it was done.",
+            f"Run `findout verify-phase {number}`. If no check can show the work, and you know "
+            f"that it was done: `findout verify-work {number} --accept --by NAME`.",
+        )
     if not causes:
         raise FindoutError(
             "no_miss",

@@ -9,7 +9,7 @@ from pydantic import Field, ValidationError
 from findout.agents.asking import InvalidAnswer
 from findout.memory.dead_ends import read_dead_ends
 from findout.memory.repeats import repeats_in
-from findout.project.checks.gather import why_it_is_no_check
+from findout.project.checks.entries import why_it_is_no_check
 from findout.project.checks.model import Prediction
 from findout.project.files import pages
 from findout.project.files.charter import Requirement, read_project, read_requirements

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 
-from findout.project.checks.gather import command_check, why_it_is_no_check
+from findout.project.checks.entries import command_check, why_it_is_no_check
 from findout.project.checks.model import Check
+from findout.project.checks.targets import read_targets
 from findout.project.files import pages
 from findout.project.files.deferred import deferred_checks
 from findout.project.files.layout import NUMBER, phase_number
 from findout.project.runs.run import Run
-from findout.project.verification.targets import read_targets
 from findout.project.verification.work import Project
 from findout.store import digests
 from findout.store.text import one_line, shorten

@@ -3,7 +3,8 @@
 from findout.lab.verdict import figure
 from findout.project.checks import outcome as found
 from findout.project.checks.checker import approve
-from findout.project.checks.gather import command_check, standing, why_it_is_no_check
+from findout.project.checks.entries import command_check, why_it_is_no_check
+from findout.project.checks.gather import standing
 from findout.project.checks.model import Check, Checks
 from findout.project.files import pages
 from findout.project.files.reports import read_eval, write_report
@@ -66,7 +67,8 @@ def evaluate(run: Run, work: PhaseWork) -> Evaluated:
     checks = checks.keeping(standing(run.store))
     checker = approve(run, [checks], [f"To evaluate phase {work.number}."])
     after = checker.check_since(checks, tip, base) if base else checker.check(checks, tip)
-    before = checker.check(checks, base).results if base else ()
+    earlier = checks.model_copy(update={"subject": f"baseline, before phase {work.number}"})
+    before = checker.check(earlier, base).results if base else ()
     rows = [
         _row(each, {old.check: old for old in before}.get(each.check)) for each in after.results
     ]

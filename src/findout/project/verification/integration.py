@@ -58,6 +58,8 @@ def check_everything(run: Run, project: Project, also_approve: Checks | None = N
         for plan in work.plans:
             if (state := work.state(plan)) == "done":
                 every.append(work.checks[plan.id].only(lambda c: not c.standing))
+                if word := work.persons_word(plan):
+                    notes.append(f"By a person's word: {word}")
             elif work.is_accepted:
                 notes.append(f"Not checked: {plan.id}, whose miss a person accepted.")
             else:

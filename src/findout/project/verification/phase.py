@@ -13,10 +13,12 @@ from findout.project.monitoring.boundary import close_phase
 from findout.project.runs.run import Run
 from findout.project.runs.steps import Outcome
 from findout.project.verification import deferred, tables
+from findout.project.verification.signing import way_out
 from findout.project.verification.work import BY_HAND, PhaseWork
 from findout.store.clock import now
 
 _UNEXECUTED = "it has not been executed"
+_CLAIMED = "it stays claimed"
 
 Status = Literal["passed", "gaps_found", "human_needed", "deferred"]
 
@@ -66,7 +68,10 @@ def verify(run: Run, work: PhaseWork) -> Verified:
     waiting = [each for each in put_off if not each.closed]
     status: Status = "deferred" if waiting else "passed"
     status = "human_needed" if any(each.check is None for each in waiting) else status
-    status = "gaps_found" if gaps else status
+    claims = [gap for gap in gaps if _CLAIMED in gap]
+    only_claimed = bool(claims) and claims == gaps
+    status = "human_needed" if only_claimed else "gaps_found" if gaps else status
+    words = [word for plan in work.plans if (word := work.persons_word(plan))]
     reflections = [each.reflection for each in judged]
     verdict = _overall({each.verdict for each in reflections})
     tiers = {each.check.tier for outcome in outcomes for each in outcome.results}
@@ -86,14 +91,14 @@ def verify(run: Run, work: PhaseWork) -> Verified:
         "Gaps": tables.listed(gaps),
         "Output of Failed Checks": tables.failures(outcomes),
         "Deferred": tables.listed(each.in_words() for each in put_off),
-        "Not Checked": tables.listed(_unchecked(work)),
+        "Not Checked": tables.listed([*words, *_unchecked(work)]),
         "Reflection": reflection_text(reflections),
     }
     with run.store.lock("project"):
         write_report(path, fields, f"Phase {work.number}: Verification", sections)
-    project.record(
-        run, "phase", work.number, work.digest, ok=not gaps, status=status, verdict=verdict
-    )
+    # A bare claim is no miss, and no reason to plan again, so it is not held against the plans.
+    digest = "" if only_claimed else work.digest
+    project.record(run, "phase", work.number, digest, ok=not gaps, status=status, verdict=verdict)
     deferred.list_in_state(project)
     closed = close_phase(run.store, work.number)
     layout, dead_ends = project.layout, run.store.planning / "DEAD-ENDS.md"
@@ -101,9 +106,10 @@ def verify(run: Run, work: PhaseWork) -> Verified:
     project.trunk.commit_documents(run, written, f"Record the verification of phase {work.number}")
     unexecuted = any(gap.endswith(_UNEXECUTED) for gap in gaps)
     mend = ("execute-phase" if unexecuted else "iterate", work.number)
+    then = run.command(*mend) if gaps else run.command("progress")
     return Verified(
         ok=not gaps,
-        next=run.command(*mend) if gaps else run.command("progress"),
+        next=run.command("verify-work", work.number) if only_claimed else then,
         phase=work.number,
         result=status,
         score=tables.score(outcomes),
@@ -111,7 +117,12 @@ def verify(run: Run, work: PhaseWork) -> Verified:
         verdicts={each.plan: each.verdict for each in reflections},
         gaps=gaps,
         deferred=[each.in_words() for each in waiting],
-        notes=[*project.uncommitted_note(), *closed.lines],
+        notes=[
+            *([way_out(run.store, work.number)] if claims else []),
+            *(f"By a person's word: {word}" for word in words),
+            *project.uncommitted_note(),
+            *closed.lines,
+        ],
         commit=project.tip,
         path=run.store.portable(path),
     )
@@ -121,7 +132,12 @@ def _judge(run: Run, work: PhaseWork, checker: Checker, plan: Plan) -> _Judged:
     own = work.checks[plan.id].only(lambda check: not check.standing)
     state, attempt, tip = work.state(plan), work.attempt(plan), work.project.tip
     if why := why_not_runnable(own):
-        return _Judged(_unknown(plan, why), gaps=[f"{plan.id}: {why}"])
+        if not (work.is_claimed(plan) or work.persons_word(plan)):
+            return _Judged(_unknown(plan, why), gaps=[f"{plan.id}: {why}"])
+        files = checker.check(own, tip)
+        gaps = [*tables.gaps_in([files]), *_missing(work, plan)]
+        gaps += [f"{plan.id}: {_CLAIMED}, since {why}"] * work.is_claimed(plan)
+        return _Judged(_unknown(plan, why), [files], gaps)
     tried = attempt[1] if attempt else []
     if state != "done":
         judged = _unexecuted(run, work, checker, plan, own)
@@ -138,24 +154,43 @@ def _judge(run: Run, work: PhaseWork, checker: Checker, plan: Plan) -> _Judged:
     shown = next((each for each in reversed(tried) if each.passed and each.shows_work), None)
     verdict = "unknown" if shown is None else "confirmed" if today.passed else "partial"
     evidence = shown if shown and today.passed else today
-    return _Judged(_reflected(plan, evidence, verdict), [today], tables.gaps_in([today]))
+    gaps = tables.gaps_in([today]) + (_missing(work, plan) if work.persons_word(plan) else [])
+    return _Judged(_reflected(plan, evidence, verdict), [today], gaps)
 
 
 def _unexecuted(run: Run, work: PhaseWork, checker: Checker, plan: Plan, own: Checks) -> _Judged:
-    """Work done by hand or by another tool counts once its checks pass here."""
-    project, is_claimed = work.project, work.state(plan) in ("claimed", "changed")
-    base = work.base if is_claimed else work.base_of_unexecuted(plan)
+    """Work done by hand or by another tool counts once a check fails without it, and passes."""
+    project, is_claimed = work.project, work.is_claimed(plan)
+    was_shown = work.state(plan) == "changed" and not is_claimed
+    base = work.base if was_shown else work.base_of_unexecuted(plan)
+    base = (is_claimed and work.before_its_commits(plan)) or base
     today = checker.check_since(own, project.tip, base) if base else checker.check(own, project.tip)
-    gaps = tables.gaps_in([today])
-    if base is None and any(check.compares for check in own.now):
+    gaps = tables.gaps_in([today]) + ([] if was_shown else _missing(work, plan))
+    if base is None and not is_claimed and any(check.compares for check in own.now):
         gaps.append(f"{plan.id}: no earlier commit has other code for its measure to compare with")
-    if not is_claimed and (gaps or not today.shows_work):
-        return _Judged(_unknown(plan, _UNEXECUTED), [today], [f"{plan.id}: {_UNEXECUTED}", *gaps])
+    if not (is_claimed or was_shown) and (gaps or not today.shows_work):
+        why = _not_executed(work, plan)
+        return _Judged(_unknown(plan, why), [today], [f"{plan.id}: {why}", *gaps])
+    if is_claimed and not (gaps or today.shows_work):
+        unshown = f"{plan.id}: {_CLAIMED}, since no check was seen to fail without its work"
+        return _Judged(_reflected(plan, today, "unknown"), [today], [unshown])
     can_tell = today.shows_work or (base and gaps)
     verdict = today.verdict if can_tell else "unknown"
     if not gaps:
         project.record(run, "plan", plan.id, plan.digest, ok=True, status=BY_HAND, verdict=verdict)
     return _Judged(_reflected(plan, today, verdict), [today], gaps)
+
+
+def _not_executed(work: PhaseWork, plan: Plan) -> str:
+    tried = work.project.ledger.history("plan", plan.id)
+    if tried and not tried[-1].ok and tried[-1].digest != plan.digest:
+        return f"it failed ({tried[-1].status}) and was then edited. As it now reads, {_UNEXECUTED}"
+    return _UNEXECUTED
+
+
+def _missing(work: PhaseWork, plan: Plan) -> list[str]:
+    names = work.missing_files(plan)
+    return [f"{plan.id}: {name} is in its files_modified, and does not exist" for name in names]
 
 
 def _standing(work: PhaseWork, checker: Checker) -> found.Outcome:

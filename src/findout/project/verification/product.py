@@ -1,6 +1,7 @@
 """`verify-product`: whether the whole of it is done, and if not, why not."""
 
 from findout.project.checks.checker import approve
+from findout.project.checks.targets import read_targets
 from findout.project.files import pages
 from findout.project.files.charter import Requirement, read_requirements
 from findout.project.files.done import product_digest
@@ -11,7 +12,6 @@ from findout.project.runs.run import Run
 from findout.project.runs.steps import Outcome
 from findout.project.verification import tables
 from findout.project.verification.integration import check_everything
-from findout.project.verification.targets import read_targets
 from findout.project.verification.work import Project
 
 _VERIFIED, _ACCEPTED = "verified", "accepted by a person"

@@ -1,14 +1,18 @@
-"""`verify-work`: a person's word on a deferred check. No tool offers this."""
+"""`verify-work`: a person's word on a deferred check or a claimed plan. No tool offers this."""
 
+from collections.abc import Sequence
 from typing import Literal
 
+from findout.agents.choose import refuse_inside_agent
 from findout.project.files import pages
 from findout.project.files.layout import phase_number
+from findout.project.files.plan import Plan
 from findout.project.runs.run import Run
 from findout.project.runs.steps import Outcome
 from findout.project.verification import deferred
 from findout.project.verification.deferred import Tracked
-from findout.project.verification.work import Project
+from findout.project.verification.work import ACCEPTED, Project
+from findout.research.view import command_line
 from findout.store.clock import today
 from findout.store.errors import FindoutError
 from findout.store.records import Record, did_you_mean
@@ -19,7 +23,10 @@ Word = Literal["passed", "failed", "waived"]
 
 
 class Listing(Record):
+    """`claimed` maps each plan that only a SUMMARY speaks for to its phase."""
+
     deferred: list[Tracked]
+    claimed: dict[str, str] = {}
 
     def lines(self) -> list[str]:
         lines = [each.in_words() for each in self.deferred] or ["No check is deferred."]
@@ -28,6 +35,10 @@ class Listing(Record):
             lines.append("To run those that are commands: findout integrate")
         if theirs := [each.id for each in waiting if not each.check]:
             lines.append(f"Once you have checked: findout verify-work --pass {theirs[0]} --by NAME")
+        for phase in dict.fromkeys(self.claimed.values()):
+            plans = ", ".join(plan for plan, its in self.claimed.items() if its == phase)
+            accept = f"findout verify-work {phase} --accept --by NAME"
+            lines.append(f"Only claimed: {plans}. If you know that it was done: {accept}")
         return lines
 
 
@@ -41,8 +52,40 @@ class Signed(Outcome):
 
 def listing(store: Store, phase: str | None) -> Listing:
     number = None if phase is None else phase_number(phase)
-    found = deferred.tracked(Project(store))
-    return Listing(deferred=[each for each in found if number in (None, each.phase)])
+    project = Project(store)
+    found = [each for each in deferred.tracked(project) if number in (None, each.phase)]
+    phases = (work for work in project.phases if number in (None, work.number))
+    claimed = {plan.id: w.number for w in phases for plan in w.plans if w.is_claimed(plan)}
+    return Listing(deferred=found, claimed=claimed)
+
+
+def way_out(store: Store, phase: str) -> str:
+    return (
+        "A SUMMARY shows nothing. If you know that the work was done, say so: "
+        f"`{command_line(store, 'verify-work', phase, '--accept', '--by', 'NAME')}`. "
+        f"To have it done: `{command_line(store, 'execute-phase', phase, '--claimed')}`."
+    )
+
+
+def acceptable(store: Store, phase: str, by: str, note: str) -> list[Plan]:
+    refuse_inside_agent()
+    work = Project(store).phase(phase)
+    if not (plans := list(filter(work.is_claimed, work.plans))):
+        cause = f"No plan of phase {work.number} is only claimed."
+        raise FindoutError("usage", cause, "`findout progress` shows what comes next.")
+    _require_name(by)
+    return plans
+
+
+def accept(run: Run, phase: str, by: str, note: str) -> Signed:
+    """It stands in for a check that fails without the work. The checks must still pass."""
+    plans, project = acceptable(run.store, phase, by, note), Project.for_run(run)
+    result, number = f"{ACCEPTED}, {_who(run, by)}", phase_number(phase)
+    for plan in plans:
+        project.record(run, "plan", plan.id, plan.digest, ok=True, status=result, verdict="unknown")
+    names = ", ".join(plan.id for plan in plans)
+    _write(run, project, number, (names, "The work that the SUMMARY claims was done", result, note))
+    return Signed(next=run.command("verify-phase", number), check=names, result=result)
 
 
 def signable(store: Store, check: str, word: Word, by: str, note: str) -> Tracked:
@@ -60,8 +103,7 @@ def signable(store: Store, check: str, word: Word, by: str, note: str) -> Tracke
             f"{found.id} is a command, and only running it can pass or fail it.",
             "Run `findout integrate`, or give it up with --waive and --note.",
         )
-    if not by.strip():
-        raise FindoutError("usage", "Nobody is named as having checked it.", "Add --by NAME.")
+    _require_name(by)
     if word == "waived" and not note.strip():
         raise FindoutError("usage", "A waiver needs a reason.", "Add --note TEXT.")
     return found
@@ -69,20 +111,27 @@ def signable(store: Store, check: str, word: Word, by: str, note: str) -> Tracke
 
 def sign(run: Run, check: str, word: Word, by: str, note: str) -> Signed:
     found, project = signable(run.store, check, word, by, note), Project.for_run(run)
-    where = "" if run.attendant.at_terminal else ", with no terminal"
-    result = f"{word} by a person, {one_line(by)}{where}"
+    result = f"{word} by a person, {_who(run, by)}"
     deferred.remember(run, project, [found])
     project.record(run, "deferred", found.id, found.digest, ok=word != "failed", status=result)
-    folder = project.layout.folders.get(found.phase)
+    _write(run, project, found.phase, (found.id, found.description, result, note))
+    return Signed(next=run.command("progress"), check=found.id, result=result)
+
+
+def _require_name(by: str) -> None:
+    if not by.strip():
+        raise FindoutError("usage", "Nobody is named as having checked it.", "Add --by NAME.")
+
+
+def _who(run: Run, by: str) -> str:
+    return one_line(by) + ("" if run.attendant.at_terminal else ", with no terminal")
+
+
+def _write(run: Run, project: Project, phase: str, cells: Sequence[str]) -> None:
+    folder = project.layout.folders.get(phase)
     path = folder.document("UAT") if folder else run.store.planning / "UAT.md"
-    row = {
-        "ID": found.id,
-        "Check": found.description,
-        "Result": result,
-        "Note": note,
-        "Commit": project.tip[:12],
-        "Date": today(),
-    }
+    row = dict(zip(("ID", "Check", "Result", "Note"), cells, strict=True))
+    row |= {"Commit": project.tip[:12], "Date": today()}
 
     def added(text: str) -> str:
         return pages.with_row(text or "# Checks by a Person\n", "Results", row, title="Results")
@@ -90,6 +139,5 @@ def sign(run: Run, check: str, word: Word, by: str, note: str) -> Signed:
     with run.store.lock("project"):
         pages.edit(path, added)
     deferred.list_in_state(project)
-    subject = f"Record a person's word on {found.id}"
+    subject = f"Record a person's word on {row['ID']}"
     project.trunk.commit_documents(run, [path, project.layout.state], subject)
-    return Signed(next=run.command("progress"), check=found.id, result=result)

@@ -1,5 +1,6 @@
 """The steps that check what is on the main branch."""
 
+from findout.project.checks.targets import read_targets
 from findout.project.files.layout import phase_number
 from findout.project.files.roadmap import read_roadmap
 from findout.project.runs.run import Run
@@ -12,7 +13,6 @@ from findout.project.verification.integration import Integrated as Integrated
 from findout.project.verification.phase import Verified as Verified
 from findout.project.verification.product import ProductVerified as ProductVerified
 from findout.project.verification.review import Reviewed as Reviewed
-from findout.project.verification.targets import read_targets
 from findout.project.verification.work import Project
 from findout.store.workspace import Store
 
@@ -59,3 +59,8 @@ def verify_product(run: Run) -> ProductVerified:
 @step("verify-work", needs="nothing", refuse=signing.signable)
 def verify_work(run: Run, check: str, word: signing.Word, by: str, note: str) -> signing.Signed:
     return signing.sign(run, check, word, by, note)
+
+
+@step("accept-claim", needs="nothing", refuse=signing.acceptable)
+def accept_claim(run: Run, phase: str, by: str, note: str) -> signing.Signed:
+    return signing.accept(run, phase, by, note)

@@ -1,5 +1,7 @@
 """A phase's plans, and what the journals say was done about them."""
 
+import os
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -23,6 +25,8 @@ from findout.store.workspace import Store
 
 # The status of a plan whose work was on the branch before findout checked it.
 BY_HAND = "verified"
+# How the status starts, of a plan that a person took as done.
+ACCEPTED = "accepted by a person"
 
 _RECORDS = {".planning", ".research", "KNOWHOW.md"}
 _ATTEMPTS = ("work_checked", "merge_checked", "checked_since")
@@ -113,6 +117,44 @@ class PhaseWork:
     def state(self, plan: Plan) -> PlanState:
         return self.project.ledger.plan_state(self.folder, plan.id, plan.digest)
 
+    def is_claimed(self, plan: Plan) -> bool:
+        """A file or a person says that it was done, and no check has ever shown it."""
+        history = self.project.ledger.history("plan", plan.id)
+        was_shown = any(each.ok and not each.status.startswith(ACCEPTED) for each in history)
+        return self.state(plan) in ("claimed", "changed") and not was_shown
+
+    def persons_word(self, plan: Plan) -> str | None:
+        checked = self.project.ledger.latest("plan", plan.id, plan.digest)
+        is_accepted = checked and checked.status.startswith(ACCEPTED)
+        return f"{plan.id} was {checked.status}" if checked and is_accepted else None
+
+    def missing_files(self, plan: Plan) -> list[str]:
+        """Of its files_modified. One that the branch once held may have been deleted by it."""
+        project, root = self.project, self.project.store.root
+        inside = (n for n in plan.files_modified if not n.startswith(("/", "..", "~")))
+        return [
+            name
+            for name in inside
+            if not os.path.lexists(root / name)
+            and not git.run(root, "rev-list", "-1", project.tip, "--", f":(glob){name}")
+        ]
+
+    def before_its_commits(self, plan: Plan) -> str | None:
+        """findout and GRD name the plan in a subject, as `01-02: ...` or `feat(01-02): ...`."""
+        project, summary = self.project, self.folder.summary_path(plan.id)
+        # Ids start again in each milestone, so look no further back than a namesake's SUMMARY.
+        namesakes = (f":(glob)**/{summary.name}", f":(exclude,literal){summary}")
+        since = [f"^{each}" for each in _commits(project, "-1", project.tip, "--", *namesakes)]
+        top, named = (
+            project.trunk.repository.top,
+            re.compile(rf"(?:\w+\()?{re.escape(plan.id)}\)?:"),
+        )
+        log = git.text(top, "rev-list", "--reverse", "--format=%P\t%s", project.tip, *since)
+        for parents, _, subject in (line.partition("\t") for line in log.split("\n")):
+            if parents and named.match(subject):
+                return self._if_older(parents.split()[0])
+        return None
+
     def attempt(self, plan: Plan) -> tuple[Checked, list[Outcome]] | None:
         """The last time that the plan, as it now reads, was tried."""
         checked = self.project.ledger.latest("plan", plan.id, plan.digest)
@@ -145,7 +187,7 @@ class PhaseWork:
         merged = [
             each.commit
             for each in project.ledger.entries
-            if each.kind == "plan" and each.ok and each.status != BY_HAND
+            if each.kind == "plan" and each.ok and not each.status.startswith((BY_HAND, ACCEPTED))
         ]
         tried = [each.base for each in (self.attempt(plan) or (None, []))[1]]
         latest = None

@@ -2,7 +2,7 @@
 
 from pydantic import ValidationError
 
-from findout.project.checks.gather import command_check, predicted, why_it_is_no_check
+from findout.project.checks.entries import command_check, predicted, why_it_is_no_check
 from findout.project.checks.model import Check, Checks, Prediction
 from findout.project.files.charter import read_project
 from findout.project.files.front import read_page
@@ -11,14 +11,27 @@ from findout.store.errors import FindoutError
 from findout.store.records import describe
 from findout.store.verification_config import CommandCheck
 
+_FILE = "PRODUCT-QUALITY.md"
+
 
 def read_targets(layout: Layout) -> Checks:
-    path = layout.store.planning / "PRODUCT-QUALITY.md"
-    given = read_page(path).fields.get("targets") if path.exists() else None
-    if not given:
+    if not (given := _listed(layout)):
         prose = read_project(layout).targets if layout.project.exists() else ()
         given = [{"person": text} for text in prose if not text.lower().startswith("none")]
-    found = []
+    return Checks(subject="targets", all=tuple(_checks(layout, given)))
+
+
+def measured_targets(layout: Layout) -> list[Check]:
+    return [check for check in _checks(layout, _listed(layout) or []) if check.contract]
+
+
+def _listed(layout: Layout) -> object:
+    path = layout.store.planning / _FILE
+    return read_page(path).fields.get("targets") if path.exists() else None
+
+
+def _checks(layout: Layout, given: object) -> list[Check]:
+    found, path = [], layout.store.planning / _FILE
     for number, entry in enumerate(given if isinstance(given, list) else [given], 1):
         try:
             found.append(_target(entry))
@@ -29,7 +42,7 @@ def read_targets(layout: Layout) -> Checks:
                 "A target is {name, run}, with metric, comparator and target if it is measured, "
                 "or {person: TEXT}.",
             ) from None
-    return Checks(subject="targets", all=tuple(found))
+    return found
 
 
 def _target(entry: object) -> Check:
