@@ -2,11 +2,11 @@
 
 import pytest
 
-from findout.project.checks.targets import read_targets
 from findout.project.checks.gather import gains
-from findout.project.monitoring.progress import progress
+from findout.project.checks.targets import read_targets
 from findout.project.files.layout import Layout
 from findout.project.files.reports import read_review, read_verification
+from findout.project.monitoring.progress import progress
 from findout.store.errors import FindoutError
 from support.workflow import MENDED, PHASES, PROGRAM, RUN_TESTS, TESTS, edit, repository
 
