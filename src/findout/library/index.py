@@ -5,12 +5,13 @@ import shutil
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
 from findout.library import snapshots
 from findout.library.catalog import Catalog, identity_of
+from findout.library.index_home import full_disk_named, home_of_index
 from findout.library.passages import Analysed, analyse
 from findout.library.snapshots import Snapshot
 from findout.library.text_index import TextIndex, signature_of
@@ -35,7 +36,8 @@ class Index:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.folder = store.cache / "library"
+        self._home = home_of_index(store)
+        self.folder = self._home.cache / "library"
         self._mutex = threading.RLock()
         self._opened_at: tuple[str, ...] | None = None
 
@@ -91,8 +93,10 @@ class Index:
         """Differs whenever the index does."""
         return self._opened_at
 
-    def _lock(self) -> AbstractContextManager[None]:
-        return self.store.lock("library", wait_seconds=3600)
+    @contextmanager
+    def _lock(self) -> Iterator[None]:
+        with self._home.lock("library", wait_seconds=3600), full_disk_named(self.folder):
+            yield
 
     def _marks(self) -> tuple[str, ...]:
         sources = _signature(snapshots.folder_of(self.store))

@@ -18,7 +18,7 @@ class SemanticIndex:
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._path = index.store.cache / "embeddings.db"
+        self._path = index.folder.with_name("embeddings.db")
         self._loaded_for: object = None
         self._rows = np.zeros(0, np.int64)
         self._vectors: Vectors = np.zeros((0, 0), np.float32)

@@ -1,8 +1,10 @@
 """A server whose tools cost nothing until they are called, and whose errors are findout's."""
 
 import inspect
+import io
 import json
 import logging
+import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -107,6 +109,12 @@ class Server(MCPServer):
             return function
 
         return add
+
+    async def run_stdio_async(self) -> None:
+        # The SDK diverts output only while it serves, so nothing printed may wait in a buffer.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(line_buffering=True)
+        await super().run_stdio_async()
 
     async def list_tools(self) -> list[ListedTool]:
         return [tool.listed for tool in self.offered.values()]

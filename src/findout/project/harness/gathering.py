@@ -48,17 +48,22 @@ def gather(store: Store, *, dry_run: bool = False) -> Gathered:
     return Gathered(round=round, lessons=lessons, notes=notes)
 
 
-def recorded(store: Store, gathered: Gathered) -> Gathered:
-    """Under an id of its own: that of the next free second."""
+def recorded(store: Store, gathered: Gathered, run: str | None = None) -> Gathered:
+    """Under an id of its own, or the one that its run took just before a crash."""
     with store.lock("harness"):
-        at = gathered.round.created
-        while rounds.folder_of(store, name := at.strftime(rounds.ID_FORM)).exists():
-            at += timedelta(seconds=1)
-        round = gathered.round.model_copy(update={"round_id": name})
+        taken = (each.round_id for each in rounds.read_rounds(store, []) if run and each.run == run)
+        name = next(taken, None) or _next_free_second(store, gathered.round.created)
+        round = gathered.round.model_copy(update={"round_id": name, "run": run})
+        rounds.save(store, round)
         if gathered.lessons:
             rounds.save_evidence(store, name, gathered.lessons)
-        rounds.save(store, round)
     return gathered.model_copy(update={"round": round})
+
+
+def _next_free_second(store: Store, at: datetime) -> str:
+    while rounds.folder_of(store, name := at.strftime(rounds.ID_FORM)).exists():
+        at += timedelta(seconds=1)
+    return name
 
 
 def unanswered(store: Store, lessons: list[Lesson], earlier: list[Round]) -> list[Lesson]:

@@ -52,7 +52,7 @@ def _refuse_round(store: Store, auto: bool, full_eval: bool) -> None:
 @step(ROUND, needs="answers", refuse=_refuse_round, backend=lambda config: config.harness.backend)
 def harness_round(run: Run, auto: bool, full_eval: bool) -> Ended:
     store = run.store
-    gathered = run.part("gather", Gathered, lambda _: recorded(store, gather(store)))
+    gathered = run.part("gather", Gathered, lambda _: recorded(store, gather(store), run.id))
     if gathered.round.status == "skipped":
         return Ended(**dict(gathered))
     if run.config.harness.kill_switch:

@@ -10,6 +10,7 @@ from findout.project.planning import known, statements
 from findout.project.planning.statements import Grounds, Said, Statement
 from findout.project.runs.run import Run
 from findout.project.runs.steps import Outcome, step
+from findout.store import digests
 from findout.store.authored import LONGEST_LINE, file_slug, given_text
 from findout.store.records import Record, Words
 from findout.store.text import one_line
@@ -71,8 +72,10 @@ def feasibility(run: Run, method: str) -> Feasibility:
         found = {name: grounds.checked(store, getattr(answer, name)) for name in _ASPECTS}
     else:
         found = {"nearest": grounds.nearest(store, method)}
-    name = f"{file_slug(method[:60], 'method').upper()}-FEASIBILITY.md"
-    path = Layout.of(store).research / "deep-dives" / name
+    name = file_slug(method[:60], "method")
+    if not method.isascii():  # a slug may keep only its digits, which another method shares
+        name += f"-{digests.of_value(method)[:6]}"
+    path = Layout.of(store).research / "deep-dives" / f"{name.upper()}-FEASIBILITY.md"
     judged = Feasibility(
         path=store.portable(path),
         opinion=answer and answer.verdict,
