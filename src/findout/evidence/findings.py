@@ -31,6 +31,7 @@ from findout.evidence.sources import Entry, Scales, Weighed
 from findout.store.authored import LONGEST_LINE, file_slug, given_text, one_of, write_all
 from findout.store.clock import today
 from findout.store.errors import FindoutError
+from findout.store.files import all_or_none, write_atomic
 from findout.store.front_matter import Page, as_text
 from findout.store.locks import folder_locked
 from findout.store.sections import with_section
@@ -84,12 +85,12 @@ class Findings:
         draft = FindingFile(self._folder, page)
         draft, advice = self._graded(draft, [each.weighed for each in citations], None, at_most)
         self.store.root.mkdir(parents=True, exist_ok=True)
-        with folder_locked(self.store.root):
+        with folder_locked(self.store.root), all_or_none():
             new_id = self._next_id()
             path = self._folder / f"{new_id}-{file_slug(title, 'finding')}.md"
             file = FindingFile(path, draft.page.with_fields(id=new_id))
             recorded = self._write(file, citations, advice)
-            self._last_id.write_text(f"{new_id}\n", "utf-8")
+            write_atomic(self._last_id, f"{new_id}\n")
             return recorded
 
     def update(

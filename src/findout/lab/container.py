@@ -7,7 +7,6 @@ import os
 import re
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -17,6 +16,7 @@ from pathlib import Path
 from findout.lab.grants import Grants
 from findout.lab.runner import SUPERVISOR, Launch, Limits
 from findout.store.errors import FindoutError
+from findout.store.scratch import scratch_folder
 from findout.store.text import one_line, shorten
 
 PYTHON = Path("python3")
@@ -158,14 +158,14 @@ def _running(program: str, container: Container, variables: tuple[str, ...]) -> 
 
 
 def _writes_as_the_user(engine: Engine, container: Container) -> Engine:
-    with tempfile.TemporaryDirectory(prefix="findout-") as folder:
+    with scratch_folder() as folder:
         launch = engine.launch(
             replace(container, network=False),
             memory_mb=64,
             grants=Grants(),
             readable=[],
             writable=[],
-            scratch={"/tmp": Path(folder)},
+            scratch={"/tmp": folder},
         )
         _ask(
             [*launch.argv, "-I", "-S", "-c", _TRY_OUT + "open('/tmp/mark', 'w')"],
@@ -173,7 +173,7 @@ def _writes_as_the_user(engine: Engine, container: Container) -> Engine:
             "Mend that (research_sandbox_image needs Python)",
             _START_SECONDS,
         )
-        mark = Path(folder, "mark")
+        mark = folder / "mark"
         if not mark.exists() or mark.stat().st_uid != os.getuid():
             raise _Unusable(
                 f"what {engine.name}'s containers write does not reach this machine as your files",

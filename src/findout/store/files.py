@@ -5,26 +5,67 @@ import os
 import secrets
 import shutil
 import stat
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from findout.store.errors import naming
 
+# Within `all_or_none`: each file that was written, and where its old self is, if it had one.
+_written: ContextVar[dict[Path, Path | None] | None] = ContextVar("written", default=None)
+
 
 def write_atomic(path: Path, content: str | bytes) -> None:
     """Replace `path`, keeping its permissions and any symbolic link that leads to it."""
-    _replace({path: _encoded(content)})
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with naming(path), _beside(path) as temporary:
+        with temporary.open("xb") as file:
+            with suppress(FileNotFoundError):  # first, since the content may be a secret
+                temporary.chmod(stat.S_IMODE(path.stat().st_mode))
+            file.write(_encoded(content))
+            file.flush()
+            os.fsync(file.fileno())
+        _keep_old(path)
+        temporary.replace(path)
+    _sync_folder(path.parent)
 
 
 def write_if_changed(path: Path, text: str) -> None:
-    write_together({path: text})
+    with suppress(FileNotFoundError):
+        if path.read_bytes() == _encoded(text):
+            return
+    write_atomic(path, text)
 
 
 def write_together(texts: Mapping[Path, str]) -> None:
-    """Those that differ, in order. A full disk changes none of them."""
-    contents = {path: _encoded(text) for path, text in texts.items()}
-    _replace({path: data for path, data in contents.items() if not _holds(path, data)})
+    with all_or_none():
+        for path, text in texts.items():
+            write_if_changed(path, text)
+
+
+@contextmanager
+def all_or_none() -> Iterator[None]:
+    """If the block fails, as on a full disk, what it wrote is put back. Hold the files' lock."""
+    if _written.get() is not None:
+        yield
+        return
+    written: dict[Path, Path | None] = {}
+    outside = _written.set(written)
+    try:
+        yield
+    except BaseException:
+        for path, old in reversed(written.items()):
+            if old:
+                old.replace(path)
+            else:
+                path.unlink(missing_ok=True)
+        raise
+    finally:
+        _written.reset(outside)
+        for old in filter(None, written.values()):
+            old.unlink(missing_ok=True)
 
 
 def remove(path: Path) -> None:
@@ -47,34 +88,33 @@ def _encoded(content: str | bytes) -> bytes:
     return content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
 
 
-def _holds(path: Path, data: bytes) -> bool:
-    try:
-        return path.read_bytes() == data
-    except FileNotFoundError:
-        return False
+def _temporary_name(path: Path) -> Path:
+    return path.with_name(f".{secrets.token_hex(6)}.tmp")
 
 
-def _replace(contents: Mapping[Path, bytes]) -> None:
-    staged: dict[Path, Path] = {}
+@contextmanager
+def _beside(path: Path) -> Iterator[Path]:
+    temporary = _temporary_name(path)
     try:
-        for given, data in contents.items():
-            path = given.resolve()
-            path.parent.mkdir(parents=True, exist_ok=True)
-            temporary = path.with_name(f".{secrets.token_hex(6)}.tmp")
-            with naming(path), temporary.open("xb") as file:
-                staged[temporary] = path
-                with suppress(FileNotFoundError):  # first, since the content may be a secret
-                    temporary.chmod(stat.S_IMODE(path.stat().st_mode))
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-        for temporary, path in staged.items():
-            with naming(path):
-                temporary.replace(path)
-            _sync_folder(path.parent)
+        yield temporary
     finally:
-        for temporary in staged:
-            temporary.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
+
+
+def _keep_old(path: Path) -> None:
+    """Under a second name, so that putting it back needs no room."""
+    written = _written.get()
+    if written is None or path in written:
+        return
+    old = _temporary_name(path) if path.exists() else None
+    if old:
+        try:
+            os.link(path, old)
+        except OSError:  # not every file system has links
+            with _beside(path) as copy:
+                shutil.copy2(path, copy)
+                copy.replace(old)
+    written[path] = old
 
 
 def _sync_folder(folder: Path) -> None:

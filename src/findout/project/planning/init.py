@@ -16,7 +16,7 @@ from findout.research.view import command_line
 from findout.store import git
 from findout.store.authored import LONGEST_LINE, given_text, write_all
 from findout.store.errors import FindoutError
-from findout.store.files import json_text
+from findout.store.files import all_or_none, json_text
 from findout.store.markdown import inline, unescape
 from findout.store.records import Record
 from findout.store.text import one_line, parse_json, read_text, shorten
@@ -117,7 +117,7 @@ def initialise(store: Store, brief: Brief) -> Initialised:
     tests = (
         codebase.test_commands if brief.test is None else [brief.test] * bool(brief.test.strip())
     )
-    with store.lock("project"):
+    with store.lock("project"), all_or_none():
         layout = Layout.of(store)
         texts = {
             layout.project: _project_text(brief, brief.name.strip() or store.root.name),
@@ -136,8 +136,8 @@ def initialise(store: Store, brief: Brief) -> Initialised:
             is_first = layout.milestone == "anonymous" and not layout.home.exists()
             milestone = _FIRST_MILESTONE if is_first else layout.milestone
             update_state(layout, milestone=milestone, status="Not planned yet", progress=0)
-    if layout.genome in written:
-        genome.init(store)
+        if layout.genome in written:
+            genome.init(store)
     warnings = _git_warnings(store.root)
     if layout.project in kept and brief.goal:
         warnings.append("The goal that you gave was not used: edit PROJECT.md to change it.")

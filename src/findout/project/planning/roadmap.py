@@ -23,7 +23,7 @@ from findout.project.runs.steps import Outcome, step
 from findout.research.view import command_line
 from findout.store.authored import LONGEST_LINE, given_text
 from findout.store.errors import FindoutError
-from findout.store.files import write_atomic
+from findout.store.files import all_or_none, write_atomic
 from findout.store.journal import Data
 from findout.store.records import Record, Words, did_you_mean
 from findout.store.text import one_line
@@ -123,7 +123,7 @@ def add(
     for label, text in (("name", name), ("goal", goal), *(("criterion", c) for c in criteria)):
         given_text(text, label, limit=LONGEST_LINE, required=True)
     read_project(layout := Layout.of(store))
-    with store.lock("project"):
+    with store.lock("project"), all_or_none():
         so_far = _so_far(layout)
         before = so_far.phase(after).number if after else None
         previous = [before] if before else [each.number for each in so_far.phases[-1:]]

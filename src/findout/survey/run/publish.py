@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from findout.evidence.finding import Finding
 from findout.evidence.findings import Findings
 from findout.library.operations import Library
 from findout.store.errors import FindoutError
@@ -33,14 +34,14 @@ def publish(
         for name in content.sources_in_order
     }
     numbered = dict(zip(tracked, sources.numbered(library, list(tracked.values())), strict=True))
-    graded = {}
+    graded, newer = {}, _made_since_publishing_began(history, findings)
     for claim in content.claims:
         entries = [
             {"source": q.source, "quote": q.text, "tier": numbered[q.source].rating.evidence}
             for q in claim.quotes
         ]
         given = claim.statement, entries, _contrary(history, claim, content)
-        record = partial(_record, history, findings, *given)
+        record = partial(_record, history, findings, newer, *given)
         graded[claim.id] = history.journal.step("finding", given, record)
     ids = [each["id"] for each in graded.values()]
     session.findings = list(dict.fromkeys((*session.findings, *ids)))
@@ -61,11 +62,30 @@ def publish(
     }
 
 
+def _made_since_publishing_began(history: History, findings: Findings) -> list[Finding]:
+    """A crash may have come between writing a finding and journalling it."""
+    rows = [row for row in findings.rows() if row.id.isdecimal()]
+    highest = max((int(row.id) for row in rows), default=0)
+    began = history.journal.step("findings_before", None, lambda: {"highest": highest})
+    return list(findings.read([row for row in rows if int(row.id) > began["highest"]]))
+
+
 def _record(
-    history: History, findings: Findings, claim: str, entries: list[Data], contrary: str
+    history: History,
+    findings: Findings,
+    newer: list[Finding],
+    claim: str,
+    entries: list[Data],
+    contrary: str,
 ) -> Data:
     """After a resume, a claim may have more behind it. It is still the same finding."""
     earlier = [each["id"] for each in history.journal.all("finding") if each["claim"] == claim]
+    same = (claim, [entry["source"] for entry in entries], contrary)
+    earlier = earlier or [
+        each.id
+        for each in newer
+        if (each.claim, [s.source for s in each.sources], each.disconfirmation or "") == same
+    ]
     given: Data = {"evidence": "CONFIRMED", "sources": entries, "disconfirmation": contrary}
     if earlier and any(row.id == earlier[-1] for row in findings.rows()):
         finding = findings.update(earlier[-1], **given, at_most=True)

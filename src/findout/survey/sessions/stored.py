@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from findout.store import formats
 from findout.store.errors import FindoutError
-from findout.store.files import json_text, write_atomic
+from findout.store.files import all_or_none, json_text, write_atomic
 from findout.store.records import describe, did_you_mean
 from findout.store.text import parse_json, read_text
 from findout.store.workspace import Store
@@ -113,7 +113,7 @@ def write_session(store: Store, session: Session) -> None:
 def editing(store: Store, session_id: str) -> Iterator[Session]:
     """It is written only if the block ends without an error."""
     read_session(store, session_id)  # before the lock, which would create the workspace
-    with store.lock("sessions"):
+    with store.lock("sessions"), all_or_none():
         session = read_session(store, session_id)
         yield session
         _write(store, session)
