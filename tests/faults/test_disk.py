@@ -114,6 +114,7 @@ STORY = [
     ("settings", "set", "research_spawn_retries", "1"),
     ("session", "create", "How fast is it?"),
     ("session", "update", "SESSION", "--finding", "It is fast.", "--gap", "How fast?"),
+    ("session", "report", "SESSION"),
     ("synthesize", "ring queue messages"),
     ("survey", "How many messages does the ring queue hold?", "--sources", "notes.md"),
     ("research", "--plan", "plan.toml", "--no-gates"),
@@ -122,8 +123,9 @@ STORY = [
     ("roadmap", "add", "Spacing", "--requirement", "REQ-01"),
     ("state", "add-blocker", "No data"),
     ("genome", "add", "One module a plan"),
+    ("feasibility", "A ring queue"),
 ]
-KEEP_WHAT_THEY_FINISHED = ("ingest", "synthesize", "survey", "research")
+KEEP_WHAT_THEY_FINISHED = ("ingest", "synthesize", "survey", "research", "feasibility")
 
 
 def command_for(folder, number):

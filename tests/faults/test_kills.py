@@ -34,6 +34,9 @@ class Ending:
 
 def ending_of(repo, status):
     files = record_in(repo.folder)
+    for kinds in (each for each in files.values() if isinstance(each, list)):
+        # A branch that moved just before a kill is not moved again. The commits are compared.
+        kinds[:] = [kind for kind in kinds if kind != "advanced"]
     steps = Counter(kind for each in files.values() if isinstance(each, list) for kind in each)
     if (repo.folder / ".git").exists():
         files["commits"] = sorted(
@@ -81,8 +84,8 @@ def survives(repo, forks, tmp_path, monkeypatch):
         kills = Counter(tuple(json.loads(line)[:2]) for line in log.read_text().splitlines())
 
         assert (calm.status, killed.status) == (status, status)
-        assert calm.steps - earlier <= Counter({kind: kills["after", kind] for kind in calm.steps})
         assert killed.files == calm.files
+        assert calm.steps - earlier <= Counter({kind: kills["after", kind] for kind in calm.steps})
         # Each answer was lost once, just before it was journalled.
         assert killed.asks == calm.asks + calm.asks
         with scratch_folder() as latest:
@@ -254,6 +257,14 @@ def phased(repo):
 )
 def test_a_planning_step(phased, survives, command):
     survives(*command, "--backend", phased.agent(PLANNER), then=run_going_on)
+
+
+@slow
+def test_plans_written_by_hand_are_checked(repo, survives):
+    repository(repo).roadmap("Spaces")
+    repo.phase_plan("01-01", RUN_TESTS, {"person": "It reads well"})
+    kills = survives("plan-phase", "1", then=run_going_on)
+    assert kills["after", "end"] == 1
 
 
 @slow
