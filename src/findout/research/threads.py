@@ -10,7 +10,7 @@ from findout.research.grd import adoption
 from findout.research.grd.stored import is_grds
 from findout.research.history import History
 from findout.store.errors import FindoutError
-from findout.store.files import write_atomic
+from findout.store.files import all_or_none, write_atomic
 from findout.store.journal import Journal
 from findout.store.records import did_you_mean
 from findout.store.text import read_text, slug
@@ -73,7 +73,7 @@ def hold_thread(store: Store, thread_id: str, wait_seconds: float = 0) -> Iterat
 @contextmanager
 def create_thread(store: Store, brief: Brief) -> Iterator[History]:
     with ExitStack() as stack:
-        with store.lock("threads"):
+        with store.lock("threads"), all_or_none():
             thread_id = _claim_id(store, brief.question)
             stack.enter_context(_lock(store, thread_id))
             start = {"run": "thread", "id": thread_id, **brief.to_json()}

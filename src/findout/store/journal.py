@@ -12,7 +12,7 @@ from typing import Any
 
 from findout.store import digests, formats
 from findout.store.clock import now
-from findout.store.errors import FindoutError
+from findout.store.errors import FindoutError, naming
 from findout.store.files import write_atomic
 
 Data = dict[str, Any]
@@ -92,7 +92,7 @@ class Journal:
         with self._writing:
             entry = _sealed(kind, key, data, self.head)
             line = b"\n" * self._lacks_line_end + entry.line()
-            with self.path.open("r+b") as file:
+            with naming(self.path), self.path.open("r+b") as file:
                 file.truncate(self._whole_bytes)  # drops what a crash left of a last line
                 file.seek(self._whole_bytes)
                 file.write(line)
