@@ -3,6 +3,7 @@
 import json
 import os
 
+import pexpect
 import pytest
 from mcp import StdioServerParameters
 from mcp.types import ElicitResult
@@ -51,6 +52,23 @@ def logging(project):
     project.configure(research_gates={"before_running": False})
     project.run_plan("sh run.sh", sandbox={"write": ["log"]})
     return lambda: log.read_text().split()
+
+
+def test_at_a_terminal_an_early_yes_is_ignored_aloud_and_nothing_is_abandoned(project, logging):
+    first = logging()
+    with pexpect.spawn(FINDOUT, ["audit", "--rerun"], encoding="utf-8", timeout=120) as terminal:
+        terminal.sendline("y")
+        terminal.expect_exact("is ignored. Answer now.")
+        terminal.expect_exact("Approve? [y]es, [N]o: ")
+        terminal.sendline("n")
+        terminal.expect(pexpect.EOF)
+    assert (terminal.exitstatus, logging()) == (3, first)
+
+
+def test_a_report_is_printed_without_its_imprint(project, logging):
+    text = project.cli("research", "report", project.thread_folder.name).out
+    assert "<!-- findout" in (project.thread_folder / "FINDING.md").read_text("utf-8")
+    assert ("**journal:**" in text, "<!--" in text) == (True, False)
 
 
 def test_a_rerun_waits_for_a_person_whatever_the_workspace_says(project, logging):

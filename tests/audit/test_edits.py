@@ -29,6 +29,11 @@ def gone(path):
     return path
 
 
+def everywhere(path, pattern, new):
+    path.write_text(re.sub(pattern, new, path.read_text("utf-8")), "utf-8")
+    return path
+
+
 def journal(rich, name="compare"):
     return thread_file(rich, name, "journal.jsonl")
 
@@ -138,6 +143,20 @@ EDITS = {
     "a second verdict": lambda r: append(report(r, "measure"), "\n- **verdict:** supported\n"),
     "a number, and the imprint gone": lambda r: swap(
         swap(report(r), "<!-- findout.*", ""), r"Mean 0\.4", "Mean 0.1"
+    ),
+    "a hypothesis that was never tried": lambda r: swap(
+        report(r), r"- \*\*h2.*\n", r"\g<0>- **h3** [supported] - It never loses a job\n"
+    ),
+    "a failure hidden in a comment": lambda r: swap(report(r), r"- \*\*h1.*", r"<!--\n\g<0>\n-->"),
+    "the rest hidden in an open comment": lambda r: swap(report(r), "## Results", r"<!--\n\g<0>"),
+    "a second verdict, and the imprint gone": lambda r: swap(
+        report(r, "measure"), "<!-- findout.*", "- **verdict:** supported"
+    ),
+    "another hypothesis, and the imprint gone": lambda r: everywhere(
+        swap(report(r), "<!-- findout.*", ""), "ring queue is faster", "whole system is safe"
+    ),
+    "a failure cut out, and the imprint gone": lambda r: everywhere(
+        swap(report(r), "<!-- findout.*", ""), ".*h1.*", ""
     ),
     "FINDING.md written anew": lambda r: swap(report(r, "measure"), "(?s).+", "It is supported."),
     "a deleted FINDING.md": lambda r: gone(report(r)),

@@ -99,12 +99,22 @@ def test_notes_added_by_hand_raise_no_alarm(rich):
         append(path, NOTE)
     finding = thread_file(rich, "compare", "FINDING.md")
     swap(finding, r"(- Estimate .*)", r"\1 (On my laptop it is 1.4.)\n- I doubt trial 3.")
+    swap(finding, "## Takeaways", "<!-- Ask about trial 2. -->\nh1 refuted soon.\n\n## Takeaways")
     swap(finding, "## Results", "## Results\n\n| run | ms |\n| --- | --- |\n| 1 | 40 |")
     swap(finding, r"A compare design.*", lambda match: textwrap.fill(match[0], 60))
     swap(finding_file(rich, "web"), "\n## Caveats", "\nSee also table 7, with 9.9%.\n\n## Caveats")
     swap(research_file(rich, "DECISION.md"), "\n## My notes\n", "")
     newly = [each.path for each in passes(rich.folder).unchecked if each not in before.unchecked]
     assert newly == [".research/BRIEF.md", ".research/REPORT.md"]  # they quote the caveats
+
+
+@pytest.mark.parametrize("ending", ["", "\n"])
+def test_a_hook_that_evens_the_last_line_of_each_snapshot_raises_no_alarm(rich, ending):
+    before, files = passes(rich.folder), files_in(rich.folder / ".research/sources")
+    for path, content in files.items():
+        path.write_bytes(content.rstrip(b"\n") + ending.encode())
+    assert files_in(rich.folder / ".research/sources") != files
+    assert passes(rich.folder) == before
 
 
 def test_a_report_that_another_version_worded_is_unchecked_and_its_numbers_still_count(rich):

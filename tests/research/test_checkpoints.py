@@ -11,6 +11,7 @@ from mcp import Client, StdioServerParameters
 from mcp.types import ElicitResult
 
 from findout import FindoutError
+from findout.evidence.verdicts import audited_verdict
 from findout.research import operations
 from findout.research.attendant import Attendant
 from findout.research.threads import read_thread
@@ -303,6 +304,8 @@ def test_iterations_that_a_person_adds_share_the_alpha_that_was_left(project):
     assert [history.frame_at(number).experiments for number in (1, 2, 3, 4)] == [2, 6, 6, 6]
     assert thread.iterations[1].trials > thread.iterations[0].trials
     assert json.loads((project.thread_folder / "thread.json").read_text())["maxIterations"] == 4
+    cited = audited_verdict(history.store, thread.id, 2, []).verdict
+    assert cited.level == history.iterations[1].verdict.level > history.iterations[0].verdict.level
     assert project.cli("audit").status == 0
     assert "20calls" not in project.asked("hypothesize")[-1]["prompt"]
 

@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from threading import Event, Lock
+from threading import Lock
 
 from findout.agents.asking import Answer, InvalidAnswer
 from findout.agents.backend import Question, Task
-from findout.agents.budget import Budgeted, Meter, unmeasured
+from findout.agents.budget import Meter
 from findout.agents.calls import Calls, Edit, EditingCalls, measure
 from findout.agents.choose import HOST, default_backend
+from findout.agents.model_settings import ModelSettings
 from findout.agents.pending import Ask, Assignment, Paused
 from findout.agents.prompting import advised
-from findout.agents.roster import Roster
 from findout.agents.scheduler import Cancelled, Scheduler
 from findout.agents.usage import Usage, total
 from findout.agents.watcher import Watcher
@@ -30,33 +30,6 @@ Check = Callable[[str, object], Answer]
 
 def _no_answers(role: str, given: object) -> Answer:
     raise InvalidAnswer(f"nothing here checks a {role} answer.")
-
-
-class ModelSettings(Budgeted):
-    """Who answers a run, and how much it may use. A person may change these on resuming."""
-
-    backend: str | None = None
-    backend_folder: str = "."
-
-    def open_backend(self, store: Store, *, edit: bool = False) -> Scheduler | None:
-        """None for `host`. Contacts nothing, so call it to refuse bad settings before a run."""
-        scheduler = self.scheduler(store, Watcher())
-        if scheduler:
-            scheduler.roster.usable(edit=edit)
-        return scheduler
-
-    def scheduler(
-        self, store: Store, watcher: Watcher, cancelled: Event | None = None
-    ) -> Scheduler | None:
-        if not self.backend:
-            raise FindoutError("no_backend", "This run has no back end.", "Give --backend.")
-        if self.backend != HOST:
-            folder = store.root / self.backend_folder
-            stop = cancelled or Event()
-            return Scheduler(Roster(store, self.backend, folder, self.budget, watcher, stop))
-        if self.budget.tokens or self.budget.usd:
-            raise unmeasured("The host", "tokens or cost")
-        return None
 
 
 class Oracle:

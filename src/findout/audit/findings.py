@@ -14,8 +14,8 @@ from findout.evidence.grades import GRADES, STATUSES, WITHDRAWN, grade_named, is
 from findout.evidence.listing import Row, id_order, row_of
 from findout.evidence.policy import Policy, policy_of, settings_path
 from findout.store.authored import markdown_names
-from findout.store.markdown import inline, unescape
-from findout.store.text import read_text, shorten
+from findout.store.markdown import unescape
+from findout.store.text import one_line, read_text, shorten
 
 _SHOWN_QUOTE = re.compile(r"(src-[0-9a-f]{12}).*\n>\s*\n> (?:\\\[findout.*?\] )?\u201c(.*)\u201d")
 _RESULT = re.compile(r"(?m)^> Result: .*?\\\](?: |$)")
@@ -116,10 +116,10 @@ def _check_what_it_shows(
     if not any(each.source or each.thread for each in found.sources):
         return
     shown = "".join(shown_sources(file.page))
-    quotes = {(each.source, inline(each.quote or "")) for each in found.sources}
+    quotes = {(each.source, one_line(each.quote or "")) for each in found.sources}
     if all(each.state != "broken" for each in found.sources):
         for source, quote in _SHOWN_QUOTE.findall(shown):
-            if (source, quote) not in quotes:
+            if (source, unescape(quote)) not in quotes:
                 node.rests_on.append(citations.quoted(source, unescape(quote), file.path, node).id)
     if any(each.result for each in found.sources):
         results = ("\n".join(_RESULT.findall(t)) for t in (block_quotes(found.sources), shown))

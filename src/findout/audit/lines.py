@@ -15,6 +15,8 @@ _FACT = re.compile(
     r".*\d.*|[<>]=?|supported|refuted|inconclusive|exhausted|abandoned|approved|rejected"
     r"|CONFIRMED|REASONED|LOW|UNVERIFIED|verified|supplied|asserted"
 )
+_COMMENT = re.compile(r"(?s)(?<!\\)<!--.*?-->|(?m:^) {0,3}<!--.*")
+_VERDICT = re.compile(r"h\d+ (?:supported|refuted|inconclusive)")
 _ALIKE = 0.6
 _NEAR = 30
 _MOST_PAIRS = 250_000
@@ -34,6 +36,12 @@ class Line:
     def shape(self) -> tuple[str, ...]:
         return tuple("" if _FACT.fullmatch(word) else word for word in self.words)
 
+    @property
+    def verdict(self) -> str | None:
+        """Of a line that opens as a ledger's does: `h2 supported`."""
+        opening = " ".join(self.words[:2])
+        return opening if _VERDICT.fullmatch(opening) else None
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -49,7 +57,7 @@ def compare(expected: str, found: str) -> Comparison:
     result = Comparison([], [], [])
     if expected == found:
         return result
-    ours, theirs = _lines(expected), _lines(found)
+    ours, theirs = _lines(expected), _lines(as_shown(found, expected))
     lacking, added = [], []
     for wanted, there in _differing(ours, theirs):
         unpaired = _paired(wanted, there, result)
@@ -58,6 +66,16 @@ def compare(expected: str, found: str) -> Comparison:
     result.absent.extend(_paired(lacking, added, result))  # a section may have been moved
     result.forged.extend(_forged(ours, theirs, added))
     return result
+
+
+def as_shown(found: str, expected: str) -> str:
+    """Without the comments that someone added, since no viewer shows what is in them."""
+
+    def blanked(comment: re.Match[str]) -> str:
+        is_ours = comment[0].partition("\n")[0] in expected
+        return comment[0] if is_ours else "\n" * comment[0].count("\n")
+
+    return _COMMENT.sub(blanked, found)
 
 
 def has_words(text: str, wanted: str) -> bool:
@@ -130,7 +148,9 @@ def _forged(ours: list[Line], theirs: list[Line], added: list[Line]) -> Iterator
     """Such as a second verdict, or one more row in the table of trials."""
     shapes, known = {line.shape for line in ours}, {line.words for line in ours}
     rows = {line.number for line in theirs if line.text.startswith("|") and line.words in known}
+    verdicts = {line.verdict for line in ours} - {None}
     for line in added:
         is_like_ours = line.words not in known and line.shape in shapes
-        if is_like_ours and (any(line.shape) or line.number - 1 in rows):
+        is_invented = verdicts and line.verdict and line.verdict not in verdicts
+        if is_invented or (is_like_ours and (any(line.shape) or line.number - 1 in rows)):
             yield line

@@ -9,6 +9,7 @@ from findout.audit.graph import Graph
 from findout.audit.results import Audit
 from findout.audit.sources import Citations, check_snapshots
 from findout.evidence.policy import read_settings, settings_path
+from findout.evidence.sources import Scales
 from findout.store.workspace import Store
 
 if TYPE_CHECKING:
@@ -46,11 +47,12 @@ def _checked(store: Store) -> tuple[Casebook, list[Casebook]]:
     """The casebook, and its view of the workspace and of each subproject."""
     book = Casebook(store, store)
     parts = [book, *map(book.within, _subprojects(book))]
-    for part in parts:  # first, since a finding may cite another part's thread
-        check_snapshots(part)
+    weighing = [(part, Scales(part.store)) for part in parts]
+    for part, scales in weighing:  # first, since a finding may cite another part's thread
+        check_snapshots(part, scales)
         _check_threads(part)
-    for part in parts:
-        _check_the_rest(part)
+    for part, scales in weighing:
+        _check_the_rest(part, Citations(part, scales))
     if book.is_empty:
         cause = "holds no source, finding, run or decision" if store.root.is_dir() else "is missing"
         said = f"There is nothing to audit: {store.root.name}/ {cause}. -C DIR names a workspace."
@@ -85,8 +87,8 @@ def _check_threads(book: Casebook) -> None:
         check_memory(book)
 
 
-def _check_the_rest(book: Casebook) -> None:
-    store, citations = book.store, Citations(book)
+def _check_the_rest(book: Casebook, citations: Citations) -> None:
+    store = book.store
     research = store.root / ".research"
     findings = check_findings(book, citations)
     if (research / "surveys").is_dir() or (research / "sessions").is_dir():

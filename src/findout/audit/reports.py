@@ -26,7 +26,8 @@ def check_view(book: Casebook, path: Path, expected: str, *nodes: Node) -> None:
             _check_json(book, path, expected, *nodes)
             return
         (found, digest), wanted = imprint.parted(text_of(path)), imprint.parted(expected)[0]
-        is_as_worded = digest == imprint.digest_of(wanted)
+        # Its lines show that too, so that nothing is gained by taking the digest away.
+        is_as_worded = digest == imprint.digest_of(wanted) or not compare(wanted, found).absent
         check_text(book, path, wanted, found, *nodes, is_as_worded=is_as_worded)
 
 

@@ -14,13 +14,13 @@ from findout.store.text import shorten
 _LOCATED = "A located quote shows that the source says those words, not that they bear a claim out."
 
 
-def check_snapshots(book: Casebook) -> None:
+def check_snapshots(book: Casebook, scales: Scales) -> None:
     for path in sorted(snapshots.folder_of(book.store).glob(f"src-*{snapshots.ENDING}")):
         if snapshots.is_id(path.stem):
             node = book.add("source", path.stem, path.stem, path)
             book.counts["snapshot"] += 1
             with book.checking(path, node):
-                _check(book, snapshots.read_snapshot(book.store, path.stem), path, node)
+                _check(book, scales.snapshot(path.stem), path, node)
 
 
 def _check(book: Casebook, source: Snapshot, path: Path, node: Node) -> None:
@@ -60,8 +60,8 @@ def _check_attestation(book: Casebook, source: Snapshot, node: Node) -> None:
 class Citations:
     """Turns a source of a finding into a node, and blames the right file if it is broken."""
 
-    def __init__(self, book: Casebook) -> None:
-        self._book, self._scales = book, Scales(book.store)
+    def __init__(self, book: Casebook, scales: Scales) -> None:
+        self._book, self._scales = book, scales
         self._weighed: dict[tuple[str, str], Weighed] = {}
 
     def weigh(self, entry: Entry, status: str = "open") -> Weighed:

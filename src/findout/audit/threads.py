@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from findout.audit.casebook import Casebook
 from findout.audit.graph import Node
-from findout.audit.lines import has_words
+from findout.audit.lines import as_shown, has_words
 from findout.audit.reports import check_text, check_view, text_of
 from findout.audit.scripts import check_scripts
 from findout.audit.sources import missing_thread
@@ -19,7 +19,8 @@ from findout.research.history import History
 from findout.research.thread_files import views_of
 from findout.research.view import status_of
 from findout.store.errors import FindoutError
-from findout.store.text import read_text
+from findout.store.markdown import inline
+from findout.store.text import read_text, shorten
 
 _ALWAYS_WRITTEN = ("thread.json", "FINDING.md", "result.json")
 _HASH = r"([0-9a-f]{64})"
@@ -120,7 +121,7 @@ def _check_views(book: Casebook, history: History, heads: dict[str, str], node: 
         book.unchecked(folder, said, node)
     elif history.has_concluded and (path := folder / "FINDING.md").exists():
         with book.checking(path, node):
-            _require_its_results(book, history, text_of(path), node)
+            _require_its_results(book, history, as_shown(text_of(path), now[path]), node)
     _check_evaluations(book, history, node)
     if (folder / "PAPER.md").exists():
         with book.checking(folder / "PAPER.md", node):
@@ -129,10 +130,14 @@ def _check_views(book: Casebook, history: History, heads: dict[str, str], node: 
 
 def _require_its_results(book: Casebook, history: History, text: str, node: Node) -> None:
     """However it is worded."""
-    estimates = (v.measured.partition(", ")[0] for _, v in history.judged if v.estimate is not None)
-    for wanted in (history.ending or conclusion_of(history), *estimates):
+    judged = history.judged
+    estimates = (v.measured.partition(", ")[0] for _, v in judged if v.estimate is not None)
+    verdicts = (f"h{each.number} {verdict.verdict}" for each, verdict in judged)
+    statements = (inline(each.hypothesis.statement) for each, _ in judged)
+    for wanted in (history.ending or conclusion_of(history), *estimates, *verdicts, *statements):
         if node.strength != "broken" and wanted not in text and not has_words(text, wanted):
-            book.problem(history.folder / "FINDING.md", f"It lacks the result {wanted}.", node)
+            said = f'It lacks the result "{shorten(wanted, 120)}".'
+            book.problem(history.folder / "FINDING.md", said, node)
 
 
 def _check_evaluations(book: Casebook, history: History, node: Node) -> None:

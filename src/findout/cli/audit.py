@@ -46,7 +46,7 @@ def audit(
         if rerun:
             from findout.cli.terminal import Terminal
 
-            attendant = stack.enter_context(Terminal())
+            attendant = stack.enter_context(Terminal(can_reject=False))
         found = operations.audit(
             given.store(), rerun=rerun, refetch=refetch, gates=not no_gates, attendant=attendant
         )

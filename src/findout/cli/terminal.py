@@ -1,6 +1,7 @@
 """The person at the terminal: progress on standard error, and the question at a gate."""
 
 import math
+import select
 import sys
 import threading
 import time
@@ -32,7 +33,9 @@ _REPLIES = {"y": True, "yes": True, "r": False, "reject": False, "n": None, "no"
 
 
 class Terminal(Attendant):
-    def __init__(self) -> None:
+    def __init__(self, *, can_reject: bool = True) -> None:
+        """Not `can_reject` where no run waits at the gate, so that there is nothing to abandon."""
+        self._can_reject = can_reject
         self._console = Console(stderr=True)
         self._live: Live | None = None
         self._counter = Counter()
@@ -52,16 +55,14 @@ class Terminal(Attendant):
         if not self.at_terminal:
             return None
         self._end_progress()
-        _forget_what_was_typed()
+        had_typed = _forget_what_was_typed()
         print(f"\n{gate.shown}\n", file=sys.stderr)
+        if had_typed:
+            print("What was typed before this was shown is ignored. Answer now.", file=sys.stderr)
         reject = "abandon the run" if gate.gate == "execute" else "finish without it"
+        others = f"[N]ot now, [r]eject and {reject}" if self._can_reject else "[N]o"
         while True:
-            print(
-                f"Approve? [y]es, [N]ot now, [r]eject and {reject}: ",
-                end="",
-                file=sys.stderr,
-                flush=True,
-            )
+            print(f"Approve? [y]es, {others}: ", end="", file=sys.stderr, flush=True)
             if (reply := sys.stdin.readline().strip().lower()) in _REPLIES:
                 return _REPLIES[reply]
 
@@ -143,17 +144,20 @@ class Terminal(Attendant):
         return f"{''.join(cells)}  o estimate, = interval, | target"
 
 
-def _forget_what_was_typed() -> None:
-    """So that a "y" typed earlier approves nothing."""
+def _forget_what_was_typed() -> bool:
+    """So that a "y" typed earlier approves nothing. Says whether there was anything."""
     if sys.platform == "win32":
         import msvcrt
 
+        had_typed = msvcrt.kbhit()
         while msvcrt.kbhit():
             msvcrt.getwch()
     else:
         import termios
 
+        had_typed = bool(select.select([sys.stdin], [], [], 0)[0])
         termios.tcflush(sys.stdin, termios.TCIFLUSH)
+    return had_typed
 
 
 def _answer(question: Question) -> dict[str, str]:

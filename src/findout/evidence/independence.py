@@ -63,6 +63,8 @@ def marks_of_snapshot(snapshot: Snapshot) -> frozenset[str]:
 
 def is_copy(one: Snapshot, one_quote: str, other: Snapshot, other_quote: str) -> bool:
     """A mirror or a reprint: each holds the other's quote, and nearly all of the shorter."""
+    if _differ_in_words(one.text, other.text):
+        return False
     ours, theirs = _shingles(one.text), _shingles(other.text)
     if len(ours & theirs) < _SHARED_BY_COPIES * max(1, min(len(ours), len(theirs))):
         return False  # first, since to look for a quote that is not there is slow
@@ -84,9 +86,30 @@ def _marks_of_address(address: str) -> Iterator[str]:
         yield f"site:{site_of(host)}"
 
 
+def _differ_in_words(one: str, other: str) -> bool:
+    """Whether each has too many words that the other lacks for their shingles to agree. Such a
+    word starts a shingle that is not shared, and a text has fewer shingles than words."""
+    vocabularies = _vocabulary(one), _vocabulary(other)
+    shared = len(vocabularies[0][0] & vocabularies[1][0])
+    return all(
+        len(starts) - shared - _WORDS_A_SHINGLE > (1 - _SHARED_BY_COPIES) * length
+        for starts, length in vocabularies
+    )
+
+
+def _words(text: str) -> list[str]:
+    text = text.casefold()
+    return text.translate(_SPACES).split() if text.isascii() else _WORD.findall(text)
+
+
+@lru_cache(maxsize=256)
+def _vocabulary(text: str) -> tuple[frozenset[str], int]:
+    words = _words(text)
+    return frozenset(words), len(words)
+
+
 @lru_cache(maxsize=256)
 def _shingles(text: str) -> frozenset[int]:
-    text = text.casefold()
-    words = text.translate(_SPACES).split() if text.isascii() else _WORD.findall(text)
+    words = _words(text)
     shingles = zip(*(words[at:] for at in range(_WORDS_A_SHINGLE)), strict=False)
     return frozenset(map(hash, shingles))

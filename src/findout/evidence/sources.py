@@ -104,7 +104,7 @@ class Scales:
     """Keep one for a batch of findings: it reads each snapshot once."""
 
     def __init__(self, store: Store) -> None:
-        self._store = store
+        self._store, self._folder = store, snapshots.folder_of(store)
         self._snapshots: dict[str, Snapshot] = {}
 
     def weigh(self, entry: Entry, status: str) -> Weighed:
@@ -123,13 +123,16 @@ class Scales:
         weighed.read = read
         return weighed
 
+    def snapshot(self, name: str) -> Snapshot:
+        if name not in self._snapshots:
+            self._snapshots[name] = snapshots.read_snapshot(self._store, name)
+        return self._snapshots[name]
+
     def _stored(self, entry: Entry, read: list[Path]) -> Weighed:
         name = as_text(entry["source"])
         if snapshots.is_id(name):
-            read.append(snapshots.path_of(self._store, name))
-        if name not in self._snapshots:
-            self._snapshots[name] = snapshots.read_snapshot(self._store, name)
-        snapshot = self._snapshots[name]
+            read.append(self._folder / f"{name}{snapshots.ENDING}")
+        snapshot = self.snapshot(name)
         if snapshot.kind == "supplied":
             read.append(attestations.path_of(self._store, name))
         return weigh_snapshot(self._store, entry, snapshot)

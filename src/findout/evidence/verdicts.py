@@ -7,6 +7,7 @@ from typing import Any
 from findout.lab.contract import Contract, Design
 from findout.lab.experiment import Tally, recorded_trials
 from findout.lab.rig import is_recorded_data
+from findout.lab.shares import shares_at
 from findout.lab.verdict import Verdict
 from findout.store.errors import FindoutError
 from findout.store.journal import Journal
@@ -78,7 +79,8 @@ def audited_verdict(
     if design == "table":
         data = store.root / journal.entries[0].data["data"]
         read.append(data)
-        again = table_verdict(journal, data, procedure["table"], contract, frame["experiments"])
+        shares = shares_at(journal, frame["experiments"], number)
+        again = table_verdict(journal, data, procedure["table"], contract, shares)
     else:
         again = _from_trials(journal, number, design, frame)
     if again.verdict != verdict.verdict:
@@ -104,7 +106,8 @@ def audited_verdict(
 
 
 def _from_trials(journal: Journal, number: int, design: Design, frame: dict[str, Any]) -> Verdict:
-    tally = Tally(Contract.model_validate(frame["contract"]), design, frame["experiments"])
+    shares = shares_at(journal, frame["experiments"], number)
+    tally = Tally(Contract.model_validate(frame["contract"]), design, shares)
     for trial in recorded_trials(journal, number):
         tally.add(trial)
     return tally.verdict()

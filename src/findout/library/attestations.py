@@ -53,8 +53,7 @@ def attest(store: Store, source_id: str, by: str, *, at_terminal: bool) -> Attes
 
 
 def attestation_of(store: Store, source: Source) -> Attestation | None:
-    path = path_of(store, source.id)
-    if source.kind != "supplied" or not path.exists():
+    if source.kind != "supplied" or not (path := path_of(store, source.id)).exists():
         return None
     try:
         found = Attestation.model_validate(parse_json(read_text(path), str(path)))

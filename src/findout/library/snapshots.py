@@ -113,7 +113,7 @@ def id_for(origin: str, kind: Kind, version: int, text_sha256: str) -> str:
 
 
 def folder_of(store: Store) -> Path:
-    return store.root / ".research" / "sources"
+    return store.root / ".research/sources"
 
 
 def path_of(store: Store, source_id: str) -> Path:
@@ -153,8 +153,10 @@ def read_snapshot(store: Store, source_id: str) -> Snapshot:
     except (ValueError, ValidationError, AttributeError):
         cause = "its header cannot be read"
     else:
-        if snapshot.id == source_id and snapshot.text_sha256 == digest_of(text):
-            return snapshot
+        # Editors and commit hooks end a file with just one line end, or with none.
+        for read in (text, *(text.rstrip("\n") + "\n" * ends for ends in range(3))):
+            if snapshot.id == source_id and snapshot.text_sha256 == digest_of(read):
+                return snapshot if read is text else snapshot.model_copy(update={"text": read})
         cause = "it was changed after it was read"
     raise FindoutError(
         "snapshot_damaged",

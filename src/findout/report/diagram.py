@@ -122,7 +122,7 @@ def _strength(graph: Graph, nodes: list[Node], harmed: set[str]) -> Strength:
         lower
         for each in nodes
         for lower in map(graph.nodes.__getitem__, each.rests_on if each.kind == "thread" else ())
-        if lower.state == each.state
+        if lower.state == each.state or each.state == "exhausted"
     )
     return min((each.strength for each in (*nodes, *decisive)), key=STRENGTHS.index)
 

@@ -10,13 +10,12 @@ from pathlib import Path
 
 from findout.agents.budget import Budget, parse_budget
 from findout.agents.choose import default_backend, require_agent_may_choose
-from findout.agents.oracle import ModelSettings
+from findout.agents.model_settings import ModelSettings
 from findout.agents.watcher import Watcher
 from findout.lab.commands import is_script, named_files, scripts_of
 from findout.lab.grants import Grants
 from findout.lab.judge import require_decidable
 from findout.lab.place import choose_place
-from findout.lab.table.sample import read_sample
 from findout.research.change import request as changes
 from findout.research.change.patches import read_patch
 from findout.research.change.search import Search
@@ -233,6 +232,8 @@ def _check_plan(plan: Plan, file: TomlFile, data: Path | None) -> Path | None:
                     if not os.path.exists(folder / script) and not shutil.which(script):
                         raise KeyProblem(f"{script} is not in the plan's folder")
         if planned.table and data:
+            from findout.lab.table.sample import read_sample
+
             with _blaming(file, "hypothesis", at, "table"):
                 planned.table.require_suits(plan.contract)
                 read_sample(data, planned.table)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
-from findout.library.operations import Library
 from findout.library.sentences import excerpt
 from findout.library.snapshots import standing
 from findout.memory.dead_ends import DeadEnd, read_dead_ends
@@ -37,6 +36,8 @@ class Grounding(Record):
 
 
 def ground(store: Store, question: str, passages: int = _PASSAGES) -> Grounding:
+    from findout.library.operations import Library  # every view of a thread imports this module
+
     about = {"source", "title", "origin", "page", "flags"}
     return Grounding(
         passages=[

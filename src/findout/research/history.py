@@ -1,12 +1,12 @@
 """A thread as its journal tells it. Every view is made from this."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from findout.lab.contract import Design
+from findout.lab.shares import shares_at
 from findout.lab.verdict import Verdict
 from findout.research.brief import Brief, Settings
 from findout.research.grounding import Grounding, ShownPassage
@@ -79,18 +79,10 @@ class History:
         return self.brief.max_iterations + MORE_ITERATIONS * added
 
     def frame_at(self, number: int, *, extended_after: int | None = None) -> Frame:
-        """Iterations that a person adds share the alpha that was left, so its total holds.
-
-        `extended_after` is an iteration after which more are about to be added.
-        """
-        frame, limit = self.frame, self.brief.max_iterations
+        """With that iteration's share of alpha."""
+        frame = self.frame
         assert frame
-        shares = frame.experiments
-        extended = [each.checkpoint.iteration for each in self.resolutions if each.adds_iterations]
-        for after in (*extended, extended_after):
-            if after is not None and after < number:
-                left, limit = limit - after, limit + MORE_ITERATIONS
-                shares = math.ceil(shares * (left + MORE_ITERATIONS) / left)
+        shares = shares_at(self.journal, frame.experiments, number, extended_after=extended_after)
         return frame.model_copy(update={"experiments": shares})
 
     @property

@@ -26,7 +26,7 @@ from findout.research.steering.choices import resolve
 from findout.research.synthesis.paused import paused_syntheses
 from findout.research.thread_files import are_current, write_thread_files
 from findout.research.view import Problem, Thread, ThreadList, UnreadableThread, view
-from findout.store import digests
+from findout.store import digests, imprint
 from findout.store.config import SandboxChoice
 from findout.store.errors import FindoutError, plain_os_errors
 from findout.store.text import read_text
@@ -182,7 +182,7 @@ def report(store: Store, thread_id: str) -> tuple[Thread, str]:
             f"The thread {thread.id} is {thread.status}, and has no finding yet.",
             thread.next or "Wait for it to finish.",
         )
-    return thread, read_text(Path(thread.finding), limit=10**8)
+    return thread, imprint.parted(read_text(Path(thread.finding), limit=10**8))[0]
 
 
 @contextmanager

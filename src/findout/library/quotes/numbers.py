@@ -17,6 +17,9 @@ _WORDS = {
 }
 SPELLED = rf"(?:(?:half a|{_UNITS}) )?dozen|(?:{_TENS})[ -](?:{_UNITS})|{'|'.join(_WORDS)}"
 _WRITTEN = re.compile(rf"(?<![a-z])(?ai:{SPELLED})(?![a-z])|{_NUMBER}", re.I)
+_IN_DIGITS = re.compile(rf"(?=[-.\d]){_NUMBER}")
+_LETTERS = re.compile("[a-z]+")
+_NUMBER_WORDS = frozenset((*_WORDS, "dozen"))
 _DERIVED = re.compile(
     r"(?:[-\u2212]?\d[\d.,]*[^\s\d(]*(?: +[^\s\d(]+){0,3}|\w+) *\(derived\b[^)]*\)"
 )
@@ -46,13 +49,16 @@ def unsupported_figures(
 def numbers_in(text: str, *, with_small_words: bool = False) -> dict[str, float]:
     """By how each is written, in order."""
     text = unicodedata.normalize("NFKC", text).replace("\u2212", "-")
-    found = {written: _value(written.lower()) for written in _WRITTEN.findall(text)}
+    # To try every number's name at every letter is slow, and most text has none.
+    is_plain = text.isascii() and _NUMBER_WORDS.isdisjoint(_LETTERS.findall(text.lower()))
+    pattern = _IN_DIGITS if is_plain else _WRITTEN
+    found = {written: _value(written.lower()) for written in pattern.findall(text)}
     return {t: v for t, v in found.items() if with_small_words or v >= 10 or not t.isalpha()}
 
 
 def without_derived(claim: str) -> str:
     """Without the numbers that its writer worked out, as in "2,400 (derived: how)"."""
-    return _DERIVED.sub(" ", claim)
+    return _DERIVED.sub(" ", claim) if "(derived" in claim else claim
 
 
 def _value(written: str) -> float:

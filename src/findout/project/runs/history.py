@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from findout.agents.oracle import ModelSettings
+from findout.agents.model_settings import ModelSettings
 from findout.research.pending import Pending, pending_from
 from findout.store import digests
 from findout.store.config import SandboxChoice

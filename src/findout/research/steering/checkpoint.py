@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from findout.agents.pending import Awaited
+from findout.lab import shares
 from findout.store.checkpoint_config import Interactive
 from findout.store.errors import FindoutError
 from findout.store.records import Record, did_you_mean
@@ -18,9 +19,8 @@ AS_READ = "Go on"
 APPROVE, REVISE, ABORT = "Approve & run", "Revise the plan", "Abort this thread"
 KEEP = "Keep as designed"
 CONTINUE, PIVOT, STOP = "Continue", "Pivot", "Stop"
-ADJUST, SKIP = "Adjust budget", "Skip this change"
-# What `Adjust budget` adds when it comes with no text, as in GRD.
-MORE_ITERATIONS = 2
+ADJUST, SKIP = shares.ADJUST, "Skip this change"
+MORE_ITERATIONS = shares.MORE_ITERATIONS
 
 
 @dataclass(frozen=True)
@@ -80,8 +80,7 @@ class Resolution(Record):
 
     @property
     def adds_iterations(self) -> bool:
-        first = self.choices[0]
-        return self.checkpoint.point == "decide" and first.label == ADJUST and not first.text
+        return shares.adds_iterations(self.to_json())
 
     @property
     def answered(self) -> list[tuple[Question, Choice]]:

@@ -4,12 +4,15 @@ Repeating such a script only repeats its mistake, so the statistics cannot catch
 """
 
 import math
+from typing import TYPE_CHECKING
 
 from findout.agents.watcher import Watcher
 from findout.lab.verdict import Verdict, figure
-from findout.research.experiments import Experiments
 from findout.research.history import History
-from findout.research.proposers import ModelProposer
+
+if TYPE_CHECKING:
+    from findout.research.experiments import Experiments
+    from findout.research.proposers import ModelProposer
 
 # Wide enough for a number that one of the scripts rounded.
 _TOLERANCE = 0.01
@@ -18,8 +21,8 @@ _TOLERANCE = 0.01
 def replicated(
     history: History,
     watcher: Watcher,
-    model: ModelProposer,
-    experiments: Experiments,
+    model: "ModelProposer",
+    experiments: "Experiments",
     number: int,
     verdict: Verdict,
 ) -> Verdict:

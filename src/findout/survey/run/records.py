@@ -1,7 +1,7 @@
 """What a survey is asked, and what its steps keep."""
 
 from findout.agents.budget import Budgeted
-from findout.agents.oracle import ModelSettings
+from findout.agents.model_settings import ModelSettings
 from findout.store.records import Record
 from findout.survey.scaling import Effort
 

@@ -174,9 +174,9 @@ class Sessions:
             with_sources=with_sources,
             with_gaps=with_gaps,
         )
-        path, text = stored.path_of(self._store, session.id).with_suffix(".md"), imprinted(text)
+        path = stored.path_of(self._store, session.id).with_suffix(".md")
         with self._store.lock("sessions"):
-            write_if_changed(path, text)
+            write_if_changed(path, imprinted(text))
         return Report(sessionId=session.id, report=str(path), text=text)
 
 
