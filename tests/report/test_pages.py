@@ -256,7 +256,7 @@ def test_a_thread_that_settled_nothing_is_not_drawn_as_sound():
     verdict = Node("verdict:a#1", "verdict", "", "", "inconclusive", strength="weak")
     thread = Node("thread:a", "thread", "", "", "exhausted", rests_on=[verdict.id])
     columns = diagram(Graph({each.id: each for each in (thread, verdict)})).columns.values()
-    assert [box.strength for column in columns for box in column] == ["weak"]
+    assert {box.nodes[0].id: box.strength for (box,) in columns}[thread.id] == "weak"
 
 
 def test_a_large_graph_is_bounded_and_keeps_what_is_broken_or_decisive():

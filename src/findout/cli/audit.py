@@ -1,6 +1,9 @@
 """`findout audit` and `findout why`."""
 
-from contextlib import ExitStack
+import gc
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Annotated
 
 import typer
@@ -47,6 +50,8 @@ def audit(
             from findout.cli.terminal import Terminal
 
             attendant = stack.enter_context(Terminal(can_reject=False))
+        else:
+            stack.enter_context(_thriftily())
         found = operations.audit(
             given.store(), rerun=rerun, refetch=refetch, gates=not no_gates, attendant=attendant
         )
@@ -56,6 +61,19 @@ def audit(
         if found.pending and not found.problems:
             raise typer.Exit(present.PAUSED) from None
         raise
+
+
+@contextmanager
+def _thriftily() -> Iterator[None]:
+    """An audit keeps nearly all that it makes, and its arrays are small, so neither the garbage
+    collector nor numpy's threads would do anything but spend time."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def why(

@@ -224,5 +224,6 @@ def _text_of(entry: Entry) -> str:
 def _cited(entry: Entry, state: str, standing: str, **more: object) -> Cited:
     tier = as_text(entry.get("tier")).strip().upper() or TIERS[0]
     return Cited.model_validate(
-        {"text": _text_of(entry), "tier": tier, "state": state, "standing": standing, **more}
+        {"text": _text_of(entry), "tier": tier, "state": state, "standing": standing}
+        | {"flags": [], "caveats": [], **more}  # given, since pydantic is slow to copy a default
     )

@@ -12,7 +12,6 @@ from findout.lab.commands import Command, scripts_of, uses_data
 from findout.lab.contract import USUAL_ALPHA, Contract, Design
 from findout.lab.judge import require_decidable
 from findout.lab.rig import NEVER_COPIED
-from findout.lab.table.sample import read_sample
 from findout.lab.table.spec import TableSpec
 from findout.lab.trials import Commands
 from findout.research.history import History
@@ -177,6 +176,8 @@ def _check_design(answer: DesignAnswer, history: History) -> None:
             raise KeyProblem("is for a person to say, in a plan", "table", "randomized")
         answer.table.require_suits(frame.contract)
         try:
+            from findout.lab.table.sample import read_sample
+
             read_sample(history.data, answer.table)
         except FindoutError as error:
             raise InvalidAnswer(f"{error.message} {error.next}") from None

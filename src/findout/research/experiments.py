@@ -10,7 +10,6 @@ from findout.lab.experiment import Experiment, Tally
 from findout.lab.place import choose_place
 from findout.lab.rig import Hooks, Rig, data_digest, data_record
 from findout.lab.session import Session
-from findout.lab.table.sample import read_sample
 from findout.lab.table.spec import TableSpec
 from findout.lab.trials import Commands
 from findout.lab.verdict import LABELS, Verdict
@@ -125,6 +124,8 @@ class Experiments:
 
         assert self._history.data
         self._require_same_data()
+        from findout.lab.table.sample import read_sample
+
         sample = read_sample(self._history.data, spec)
         return judge_table(sample, spec, frame.contract, frame.experiments)
 

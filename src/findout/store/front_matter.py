@@ -16,7 +16,7 @@ from findout.store.errors import FindoutError
 from findout.store.markdown import plainly_spaced
 from findout.store.text import one_line, read_text
 
-_FRONT = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
+_FRONT = re.compile(r"\s*---[ \t]*\n((?:(?!---[ \t]*$).*+\n)*+)---[ \t]*$\n?", re.MULTILINE)
 _PLAIN: dict[str, Any] = {"true": True, "false": False} | dict.fromkeys(
     ("", "~", "null", "Null", "NULL")
 )
@@ -92,6 +92,8 @@ class Page:
 
 
 def as_text(value: object) -> str:
+    if type(value) is str:
+        return value
     if isinstance(value, bool):
         return str(value).lower()
     return str(value) if isinstance(value, str | int | float) else ""
@@ -117,7 +119,8 @@ def _fields(front: str) -> dict[str, Any]:
 
 
 def _plain(value: str) -> object:
-    return int(value) if _WHOLE_NUMBER.fullmatch(value) else _PLAIN.get(value, value)
+    is_number = value.isdigit() and _WHOLE_NUMBER.fullmatch(value)
+    return int(value) if is_number else _PLAIN.get(value, value)
 
 
 def _mapping(items: list[Any]) -> dict[str, Any]:

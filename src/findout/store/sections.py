@@ -1,9 +1,10 @@
 """The `## Heading` sections of a Markdown file."""
 
 import re
+from functools import lru_cache
 
 _BLANK_LINES = re.compile(r"(?:[ \t]*\n)+")
-_NEXT = re.compile(r"^## ", re.MULTILINE)
+_NEXT = re.compile(r"## (?<=^## )", re.MULTILINE)
 
 
 def section(body: str, heading: str) -> str:
@@ -50,9 +51,15 @@ def _trimmed(text: str) -> str:
     return text[blank.end() if blank else 0 :].rstrip()
 
 
+@lru_cache(maxsize=64)
+def _heading(heading: str) -> re.Pattern[str]:
+    """It starts with a literal, which is looked for many times sooner than the start of a line."""
+    return re.compile(rf"(?m)## (?<=^## ) *(?i:{re.escape(heading)}):?[ \t]*$")
+
+
 def _find(body: str, heading: str) -> tuple[int, int, int] | None:
     """Where its heading starts and ends, and where the section ends."""
-    match = re.search(rf"(?im)^## +{re.escape(heading)}:?[ \t]*$", body)
+    match = _heading(heading).search(body)
     if not match:
         return None
     following = _NEXT.search(body, match.end())

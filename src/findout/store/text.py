@@ -68,7 +68,7 @@ def with_plain_line_ends(text: str) -> str:
 
 def read_text(path: Path, limit: int = MAX_AUTHORED_BYTES) -> str:
     try:
-        with path.open("rb") as file:
+        with path.open("rb", buffering=0) as file:
             data = read_just_past(file, limit)
     except FileNotFoundError:
         raise FindoutError("not_found", f"{path} does not exist.", "Check the path.") from None

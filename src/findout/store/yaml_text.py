@@ -16,7 +16,10 @@ _AROUND_A_VALUE = re.compile(r"(?m)^[- \xa0]*+(?:[\w-]++:[ \xa0]++)?|(?<![ \xa0]
 def events(text: str) -> Iterator[yaml.Event]:
     """Raises YAMLError as soon as a limit is passed."""
     depth = aliases = 0
-    for event in yaml.parse(_plainly_spaced(text), _LOADER):
+    for event in iter(_LOADER(_plainly_spaced(text)).get_event, None):
+        if type(event) is yaml.ScalarEvent:
+            yield event
+            continue
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
         aliases += isinstance(event, yaml.AliasEvent)

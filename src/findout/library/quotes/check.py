@@ -65,6 +65,7 @@ def check_quote(snapshot: Snapshot, quote: str) -> QuoteCheck:
             found.end,
             found=True,
             skipped=skipped,
+            differences=[],
             quoted=" ".join(found.words_in(text).split()),
         )
     if nearest := _nearest(quote, text):
