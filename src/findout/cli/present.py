@@ -12,7 +12,8 @@ import typer
 
 from findout.cli.options import Invocation
 from findout.store.errors import FindoutError
-from findout.store.text import one_line, read_text, shorten, visible
+from findout.store.imprint import read_for_showing
+from findout.store.text import one_line, shorten, visible
 
 if TYPE_CHECKING:
     from findout.research.dry_run import DryRun
@@ -54,7 +55,7 @@ def synthesis(done: "Synthesis", given: Invocation) -> NoReturn:
         _lines([*pending_lines(done.pending), "", f"Next: {done.next}"])
     else:
         assert done.document
-        lines = [read_text(Path(done.document), 10**8).partition("\n---\n\n")[2]]
+        lines = [read_for_showing(Path(done.document)).partition("\n---\n\n")[2]]
         lines += [f"Dropped, because {each.reason}: {one_line(each.text)}" for each in done.dropped]
         lines += [
             f"Synthesis: {_short(done.document)}",

@@ -103,7 +103,7 @@ def _address(source: Weighed) -> str | None:
 def _with_snapshots(
     file: FindingFile, snapshots: dict[str, Snapshot], scales: Scales, store: Store
 ) -> tuple[FindingFile, list[Weighed]]:
-    entries, sources = file.entries, file.weighed(scales)
+    entries, sources = list(file.entries), file.weighed(scales)
     for at, source in enumerate(sources):
         if snapshot := snapshots.get(_address(source) or ""):
             entries[at] = _pointed(entries[at], file.claim, snapshot)

@@ -182,7 +182,7 @@ def report(store: Store, thread_id: str) -> tuple[Thread, str]:
             f"The thread {thread.id} is {thread.status}, and has no finding yet.",
             thread.next or "Wait for it to finish.",
         )
-    return thread, imprint.parted(read_text(Path(thread.finding), limit=10**8))[0]
+    return thread, imprint.read_for_showing(Path(thread.finding))
 
 
 @contextmanager

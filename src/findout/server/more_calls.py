@@ -15,7 +15,7 @@ from findout.research.worker import run_detached
 from findout.server.project import run_calls
 from findout.server.replies import fitted
 from findout.store.errors import FindoutError
-from findout.store.text import read_text
+from findout.store.imprint import read_for_showing
 from findout.store.workspace import Store
 from findout.survey.run import operations as surveys
 from findout.survey.run.history import is_survey
@@ -71,4 +71,4 @@ def _reply(done: synthesis.Synthesis, offset: int) -> CallToolResult:
         call = f'Call thread_answer with id="{done.id}", ask="{done.pending.id}" and your answer.'
         shown = done.to_json() | {"next": call, "pending": {"id": done.pending.id, "kind": "ask"}}
         return fitted(shown, [call, "", *pending_lines(done.pending)], offset)
-    return fitted(done.to_json(), [read_text(Path(done.document or ""), 10**8)], offset)
+    return fitted(done.to_json(), [read_for_showing(Path(done.document or ""))], offset)

@@ -37,10 +37,10 @@ def _reports(server: Server, store: Store) -> None:
     async def research_paper(id: str, offset: Offset = 0) -> CallToolResult:
         """Write a finished thread's PAPER.md and figures from its record, and read the paper."""
         from findout.research.paper import operations
-        from findout.store.text import read_text
+        from findout.store.imprint import read_for_showing
 
         done, _ = await off_loop(operations.report, store, id)
-        text = read_text(Path(done.paper), 10**8) if done.paper else operations.READ_ONLY
+        text = read_for_showing(Path(done.paper)) if done.paper else operations.READ_ONLY
         keys = {"id", "status", "paper", "figures"}
         return fitted(done.model_dump(mode="json", include=keys), [text], offset)
 
