@@ -72,12 +72,13 @@ def test_a_report_is_printed_without_its_imprint(project, logging):
 
 
 def test_no_report_has_its_imprint_over_mcp(rich):
-    thread, topic = {"id": rich.threads["compare"]}, {"topic": "ring queue", "backend": "none"}
+    thread, topic = {"id": rich.threads["compare"]}, {"topic": "ring queue"}
     with calling(app.build(rich.folder, "all")) as call:
         replies = [call(tool, thread) for tool in ("thread_report", "research_paper")]
         replies.append(call("synthesize", topic))
     for text in (reply.content[0].text for reply in replies):
-        assert ("ring queue" in text, "<!--" in text) == (True, False)
+        assert "ring queue" in text
+        assert "<!--" not in text
 
 
 def test_a_rerun_waits_for_a_person_whatever_the_workspace_says(project, logging):

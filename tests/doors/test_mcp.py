@@ -6,6 +6,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.types import ElicitResult
 
+from findout.store import imprint
 from support.answers import script
 from support.project import FINDOUT
 from support.runs import git
@@ -147,7 +148,8 @@ async def test_a_long_report_comes_in_pages(project):
         while offset is not None:
             page = await call(client, "thread_report", id=thread.id, offset=offset)
             text, offset, pages = text + page["text"], page["next_offset"], pages + 1
-    assert (text, pages > 1) == ((project.thread_folder / "FINDING.md").read_text(), True)
+    written, _ = imprint.parted((project.thread_folder / "FINDING.md").read_text())
+    assert (text, pages > 1) == (written, True)
 
 
 async def test_outside_any_workspace_the_server_uses_a_per_user_folder(project):

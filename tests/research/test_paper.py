@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 from findout import FindoutError
 from findout.research import threads
 from findout.research.paper.operations import report
+from findout.store import imprint
 from findout.store.workspace import Store
 from support import searches
 from support.answers import script
@@ -20,7 +21,7 @@ def paper_of(project, thread):
 def test_it_has_every_iteration_its_figures_and_its_limits(project):
     thread = project.run_plan("echo score: 0.125", "false", "echo score: 0.875", "true")
     ran = project.cli("research", "report", thread.id)
-    assert ran.out == Path(thread.finding).read_text("utf-8")
+    assert ran.out == imprint.parted(Path(thread.finding).read_text("utf-8"))[0]
     paper = (project.thread_folder / "PAPER.md").read_text("utf-8")
     rows = re.findall(r"^\| h\d \| (.*?) \| (\w+) \| ([\w.]+)", paper, re.MULTILINE)
     assert rows == [

@@ -4,6 +4,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from findout.agents.budget import parse_budget
+from findout.store import imprint
 from findout.store.workspace import Store
 from findout.survey.run.history import read_history
 from support.project import FINDOUT
@@ -79,7 +80,8 @@ async def test_kiros_workflow_runs_and_survives_a_restart(project, services):
     assert (done["status"], done["searches"]) == ("complete", 1)
     assert done["findings"] == {"UNVERIFIED": 12, "REASONED": 1}
     assert json.loads(cited["said"])[0]["title"] == "Gauge"
-    assert "".join(page["text"] for page in pages) == project.read(pages[0]["report"])
+    written, _ = imprint.parted(project.read(pages[0]["report"]))
+    assert "".join(page["text"] for page in pages) == written
 
 
 async def test_an_update_needs_no_id_while_the_server_has_one_open_session(project, services):
