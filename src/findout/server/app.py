@@ -54,6 +54,11 @@ def build(folder: Path | None, toolsets: str | None) -> Server:
     server = _server("findout", names, f"Its workspace is {store.root}: in a shell, pass -C that.")
     for name in names:
         TOOLSETS[name](server, store)
+    if "project" in names and "threads" not in names:  # a step's asks are answered with it
+        before = {*server.offered}
+        threads.register(server, store)
+        for name in server.offered.keys() - before - {"thread_answer"}:
+            del server.offered[name]
     for name in decide.MORE if "more" not in names else ():
         server.offered.pop(name, None)
     prompts.register(server, store, names)

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import subprocess
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -78,8 +77,13 @@ def names(folder: Path, *arguments: str, as_is: bool = False) -> list[str]:
 
 
 def top_level(folder: Path) -> Path | None:
-    with suppress(FindoutError):
-        return Path(os.fsdecode(run(folder, "rev-parse", "--show-toplevel")).removesuffix("\n"))
+    try:
+        found = run(folder, "rev-parse", "--show-toplevel", env={"LC_ALL": "C"})
+        return Path(os.fsdecode(found).removesuffix("\n"))
+    except FindoutError as error:
+        if "dubious ownership" in error.message:
+            mend = "If you trust its owner: git config --global --add safe.directory THAT_FOLDER"
+            raise FindoutError(error.code, error.message, mend) from None
     return None
 
 

@@ -63,7 +63,8 @@ def check_ahead(
             continue
         if (merged := _on_top_of(run, trunk, work, tip)["merged"]) is None:
             break
-        merges.append((checks, merged, tip))
+        if trunk.repository.changes(tip, merged):
+            merges.append((checks, merged, tip))
         tip = merged
     run.together(lambda each: checker.check_merge(*each), merges)
 
@@ -76,6 +77,12 @@ def _land(run: Run, trunk: Trunk, checker: Checker, checks: Checks, work: Work) 
         merge = _on_top_of(run, trunk, work, tip)
         if merge["merged"] is None:
             cause, why = "conflict", f"It conflicts with {trunk.branch} in {merge['conflicts']}."
+        elif not trunk.repository.changes(tip, merge["merged"]):
+            # Nothing is compared: against itself, any gain would be refuted.
+            outcome = checker.check(checks.only(lambda each: not each.standing), tip)
+            if not outcome.cause:
+                return Landed(merged=tip, onto=tip, why=f"It was already there, on {trunk.branch}.")
+            cause, why = "conflict", f"It is already there, and fails there: {outcome.why}"
         elif (outcome := checker.check_merge(checks, merge["merged"], tip)).cause:
             cause, why = outcome.cause, f"It passed alone, but not once merged: {outcome.why}"
         else:

@@ -25,6 +25,8 @@ class Planned:
     def of(cls, store: Store, phase: str) -> "Planned":
         layout, number = Layout.of(store), phase_number(phase)
         folder = layout.folder(number)
+        if layout.roadmap.exists():
+            read_roadmap(layout)  # refused now, and not once the work has merged
         if not folder.plans:
             read_roadmap(layout).phase(number)
             raise FindoutError(
@@ -44,7 +46,8 @@ class Planned:
         """Another run may have finished a plan while this one waited."""
         ledger = Ledger.of(self.layout)
         latest = (ledger.latest("plan", plan.id, plan.digest) for plan in self.plans)
-        return [each.subject for each in latest if each and each.ok and each.run != run_id]
+        passed = (each for each in latest if each and each.ok and not ledger.is_off_branch(each))
+        return [each.subject for each in passed if each.run != run_id]
 
     def left(self, states: dict[str, str], *, claimed: bool) -> list[list[Plan]]:
         """In waves. Refuses the whole phase if any of them cannot be executed."""
@@ -81,7 +84,9 @@ def require_sound(store: Store, plan: Plan) -> Checks:
 def documents(layout: Layout, folder: Path) -> list[Path]:
     """The planning files that go into git with a phase's work."""
     shared = (layout.state, layout.roadmap, layout.requirements, layout.genome)
-    others = (layout.store.planning / name for name in ("DEAD-ENDS.md", "BENCHMARKS.md"))
+    names = ("PROJECT.md", "PRODUCT-QUALITY.md", "DEAD-ENDS.md", "BENCHMARKS.md")
+    others = [layout.store.planning / name for name in names]
+    others += [*layout.research.rglob("*.md"), *layout.store.planning.glob("codebase/*.md")]
     aside = list(folder.glob("set-aside/*.md"))
     moved = (folder / path.name for path in aside)
     return [*folder.glob("*.md"), *aside, *moved, *shared, *others]

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from findout.project.checks.checker import approve
 from findout.project.checks.gather import gather
+from findout.project.execution import claim
 from findout.project.execution.phase import Planned, documents, require_sound
 from findout.project.execution.quick import quick_plan, refuse_bad_task
 from findout.project.execution.results import Executed, PlanResult
 from findout.project.execution.waves import Waves
-from findout.project.files.layout import Layout
+from findout.project.files.layout import Layout, phase_number
 from findout.project.files.plan import Plan, read_plan
 from findout.project.files.roadmap_writing import mark_phase
 from findout.project.files.state import add_row, update_state
@@ -23,12 +24,18 @@ from findout.store.workspace import Store
 def _refuse_bad_phase(store: Store, phase: str, claimed: bool = False) -> None:
     Trunk.of(store)
     planned = Planned.of(store, phase)
+    claim.require_free(store, planned.folder.number)
     planned.left(planned.states(), claimed=claimed)
 
 
 @step("execute-phase", needs="edits", refuse=_refuse_bad_phase)
 def execute_phase(run: Run, phase: str, claimed: bool = False) -> Executed:
     """`claimed`: also execute the plans that have a SUMMARY which findout never checked."""
+    with claim.executing(run.store, phase_number(phase), run.id):
+        return _execute(run, phase, claimed)
+
+
+def _execute(run: Run, phase: str, claimed: bool) -> Executed:
     trunk, planned = Trunk.for_run(run), Planned.of(run.store, phase)
     folder, plans = planned.folder, planned.plans
     states = run.once("states", [plan.digest for plan in plans], planned.states)
@@ -53,6 +60,8 @@ def execute_phase(run: Run, phase: str, claimed: bool = False) -> Executed:
     executed = Executed(phase=folder.number, branch=trunk.branch, plans=every)
     # Verification writes the reflection on a failure too. A conflict needs only another try.
     then = "execute-phase" if executed.causes == {"conflict"} else "verify-phase"
+    if executed.causes and executed.causes <= {"no_change", "fence"}:  # nothing to reflect on
+        then = "iterate"
     if not executed.causes and any(each.status == "merged" for each in every):
         then = "review" if run.config.code_review.enabled else "eval"
     ending = {"ok": not executed.causes, "next": run.command(then, folder.number)}

@@ -12,7 +12,8 @@ from findout.project.checks.model import Checks
 from findout.project.execution.attempts import Attempt, attempt
 from findout.project.execution.landing import Landed, Work, check_ahead, land
 from findout.project.execution.results import PlanResult, summary_of
-from findout.project.files.done import Checked, record
+from findout.project.files.done import Checked, Ledger, record
+from findout.project.files.layout import Layout
 from findout.project.files.plan import Plan
 from findout.project.runs.run import Run
 from findout.project.runs.trunk import Trunk
@@ -108,7 +109,8 @@ class Waves:
         files = [each.path for each in self.trunk.repository.changes(work.base, work.commit)]
         commit, is_merged = landed.merged or work.commit, landed.merged is not None
         about = (self.milestone, plan.id, plan.digest, commit, is_merged, landed.cause or "")
-        record(run.journal, Checked("plan", *about))
+        if is_merged or not self._is_done(plan):  # a late failure undoes no other run's work
+            record(run.journal, Checked("plan", *about))
         if is_merged:
             self._write_summary(plan, tried, files)
         run.tell(f"{plan.id}: " + (f"merged into {self.trunk.branch}" if is_merged else "failed"))
@@ -124,6 +126,11 @@ class Waves:
             tries=tried.tries,
             output=_shown_with(tried)[-2000:],
         )
+
+    def _is_done(self, plan: Plan) -> bool:
+        ledger = Ledger.of(Layout.of(self.run.store))
+        last = ledger.latest("plan", plan.id, plan.digest)
+        return bool(last and last.ok and not ledger.is_off_branch(last))
 
     def _write_summary(self, plan: Plan, tried: Attempt, files: list[str]) -> None:
         path = self.summary_path(plan.id)

@@ -7,9 +7,11 @@ import json
 import os
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+from findout.project.files.in_git import off_the_branch
 from findout.project.files.layout import Layout, PhaseFolder
 from findout.project.files.pages import read_whole
 from findout.project.files.plan import digest_of
@@ -17,6 +19,7 @@ from findout.store import digests
 from findout.store.errors import FindoutError
 from findout.store.files import write_atomic
 from findout.store.journal import Journal
+from findout.store.workspace import Store
 
 Kind = Literal["plan", "phase", "review", "eval", "accepted", "deferred", "integration", "product"]
 PlanState = Literal["done", "claimed", "changed", "failed", "planned"]
@@ -66,8 +69,14 @@ def product_digest(layout: Layout) -> str:
 class Ledger:
     """What this milestone's runs have checked. A journal that is `damaged` counts for nothing."""
 
-    def __init__(self, milestone: str, journals: dict[str, Any], damaged: list[str]) -> None:
-        self.damaged = damaged
+    def __init__(
+        self,
+        milestone: str,
+        journals: dict[str, Any],
+        damaged: list[str],
+        store: Store | None = None,
+    ) -> None:
+        self.damaged, self._store = damaged, store
         self.runs = [RunFacts(run, facts["last_kind"]) for run, facts in journals.items()]
         entries = (Checked(**each) for facts in journals.values() for each in facts["checked"])
         self.entries = sorted((e for e in entries if e.milestone == milestone), key=lambda e: e.at)
@@ -98,7 +107,16 @@ class Ledger:
                 if not (ignore := cache.with_name(".gitignore")).exists():
                     write_atomic(ignore, "*\n")
                 write_atomic(cache, json.dumps({"format": _CACHE_FORMAT, "runs": journals}))
-        return cls(layout.milestone, journals, damaged)
+        return cls(layout.milestone, journals, damaged, layout.store)
+
+    def is_off_branch(self, checked: Checked | None) -> bool:
+        """Whether a plan passed at a commit that a reset, a rebase or a squash has taken away."""
+        return bool(checked and checked.ok and checked.commit in self._off_branch)
+
+    @cached_property
+    def _off_branch(self) -> set[str]:
+        commits = {e.commit for e in self.entries if e.kind == "plan" and e.ok and e.commit}
+        return off_the_branch(self._store, commits) if self._store else set()
 
     def history(self, kind: Kind, subject: str) -> list[Checked]:
         """Oldest first, whatever the files read then."""
@@ -115,9 +133,11 @@ class Ledger:
         history = self.history("plan", plan)
         if history:
             digest = digest or digest_of(read_whole(folder.plans[plan]))
-            if found := self.latest("plan", plan, digest):
+            if not (found := self.latest("plan", plan, digest)):
+                return "changed" if any(each.ok for each in history) else "planned"
+            # Otherwise a SUMMARY that is still there suggests the same work under another hash.
+            if not self.is_off_branch(found):
                 return "done" if found.ok else "failed"
-            return "changed" if any(each.ok for each in history) else "planned"
         return "claimed" if folder.summary_name(plan) in folder.names else "planned"
 
 

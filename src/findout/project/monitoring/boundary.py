@@ -1,6 +1,7 @@
 """What happens once a phase has been verified, whether or not it passed."""
 
 from findout.project.files.charter import mark_requirements, read_requirements
+from findout.project.files.in_git import left_to_commit
 from findout.project.files.plan import read_plans
 from findout.project.files.roadmap_writing import mark_phase
 from findout.project.files.state import update_state
@@ -45,6 +46,7 @@ def close_phase(store: Store, number: str) -> Closed:
     if drifted.exceeded:
         figures = f"{drifted.weighted:.2f}, over {drifted.threshold:g}"
         lines.append(f"The work has drifted ({figures}). `findout drift` shows why.")
+    lines = [*lines, *left_to_commit(store)]
     done = standing.state == "done"
     return Closed(done=done, promoted=promoted, drift=drifted.weighted, lines=lines)
 

@@ -1,12 +1,11 @@
 """Closer looks than `progress` gives: the dashboard, one phase, and the files' health."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 
 from findout.project.files import charter, reports
-from findout.project.files.done import Ledger, PlanState
-from findout.project.files.layout import Layout, PhaseFolder
+from findout.project.files.done import PlanState
+from findout.project.files.layout import PhaseFolder
 from findout.project.files.plan import read_plan, read_plans
 from findout.project.files.roadmap import read_roadmap
 from findout.project.files.state import read_state
@@ -21,7 +20,6 @@ from findout.project.monitoring.progress import (
 )
 from findout.project.monitoring.reflections import Resolved, all_reflections, reflections_of, tally
 from findout.project.monitoring.standing import Standing
-from findout.store import git
 from findout.store.errors import FindoutError
 from findout.store.records import Record
 from findout.store.workspace import Store
@@ -180,18 +178,4 @@ def _warnings(project: Situation) -> list[str]:
         found += [f"{folder.path / n} is not read: name it like 01-02-PLAN.md." for n in strays]
     if (drifted := drift_in(layout, project.roadmap)).exceeded:
         found.append(f"The work has drifted ({drifted.weighted:.2f}). `findout drift` shows why.")
-    return found + _off_the_branch(layout, project.ledger, overall.phases)
-
-
-def _off_the_branch(layout: Layout, ledger: Ledger, phases: list[Standing]) -> list[str]:
-    done = {name for phase in phases for name, state in phase.plans.items() if state == "done"}
-    merged = {e.subject: e.commit for e in ledger.entries if e.kind == "plan" and e.subject in done}
-    root, history = layout.store.root, set()
-    with suppress(FindoutError):  # with no repository, none of them is in it
-        tip = git.commit_of(root, layout.store.config().base_branch or "HEAD")
-        history = set(git.run(root, "rev-list", tip, "--").decode().split())
-    return [
-        f"Plan {name} was checked at {commit[:12]}, which is not in this branch's history."
-        for name, commit in merged.items()
-        if commit not in history
-    ]
+    return found

@@ -6,6 +6,7 @@ from functools import cached_property
 from findout.project.files import deferred
 from findout.project.files.charter import read_project
 from findout.project.files.done import Ledger, product_digest
+from findout.project.files.in_git import left_to_commit
 from findout.project.files.layout import Layout
 from findout.project.files.plan import read_plans, require_executable, waves
 from findout.project.files.roadmap import Roadmap, read_roadmap
@@ -174,7 +175,28 @@ def _warnings(project: Situation) -> list[str]:
             for each in project.phases
             if each.number in ticked and not each.settled and each.state != "claimed"
         ),
+        *(said for each in project.phases for said in _off_the_branch(project, each)),
+        *(left_to_commit(project.layout.store) if project.ledger.entries else ()),
     ]
+
+
+def _off_the_branch(project: Situation, phase: Standing) -> list[str]:
+    store, found = project.layout.store, []
+    for name, state in phase.plans.items():
+        history = project.ledger.history("plan", name)
+        if (
+            state in ("claimed", "planned")
+            and history
+            and project.ledger.is_off_branch(history[-1])
+        ):
+            again = ("execute-phase", phase.number, *["--claimed"] * (state == "claimed"))
+            found.append(
+                f"Plan {name} was checked at {history[-1].commit[:12]}, which is not in this "
+                "branch's history. After a rebase, a squash or a shallow clone, "
+                f"`{command(store, ('verify-phase', phase.number))}` checks it again. "
+                f"If the work is gone, `{command(store, again)}` does it again."
+            )
+    return found
 
 
 def _waiting(store: Store, ledger: Ledger) -> list[Waiting]:

@@ -57,6 +57,9 @@ def standing(layout: Layout, phase: Phase, ledger: Ledger) -> Standing:
     digest = digests.of_value(read)
     latest = (ledger.latest(kind, phase.number, digest) for kind in _JUDGED)
     checks: dict[str, Checked] = {e.kind: e for e in latest if e and e.at >= executed}
+    moved = (ledger.latest("plan", name, each) for name, each in read.items())
+    if any(map(ledger.is_off_branch, moved)):  # what passed then was other code
+        checks = {kind: e for kind, e in checks.items() if kind == "accepted" or not e.ok}
     if "phase" in checks and checks["phase"].ok:  # which ran the checks of these plans too
         plans = {n: "done" if s in ("claimed", "changed") else s for n, s in plans.items()}
     passed = {kind: each.ok for kind, each in checks.items() if kind != "accepted"}

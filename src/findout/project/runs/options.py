@@ -38,7 +38,7 @@ def first_settings(store: Store, step: Step, options: Options, watcher: Watcher)
         backend = step.backend(config) or configured_backend(config)
         backend = backend or (HOST if options.by_agent else None)
         if not backend and step.needs != "optional":
-            backend = default_backend(config, watcher)
+            backend = default_backend(config, watcher, edit=step.needs == "edits")
     settings = Settings(
         backend=backend,
         backend_folder=store.portable(Path.cwd()) if options.backend else ".",
