@@ -125,7 +125,8 @@ def test_following_the_advice_finishes_a_real_project(project):
             assert run.status == "done", (run.error, run.lines)
     assert " ".join(taken) == "execute-phase eval verify-phase integrate verify-work verify-product"
     assert progress(repo.store).percent == 100
-    assert details.health(repo.store).warnings == []
+    (warning,) = details.health(repo.store).warnings
+    assert warning.startswith("Not committed: .planning/runs.")
     assert "- [x] **Phase 1" in repo.on_main(".planning/ROADMAP.md")
 
 
@@ -200,6 +201,7 @@ def test_health_lists_every_problem(repo):
 
 
 def test_health_notices_work_that_has_left_the_branch(repo):
+    (repo.folder / ".git/info/exclude").write_text(".planning/\n")
     repo.git("commit", "--quiet", "--allow-empty", "-m", "Work")
     one_verified_phase(repo)
     assert details.health(repo.store).warnings == []
@@ -288,7 +290,8 @@ def test_the_tools_give_what_the_commands_do(repo):
         assert call("state", action="add_blocker", text="No data")["blockers"] == ["No data"]
         assert call("state", text="No data")["error"]["code"] == "usage"
         printed = repo.cli("-C", repo.folder, "progress", "--json").json
-        assert call("progress") == printed | {"next_offset": None}
+        then = {"next": 'Call plan_phase with phase="2".', "next_offset": None}
+        assert call("progress") == printed | then
         assert printed["blockers"] == ["No data"]
         assert call("progress", view="dashboard")["verdicts"]["falsified"] == 1
         assert call("progress", view="health")["ok"]

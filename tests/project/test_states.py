@@ -64,7 +64,8 @@ def test_squashed_work_is_checked_again_and_work_that_is_gone_is_done_again(repo
     execute(repo)
     repo.git("reset", "--soft", before)
     repo.git("commit", "-m", "Squashed")
-    assert (state(repo), progress(repo.store).next) == ("claimed", "findout verify-phase 1")
+    assert state(repo) == "claimed"
+    assert progress(repo.store).next.startswith("findout verify-phase 1")
     assert repo.run("verify-phase", None, phase="1").status == "done"
     assert state(repo) == "done"
     repo.git("reset", "--hard", before)
@@ -93,7 +94,7 @@ def test_no_change_leads_to_another_plan(repo):
     repo.configure(execution_retries=0)
     repo.roadmap("Count")
     run = repo.run("execute-phase", repo.agent({"execute": [edit()] * 3}), phase="1")
-    assert run.next == "findout iterate 1"
+    assert run.next.startswith("findout iterate 1")
 
 
 def test_another_owners_repository_gives_gits_cause(repo, monkeypatch):

@@ -77,9 +77,7 @@ def attempt(
         run.tell(f"{plan.id}: try {tries}, after this: {outcome.why}")
         start = base if outcome.cause == "fence" else commit
         if start != commit:
-            run.tell(
-                f"{plan.id}: starts afresh. Refused: git diff {base[:12]} {commit[:12]}"
-            )
+            run.tell(f"{plan.id}: starts afresh. Refused: git diff {base[:12]} {commit[:12]}")
         # One commit for the whole plan, so that no refused edit stays in its history.
         commit, edit = work(
             f"try-{tries}", start, plan.title, base, failed=outcome, kept=start != base
