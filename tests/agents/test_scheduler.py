@@ -21,6 +21,8 @@ from support.project import FINDOUT, processes_named, wait_until
 from support.runs import ANSWER, SCHEMA, Run, check
 from support.stand_in_cli import claude_refuses, claude_says, codex_refuses, codex_says
 
+pytestmark = pytest.mark.slow
+
 BOTH = {"backend_priority": ["claude", "codex"]}
 ANSWERS = [replies[0] for replies in script().values()]
 

@@ -20,6 +20,8 @@ from support.project import FINDOUT, Project
 from support.tampering import source_file, swap
 from support.workspaces import QUOTES, web_page
 
+pytestmark = pytest.mark.slow
+
 
 def outcomes(found):
     return [each.outcome for each in found.reruns]

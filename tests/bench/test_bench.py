@@ -8,6 +8,8 @@ from findout.bench import agents, operations, tasks
 from findout.store.workspace import Store
 from support import needs
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_tasks_are_evenly_split_and_each_has_a_trap(project):
     listed = project.cli("bench", "list", "--json").json

@@ -9,6 +9,8 @@ from findout.agents.budget import Meter
 from findout.store.errors import FindoutError
 from support.searches import FILES, FLAGS, commit_program, git, outcomes, scripted_agent, setting
 
+pytestmark = pytest.mark.slow
+
 ASKED = {"edit": "src", "eval": "sh score.sh", "metric": "cost", "minimize": True}
 
 

@@ -18,6 +18,8 @@ from findout.store.workspace import Store
 from support.project import FINDOUT, wait_until
 from support.searches import FILES, commit_program, git, outcomes, patch, plan, search, setting
 
+pytestmark = pytest.mark.slow
+
 WINS = {"first": setting("first", 5), "second": setting("second", 5)}
 
 

@@ -1,10 +1,8 @@
-import os
 import re
 import shlex
-import subprocess
 from decimal import Decimal
-from pathlib import Path
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -12,7 +10,7 @@ from findout.decision.candidates import Score
 from findout.decision.criteria import Criterion
 from findout.decision.scoring import Ranked, rank
 from support.deciding import HASHED
-from support.project import FINDOUT
+from support.tutorials import DOCS, run_tutorial
 
 SAID = "The queue kept up with the peak load."
 
@@ -122,11 +120,9 @@ def test_the_evidence_is_sealed_at_the_decision(agent):
     assert "| 2 | B | 40 | eliminated |" in agent.read("BRIEF.md")
 
 
-def test_the_manuals_example_runs_as_typed(project):
-    manual = (Path(__file__).parents[2] / "docs/decisions.md").read_text("utf-8")
-    path = f"{Path(FINDOUT).parent}:{os.environ['PATH']}"
-    script = manual.split("```sh")[1].split("```")[0]
-    subprocess.run(["bash", "-ec", script], env=os.environ | {"PATH": path}, check=True)
+@pytest.mark.slow
+def test_the_tutorial_runs_and_its_documents_show_each_sources_state(project):
+    run_tutorial(DOCS / "tutorials" / "decision.md", project.folder)
     project.cli("decision", "brief")
     for name in ("REPORT", "BRIEF"):
         assert "verified, local" in project.read(f".research/{name}.md")

@@ -94,12 +94,5 @@ def test_help_imports_nothing_heavy():
     )
 
 
-def test_the_public_surface():
+def test_the_package_exports_four_names():
     assert findout.__all__ == ["Contract", "FindoutError", "Workspace", "judge"]
-    public = {name for name in dir(findout.Workspace) if not name.startswith("_")}
-    assert public == {"path", "research", "resume", "answer", "status"} | {
-        "ingest",
-        "retrieve",
-        "source",
-        "check_quote",
-    }

@@ -7,6 +7,8 @@ import pytest
 from support.deciding import FILLER
 from support.project import FINDOUT
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def gd(project):

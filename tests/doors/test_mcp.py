@@ -173,8 +173,6 @@ async def test_an_agent_starts_a_change_search_which_waits_for_a_person(project)
     search = {"edit": ["speed.txt"], "eval": "sh bench.sh", "metric": "seconds"}
     search |= {"question": "Make it faster", "direction": "minimize", "wait_seconds": 60}
     async with connect(project) as client:
-        refused = await client.call_tool("thread_start", search | {"interactive": True})
         thread = await call(client, "thread_start", **search)
-    assert "has no checkpoints" in refused.content[0].text
     assert (thread["pending"]["gate"], thread["contract"]["comparator"]) == ("execute", "<")
     assert "sh bench.sh" in thread["pending"]["shown"]

@@ -15,7 +15,7 @@ from support import needs
 from support.cluster import start_cluster
 from support.project import Project, processes_named, wait_until
 
-pytestmark = needs.bubblewrap
+pytestmark = [needs.bubblewrap, pytest.mark.slow]
 
 SCORER = """
     import os, random, sys, time

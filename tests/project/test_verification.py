@@ -2,7 +2,6 @@
 
 import pytest
 
-from findout.project.checks.gather import gains
 from findout.project.checks.targets import read_targets
 from findout.project.files.layout import Layout
 from findout.project.files.reports import read_review, read_verification
@@ -134,14 +133,14 @@ def test_a_failed_plan_that_was_edited_is_told_so(repo):
 
 def test_a_done_plans_gain_guards_later_work_and_its_checks_keep_its_name(repo):
     executed(repo, files={"words.py": FASTER}, contract=HALVES)
-    (guard,) = gains(repo.store).all
-    assert (guard.origin, guard.contract.goal) == ("01-01", "<= 1.1")
     repo.configure(execution_retries=0)
     repo.phase_plan("01-02", "grep -q LIMIT words.py")
     agent = repo.agent({"execute": [edit({"words.py": f"{MENDED}LIMIT = 1\n"})]})
     ran = repo.cli("execute-phase", "1", "--backend", agent, "--no-gates")
     assert "01-02 failed (regression)" in ran.out
     assert f"01-02 (01-01's check): {RUN_TESTS}: passed" in ran.out + ran.err
+    quick = repo.run("quick", agent, task="Limit", checks=["grep -q LIMIT words.py"], may_change=[])
+    assert "(regression)" in " ".join(quick.lines)
     ran = repo.cli("eval", "1", "--no-gates")
     assert f"baseline, before phase 1: {RUN_TESTS}: failed" in ran.out + ran.err
 

@@ -16,7 +16,7 @@ from support import needs
 from support.awkward import EVIL, FILE_NAME, FLOODS, RISE, SINKS
 from support.workspaces import QUOTES
 
-pytestmark = needs.chromium
+pytestmark = [needs.chromium, pytest.mark.slow]
 
 FLAGS = [
     "--disable-gpu",

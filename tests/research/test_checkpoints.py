@@ -19,6 +19,8 @@ from findout.store.workspace import Store
 from support.answers import CONTRACT, design_printing, script
 from support.project import FINDOUT
 
+pytestmark = pytest.mark.slow
+
 UNGATED = {"execute": False, "kg_write": False}
 
 

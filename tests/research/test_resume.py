@@ -11,6 +11,8 @@ from support import needs
 from support.answers import script
 from support.project import processes_named, wait_until
 
+pytestmark = pytest.mark.slow
+
 SEEDED = "sh -c 'echo score: $(($(wc -l < \"$FINDOUT_DATA\") * {} + {{seed}} % 7))'"
 
 

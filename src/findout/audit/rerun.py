@@ -1,7 +1,6 @@
 """Running experiments again on fresh seeds. The new trials are judged, and recorded nowhere."""
 
 import secrets
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -26,6 +25,7 @@ from findout.research.experiments import make_rig
 from findout.research.history import History
 from findout.research.pending import Gate
 from findout.store.errors import FindoutError, plain_os_errors
+from findout.store.scratch import scratch_folder
 from findout.store.text import count, one_line, visible
 from findout.store.unsaved_journal import Unsaved
 
@@ -160,8 +160,8 @@ def _run(book: Casebook, node: Node, job: _Job, attendant: Attendant) -> Rerun:
     attendant.note(f"{node.name}: {node.title}")
     path, result = book.top.root / node.path, partial(_result, node, same_code=job.same_code)
     try:
-        with plain_os_errors(), tempfile.TemporaryDirectory(prefix="findout-") as scratch:
-            verdict = job.run(Path(scratch).resolve() / "work", attendant.trial)
+        with plain_os_errors(), scratch_folder() as scratch:
+            verdict = job.run(scratch.resolve() / "work", attendant.trial)
     except FindoutError as error:
         book.problem(path, f"{_named(node)} was not run again. {error.message}", node)
         return result("not run", why=error.message)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from findout.project.checks.checker import approve
-from findout.project.checks.gather import gather
+from findout.project.checks.gather import gains, gather
+from findout.project.checks.model import Checks
 from findout.project.execution import claim
 from findout.project.execution.phase import Planned, documents, require_sound
 from findout.project.execution.quick import quick_plan, refuse_bad_task
@@ -44,6 +45,7 @@ def _execute(run: Run, phase: str, claimed: bool) -> Executed:
     if waves := planned.left(states, claimed=claimed):
         left = [plan for wave in waves for plan in wave]
         done = [gather(run.store, plan) for plan in plans if states[plan.id] == "done"]
+        done.append(_gains(run))
         checks = {plan.id: gather(run.store, plan) for plan in left}
         about = [
             f"Phase {folder.number}: {count(len(left), 'plan')}, to merge into {trunk.branch}."
@@ -77,8 +79,9 @@ def quick(run: Run, task: str, checks: Sequence[str], may_change: Sequence[str])
     plan = read_plan(path, f"quick-{number}")
     own = {plan.id: require_sound(run.store, plan)}
     about = [f"Task: {plan.title}, to merge into {trunk.branch}.", *_warnings(run, trunk)]
-    checker, summary = approve(run, [*own.values()], about), path.with_name(f"{number}-SUMMARY.md")
-    executing = Waves(run, trunk, checker, layout.milestone, own, [], lambda _: summary)
+    kept, summary = [_gains(run)], path.with_name(f"{number}-SUMMARY.md")
+    checker = approve(run, [*own.values(), *kept], about)
+    executing = Waves(run, trunk, checker, layout.milestone, own, kept, lambda _: summary)
     (result,) = executing.execute([[plan]])
     if result.commit:
         row = {"#": number, "Description": plan.title, **run.once("dated", None, _today)}
@@ -89,6 +92,11 @@ def quick(run: Run, task: str, checks: Sequence[str], may_change: Sequence[str])
     shown = result.branch and f"git diff {trunk.branch}...{result.branch}"
     then = f"git show {result.commit[:7]}" if result.commit else shown
     return Executed(ok=result.commit is not None, next=then, branch=trunk.branch, plans=[result])
+
+
+def _gains(run: Run) -> Checks:
+    """As they were when the step began, since its own plans become done while it runs."""
+    return Checks.model_validate(run.once("gains", None, lambda: gains(run.store).to_json()))
 
 
 def _today() -> dict[str, str]:

@@ -69,7 +69,7 @@ def for_phase(phase: Standing, *, reviews: bool) -> Advice:
         )
         return advice("iterate", f"{name} did not pass `{step}`.", step)
     if phase.state == "claimed":
-        why = f"A summary claims plan {those('claimed')}, and findout has not run its checks."
+        why = f"A summary claims plan {those('claimed')}, and no check has shown its work."
         return advice("verify-phase", why)
     if reviews and "review" not in phase.checks:
         return advice("review", f"{name} is executed, and not reviewed.", "eval", "verify-phase")

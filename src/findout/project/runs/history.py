@@ -108,15 +108,6 @@ def resolve_id(store: Store, given: str) -> str:
     )
 
 
-def waiting_run(store: Store, given: str) -> str | None:
-    """The run of that id, or the only one that waits among those whose ids start so."""
-    if is_run(store, given):
-        return given
-    alike = (name for name in run_ids(store) if given and name.startswith(given))
-    waiting = [name for name in alike if read(store, name).pending]
-    return waiting[0] if len(waiting) == 1 else None
-
-
 def read(store: Store, run_id: str) -> History:
     return History(store, run_id, Journal(_journal_of(store, run_id)))
 
