@@ -184,6 +184,7 @@ EDITS = {
     "a lesson's figure": lambda r: swap(r.folder / "KNOWHOW.md", "supported: 4,", "supported: 8,"),
     # Sources and findings
     "a snapshot's text": lambda r: swap(source_file(r, "page"), r"3\.5%", "0.5%"),
+    "a snapshot's title": lambda r: swap(source_file(r, "page"), '"title": "', '"title": "Not '),
     "a snapshot's text and hash": rehashed,
     "a snapshot's origin": lambda r: swap(source_file(r, "paper"), "docs/paper", "nature/paper"),
     "a copy marked as verified": lambda r: swap(

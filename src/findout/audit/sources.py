@@ -34,6 +34,8 @@ def _check(book: Casebook, source: Snapshot, path: Path, node: Node) -> None:
         book.problem(path, f"Its state is {source.state}, but it is a {source.kind} source.", node)
     elif not source.retracted and any("been RETRACTED" in note for note in source.notes):
         book.problem(path, "Its notes say that it was retracted, but it is not marked so.", node)
+    elif snapshots.header_was_edited(book.store, source.id):
+        book.problem(path, "Its title, date or another field was changed after it was read.", node)
     if source.retracted:
         node.weaken("weak", "It has been retracted.")
     if source.kind == "own":

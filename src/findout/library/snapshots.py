@@ -5,7 +5,7 @@ import json
 import re
 from bisect import bisect_right
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import ValidationError
 
@@ -22,6 +22,7 @@ Extent = Literal["full", "abstract", "record"]
 ENDING = ".txt"
 
 _ID = re.compile(r"src-[0-9a-f]{12}")
+_HEADER_DIGEST = "header_sha256"
 _FENCE = "\n---\n"
 
 
@@ -126,6 +127,7 @@ def is_id(text: str) -> bool:
 
 def write_snapshot(store: Store, snapshot: Snapshot) -> None:
     fields = {"format": formats.SNAPSHOT, **snapshot.model_dump(mode="json", exclude={"text"})}
+    fields[_HEADER_DIGEST] = digests.of_value(fields)
     lines = (
         f"{json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}"
         for key, value in fields.items()
@@ -143,11 +145,7 @@ def read_snapshot(store: Store, source_id: str) -> Snapshot:
             "`findout source list` shows the ids.",
         )
     try:
-        # A snapshot holds no carriage return, so any that are there were added by git.
-        header, _, text = (
-            path.read_bytes().decode("utf-8-sig").replace("\r\n", "\n").partition(_FENCE)
-        )
-        fields = json.loads(header.removeprefix("---\n"))
+        fields, text = _header_and_text(path)
         formats.require_readable(fields.get("format"), formats.SNAPSHOT, path)
         snapshot = Snapshot.model_validate({**fields, "text": text})
     except (ValueError, ValidationError, AttributeError):
@@ -163,3 +161,15 @@ def read_snapshot(store: Store, source_id: str) -> Snapshot:
         f"The snapshot {store.portable(path)} is damaged: {cause}.",
         "Restore it from version control, or ingest its origin again.",
     )
+
+
+def header_was_edited(store: Store, source_id: str) -> bool:
+    """Of a snapshot that can be read. One with no digest of its header cannot show it."""
+    fields, _ = _header_and_text(path_of(store, source_id))
+    return fields.pop(_HEADER_DIGEST, None) not in (None, digests.of_value(fields))
+
+
+def _header_and_text(path: Path) -> tuple[dict[str, Any], str]:
+    # A snapshot holds no carriage return, so any that are there were added by git.
+    header, _, text = path.read_bytes().decode("utf-8-sig").replace("\r\n", "\n").partition(_FENCE)
+    return json.loads(header.removeprefix("---\n")), text

@@ -1,5 +1,6 @@
 """Steps: the functions that a run can be of, and how one is found again by its name."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
@@ -29,8 +30,8 @@ class Outcome(Record):
     ok: bool = True
     next: str | None = None
 
-    def lines(self) -> list[str]:
-        raise NotImplementedError
+    @abstractmethod
+    def lines(self) -> list[str]: ...
 
 
 Function = TypeVar("Function", bound=Callable[..., Outcome])
