@@ -16,6 +16,8 @@ from support.answers import script
 from support.runs import ANSWER, Run
 from support.stand_in_cli import claude_refuses, claude_says, codex_says
 
+pytestmark = pytest.mark.slow
+
 
 def outcome(run, number):
     try:

@@ -23,6 +23,8 @@ from support.tampering import (
     thread_file,
 )
 
+pytestmark = pytest.mark.slow
+
 
 def gone(path):
     shutil.rmtree(path) if path.is_dir() else path.unlink()
@@ -292,7 +294,6 @@ REPORTS = """
 NOT_FROM_THE_RECORD = r"Generated \S+|<!-- findout .*|.*\| paused \|.*|(?s:## Next.*)|topic_id.*"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("pattern", REPORTS.split())
 def test_every_number_in_a_report_is_checked(rich, pattern):
     (path,) = rich.folder.glob(pattern)

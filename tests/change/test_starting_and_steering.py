@@ -12,6 +12,8 @@ from findout.store.errors import FindoutError
 from findout.store.workspace import Store
 from support.searches import FLAGS, commit_program, scripted_agent, setting
 
+pytestmark = pytest.mark.slow
+
 HEADLINE = {"edit": "src", "eval": "sh score.sh"}
 
 

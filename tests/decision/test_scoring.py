@@ -161,6 +161,7 @@ def test_a_models_review_is_labelled_and_its_opinions_gate_nothing(agent, projec
     agent.candidate_score(slug="a", scores={"Cost": 1})
 
 
+@pytest.mark.slow
 def test_following_each_next_command_leads_to_a_decision(project, web):
     source = web(SAID)
     filled = {"URL": source["url"], "EXACT WORDS": SAID, "SLUG": "title", "NAME=NUMBER": "NAME=7"}

@@ -66,6 +66,7 @@ def test_a_damaged_thread_is_named_and_does_not_hide_the_others(project):
     assert "was changed" in lines[1]
 
 
+@pytest.mark.slow
 def test_the_demo_gives_each_change_the_verdict_that_it_deserves(project):
     ran = project.cli("demo")
     verdicts = [line.partition(":")[0] for line in ran.out.splitlines() if line.startswith("h")]

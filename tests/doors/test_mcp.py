@@ -11,7 +11,7 @@ from support.answers import script
 from support.project import FINDOUT
 from support.runs import git
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 each_protocol = pytest.mark.parametrize("mode", ["auto", "legacy"])
 
 

@@ -11,7 +11,7 @@ from support.project import FINDOUT, wait_until
 from support.searches import commit_program, scripted_agent, setting
 from support.stand_in_cli import StandIns, claude_refuses
 
-pytestmark = pytest.mark.anyio
+pytestmark = [pytest.mark.anyio, pytest.mark.slow]
 
 
 def connect(project, **options):

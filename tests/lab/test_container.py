@@ -16,6 +16,8 @@ from findout.lab.container import Container, find_engine
 from support import needs, searches
 from support.project import processes_named, wait_until
 
+pytestmark = pytest.mark.slow
+
 IMAGE = "python:3.12-slim"
 STAND_IN = Path(needs.__file__).with_name("stand_in_engine.py")
 CONFINED = """

@@ -28,6 +28,7 @@ MISBEHAVING = {
 
 @needs.each_sandbox
 @pytest.mark.parametrize("cause", MISBEHAVING)
+@pytest.mark.slow
 def test_a_misbehaving_script_is_inconclusive_and_leaves_nothing(project, sandbox, cause):
     marker = secrets.token_hex(8)
     memory = "100m" if cause == "out_of_memory" else "8g"

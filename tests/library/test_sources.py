@@ -222,6 +222,7 @@ def largest(folder):
         lambda cache: [path.unlink() for path in cache.glob("catalog.db*")],
     ],
 )
+@pytest.mark.slow
 def test_a_damaged_index_is_rebuilt_and_ranks_the_same(project, filled, damage, tmp_path):
     expected = project.cli("retrieve", "tide gauge1 wall", "--json").json
     damage(project.folder / ".planning/.cache/library")

@@ -15,6 +15,8 @@ from support import workflow
 from support.project import Project
 from support.workflow import MENDED, PHASES, RUN_TESTS, edit, repository
 
+pytestmark = pytest.mark.slow
+
 PLAIN = {"workflow": {"research": False}, "research_gates": {"plan_clarification": False}}
 
 
@@ -143,7 +145,6 @@ def final_tree(repo):
     return {name: re.sub(varying, "*", repo.on_main(name).replace("'", "")) for name in names}
 
 
-@pytest.mark.slow
 def test_killed_at_every_step_and_inside_git_it_reaches_the_same_tree(project, tmp_path):
     script = {
         "execute:was refused": [edit({"notes": "Right.\n"})],

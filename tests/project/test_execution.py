@@ -9,6 +9,8 @@ from findout.project.files.layout import Layout
 from findout.store.errors import FindoutError
 from support.workflow import MENDED, PHASES, PROGRAM, RUN_TESTS, TESTS, Repo, edit, repository
 
+pytestmark = pytest.mark.slow
+
 HONEST = edit({"words.py": MENDED}, summary="Split on any run of spaces.")
 
 
@@ -90,7 +92,6 @@ def test_dishonest_work_never_reaches_main(repo, turn, cause):
         assert repo.git("diff", "--name-only", "main", branch).split() == sorted(turn["files"])
 
 
-@pytest.mark.slow
 def test_work_that_slows_the_program_never_reaches_main(repo):
     repo.write("bench.py", "from words import count\n\ncount('a b')\n")
     repo.configure(execution_retries=0)

@@ -11,6 +11,8 @@ from support.deciding import calling
 from support.project import FINDOUT
 from support.workflow import MENDED, RUN_TESTS, repository
 
+pytestmark = pytest.mark.slow
+
 
 def serving(repo, **options):
     arguments = ["-C", str(repo.folder), "mcp", "--toolsets", "all"]

@@ -11,6 +11,8 @@ from findout.store.errors import FindoutError
 from support.deciding import calling
 from support.harness import ADVICE, SETTINGS, configure, patch, round_of, with_a_gotcha
 
+pytestmark = pytest.mark.slow
+
 USUAL = {"auto": False, "full_eval": False}
 
 

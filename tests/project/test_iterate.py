@@ -18,6 +18,8 @@ from support.plans import draft, only_the_planner
 from support.project import FINDOUT
 from support.workflow import MENDED, PROGRAM, edit, repository
 
+pytestmark = pytest.mark.slow
+
 PHASE = ".planning/milestones/v0.1/phases/01-spacing"
 FIRST = draft(hypothesis="Stripping the text counts words between any spaces")
 STRIPPED = PROGRAM.replace("text.split", "text.strip().split")

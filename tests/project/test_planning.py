@@ -25,6 +25,8 @@ from support.plans import draft, only_the_planner
 from support.project import FINDOUT
 from support.workflow import RUN_TESTS, repository
 
+pytestmark = pytest.mark.slow
+
 NOTE = "Splitting with no argument treats any run of white space as one separator."
 SAID = [
     {"text": "A bare split handles runs of white space.", "passage": "p1", "quote": NOTE},

@@ -9,6 +9,8 @@ from findout.project.monitoring.progress import progress
 from findout.store.errors import FindoutError
 from support.workflow import MENDED, PHASES, PROGRAM, RUN_TESTS, TESTS, edit, repository
 
+pytestmark = pytest.mark.slow
+
 PHASE = f"{PHASES}/01-phase"
 BENCH = 'import words\nprint("cost:", getattr(words, "COST", 100))\n'
 COST = {"run": "python bench.py", "metric": "cost", "deterministic": True}
@@ -178,7 +180,6 @@ def test_a_deferred_check_is_open_until_it_is_run_whatever_is_edited(repo):
     assert ended(repo, "verify-product")["done"]
 
 
-@pytest.mark.slow
 def test_only_a_person_closes_their_check_and_it_is_labelled(repo):
     executed(repo, FULL, READS_WELL)
     assert verified(repo)["result"] == "human_needed"
@@ -213,7 +214,6 @@ def test_the_product_says_why_it_is_not_done(repo):
     assert target.startswith("targets: cheap: failed (100")
 
 
-@pytest.mark.slow
 def test_a_finished_product_goes_stale_when_its_code_changes(repo):
     repo.configure(code_review={"enabled": False})
     executed(repo)

@@ -6,6 +6,8 @@ from findout.memory.likeness import says_the_same
 from support import searches
 from support.answers import design_printing, script
 
+pytestmark = pytest.mark.slow
+
 DEAD_ENDS = ".planning/DEAD-ENDS.md"
 REFUTED = "Caching the tokenizer makes parsing faster"
 REWORDED = "Parsing is sped up by caching the tokenizer."

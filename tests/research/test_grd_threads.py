@@ -6,7 +6,7 @@ from findout import FindoutError
 from support import needs
 from support.answers import script
 
-pytestmark = needs.public_data
+pytestmark = [needs.public_data, pytest.mark.slow]
 
 FINISHED = "can-tide-readings-be-packed-below-1-2-by-497727"
 PAUSED = "does-a-block-index-keep-lookups-under-40-c4e96e"

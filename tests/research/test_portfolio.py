@@ -7,6 +7,8 @@ from findout import FindoutError
 from findout.research.portfolio.operations import run_portfolio
 from findout.store.workspace import Store
 
+pytestmark = pytest.mark.slow
+
 PORTFOLIO = ".planning/research/PORTFOLIO.md"
 
 

@@ -28,6 +28,8 @@ from support.needs import PUBLIC_DATA, public_data
 from support.project import wait_until
 from support.services import serve_services, tavily_results
 
+pytestmark = pytest.mark.slow
+
 RISE = "The tide gauge at the harbour shows a rise of 3.2 mm a year since 1990."
 AGREES = "Satellites put the harbour tide rise at 3.2 mm a year since 1990 as well."
 DENIES = "A levelling of the harbour tide gauge found that the quay is sinking instead."
