@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -18,7 +19,12 @@ from support.git_host import git_url
 ROOT = Path(__file__).resolve().parents[2]
 FETCHED = Path(os.environ.get("FINDOUT_CLIS", ".clis"))
 OURS = Path(sys.executable).parent
-SKILLS = {path.name for path in (ROOT / "plugin/skills").iterdir()}
+# The bundle serves the usual toolsets.
+SKILLS = {
+    path.parent.name
+    for path in ROOT.glob("plugin/skills/*/SKILL.md")
+    if not re.search('toolsets: ".*(project|more)', path.read_text("utf-8"))
+}
 
 
 def run(*argv, **options):
@@ -86,7 +92,6 @@ def test_the_demo_runs_outside_the_checkout(installer, origin, request, project,
         "PIPX_HOME": home / "pipx",
         "PIPX_BIN_DIR": programs,
         "PIPX_DEFAULT_BACKEND": "pip",
-        "PIPX_DISABLE_SHARED_LIBS_AUTO_UPGRADE": 1,
         "UV_TOOL_BIN_DIR": programs,
     }.items():
         monkeypatch.setenv(name, str(value))
