@@ -96,10 +96,16 @@ def read_html(raw: Raw) -> Reading:
     return reading
 
 
+def _may_have_a_gap(text: str) -> bool:
+    """Far quicker than the pattern, on a page's long scripts. A long gap covers a whole piece."""
+    piece = _LONGEST_GAP // 2
+    return any(text[at : at + piece].isspace() for at in range(0, len(text), piece))
+
+
 def _shorten_gaps(tree: HtmlElement) -> None:
     """trafilatura's time grows with the square of a run of white space."""
     for text in tree.xpath(f"//text()[string-length() > {_LONGEST_GAP}]"):
-        if (shorter := _LONG_GAP.sub(r"\1", text)) != text:
+        if _may_have_a_gap(text) and (shorter := _LONG_GAP.sub(r"\1", text)) != text:
             # lxml reads control characters, but takes none back.
             shorter = re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", shorter)
             setattr(text.getparent(), "tail" if text.is_tail else "text", shorter)
