@@ -27,6 +27,28 @@ def test_an_edit_that_keeps_the_size_and_the_time_is_seen_on_the_next_call(agent
         assert f"A {new}" in agent.finding_list()
 
 
+def test_a_file_that_ends_in_capitals_is_read_and_written_in_place(agent):
+    agent.finding()
+    agent.candidate_create(title="Queue")
+    for path in map(agent.path, ("findings/0001*", "candidates/queue.md")):
+        path.rename(path.with_suffix(".MD"))
+    agent.finding_update(id="1", status="refuted")
+    agent.candidate_update(slug="queue", verdict="eliminated")
+    assert "status: refuted" in agent.read("findings/0001*.MD")
+    assert "verdict: eliminated" in agent.read("candidates/queue.MD")
+    if not agent.path("candidates").joinpath("queue.md").exists():  # as it does, on macOS
+        agent.write("candidates/queue.md", agent.read("candidates/queue.MD"))
+        assert "have the same slug" in agent.refused("candidate_update", slug="queue")
+
+
+def test_a_decision_that_was_written_as_fields_is_read(agent):
+    agent.write(
+        "DECISION.md", "# Ours\n\n**Decision:** Use a queue.\n**Rationale:** It is plain.\n"
+    )
+    agent.research_brief()
+    assert "**Verdict:** Use a queue." in agent.read("BRIEF.md")
+
+
 def test_an_id_is_past_every_other_and_never_reused(agent):
     agent.finding()
     agent.write("findings/mine.md", "---\nid: 0010\ntitle: 2026\n---\n")

@@ -61,7 +61,7 @@ def _checked_seal(book: Casebook, state: State, node: Node) -> Seal | None:
         if kind == "finding" and (found := cited_finding(book, name, path)).state != "missing":
             remark(book.top.root / found.path, "It has changed since the decision.", node)
         elif kind == "candidate":
-            file = state.path(f"candidates/{name}.md")
+            file = state.candidate_path(name)
             remark(
                 file,
                 f"It {'has changed' if file.exists() else 'is gone'} since the decision.",

@@ -32,7 +32,7 @@ def check_decision(book: Casebook, citations: Citations, findings: Checked) -> N
     with book.checking(state.path(reviews.FILE), node):
         _check_review(book, state, node)
     for slug, error in state.damaged_candidates.items():
-        book.problem(state.path(f"candidates/{slug}.md"), error.message, node)
+        book.problem(state.candidate_path(slug), error.message, node)
     for file in state.candidates:
         candidate = book.add("candidate", file.slug, file.title, file.path, state=file.verdict)
         node.rests_on.append(candidate.id)

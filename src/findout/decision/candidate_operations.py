@@ -44,7 +44,7 @@ def create(
                 f"Candidate {twin!r} already exists.",
                 f"Use another title and slug, or {desk.spell('candidate_update', slug=twin)}.",
             )
-        file = CandidateFile.new(state.path(f"candidates/{name}.md"), title, description)
+        file = CandidateFile.new(state.candidate_path(name), title, description)
         file = file.with_claim(first, at=0) if first else file
         message = f"Candidate created: candidates/{name}.md\nSlug: {name}"
         return _saved(desk, state, file, message, [] if taken else [_LANDSCAPE])

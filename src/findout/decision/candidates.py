@@ -74,7 +74,7 @@ class CandidateFile:
 
     @property
     def slug(self) -> str:
-        return self.path.name.removesuffix(".md")
+        return self.path.stem
 
     @property
     def title(self) -> str:

@@ -49,11 +49,10 @@ def read_decision(state: State) -> Decided | None:
         return None
     text = read_text(state.path(FILE))
     fields = dict(re.findall(r"(?m)^\*\*([\w ]+):\*\* *(.*)", text.partition("\n## ")[0]))
-    return Decided(
-        decision=section(text, "Decision"),
-        rationale=section(text, "Rationale"),
-        **{key.lower().replace(" ", "_"): value for key, value in fields.items()},
-    )
+    named = {key.lower().replace(" ", "_"): value for key, value in fields.items()}
+    for key in ("decision", "rationale"):  # by hand, each may be a field instead of a section
+        named[key] = section(text, key) or named.get(key, "")
+    return Decided(**named)
 
 
 def decision_files(

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -49,14 +51,29 @@ class State:
     @cached_property
     def candidates(self) -> list[CandidateFile]:
         """In slug order, without those in `damaged_candidates`."""
-        folder, found = self.path("candidates"), []
-        for slug in sorted(name.removesuffix(".md") for name in markdown_names(folder)):
-            try:
-                with plain_os_errors():
-                    found.append(CandidateFile.read(folder / f"{slug}.md"))
-            except FindoutError as error:
-                self._damaged[slug] = error
+        found = []
+        for slug, (path, *twins) in self._candidate_paths.items():
+            read = (
+                _twins_error(path, twins[0])
+                if twins
+                else attempt(partial(CandidateFile.read, path))
+            )
+            if isinstance(read, FindoutError):
+                self._damaged[slug] = read
+            else:
+                found.append(read)
         return found
+
+    @cached_property
+    def _candidate_paths(self) -> dict[str, list[Path]]:
+        """By slug, in order. `a.md` and `a.MD` have the same one."""
+        folder = self.path("candidates")
+        paths = sorted((folder / name for name in markdown_names(folder)), key=attrgetter("stem"))
+        return {slug: sorted(same) for slug, same in groupby(paths, attrgetter("stem"))}
+
+    def candidate_path(self, slug: str) -> Path:
+        """Where its file is, or would be."""
+        return self._candidate_paths.get(slug, [self.path(f"candidates/{slug}.md")])[0]
 
     @property
     def damaged_candidates(self) -> dict[str, FindoutError]:
@@ -153,3 +170,9 @@ def require_plain_slug(slug: str, *, unless: bool = False) -> None:
             f"The slug {slug!r} is a path, and not a name in the candidates folder.",
             "Use a plain name, with no slash.",
         )
+
+
+def _twins_error(path: Path, twin: Path) -> FindoutError:
+    return FindoutError(
+        "damaged_file", f"{path} and {twin.name} have the same slug.", "Rename one of them."
+    )

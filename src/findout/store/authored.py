@@ -57,7 +57,9 @@ def markdown_names(folder: Path) -> list[str]:
     return [
         name
         for name in names
-        if name.endswith(".md") and name.lower() != "readme.md" and name[:2] not in ("._", ".#")
+        if name[-3:].lower() == ".md"
+        and name.lower() != "readme.md"
+        and name[:2] not in ("._", ".#")
     ]
 
 
