@@ -172,6 +172,20 @@ def test_a_real_transcript_gives_its_turns_and_no_bookkeeping(project, agent):
     assert "[removed]" not in source.text
 
 
+def test_a_transcripts_turn_that_is_not_understood_is_named(project):
+    turns = [
+        {"role": "system", "content": "Be brief."},
+        {"role": "User", "content": "When is high tide?"},
+        {"role": "asistant", "content": "At noon."},
+        {"type": "usr", "message": {"role": "user", "content": "And low?"}},
+        {"type": "summary", "summary": "Tides"},
+    ]
+    source = read(project, "s.jsonl", "\n".join(map(json.dumps, turns)))
+    assert source.text == "## user\n\nWhen is high tide?"
+    (note,) = source.notes
+    assert note.endswith("2 turns (role asistant, type usr).")
+
+
 SECRETS = {
     "my key is {}": "sk-ant-api03-" + "a1B2" * 8,
     "token {}": "ghp_" + "x9" * 18,
