@@ -148,7 +148,8 @@ def test_the_graph_lists_neighbours_and_exports(project, workspace):
         ("shares_phrases", 'A "quoted" <b> \\ title'),
     }
     assert near("10.1000/absent") == {("cited_by", "Tides")}
-    assert project.cli("graph", "nothing").status == 1
+    for missing in ("nothing", "a#\u00b2", "a#" + "9" * 30):
+        assert project.cli("graph", missing, "--json").json["error"]["code"] == "no_such_node"
     for name in ("g.json", "g.graphml", "g.dot"):
         assert project.cli("graph", "--export", name).status == 0
     graph = json.loads(project.read("g.json"))

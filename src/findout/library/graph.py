@@ -1,5 +1,6 @@
 """The graph of sources, passages, key phrases and the works that are cited."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal
 
@@ -114,7 +115,7 @@ def _related(catalog: Catalog, source: str) -> list[str]:
 
 def _resolve(catalog: Catalog, given: str) -> str:
     source, _, number = given.partition("#")
-    if number.isdigit() and catalog.rows(
+    if re.fullmatch("[0-9]{1,9}", number) and catalog.rows(
         "SELECT 1 FROM passages WHERE source = ? AND number = ?", source, int(number)
     ):
         return given
