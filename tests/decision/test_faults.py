@@ -52,6 +52,7 @@ def test_a_callers_hash_is_called_asserted(either, web):
         {"text": "https://blog.one.example/other"},
         {"text": "see www.one.example/about"},
         {"text": "https://web.archive.org/web/2024/https://one.example/page"},
+        {"text": "https://archive.org/web/2024/one.example/page"},
     ],
 )
 def test_one_source_or_site_counts_once(agent, twin):

@@ -8,6 +8,7 @@ from findout.evidence.findings import Findings, Recorded
 from findout.library.hits import Hit
 from findout.library.operations import Library
 from findout.library.quotes.locate import locate
+from findout.library.scan.patterns import categories_in
 from findout.library.sentences import excerpt
 from findout.library.snapshots import standing, warning
 from findout.store.authored import LONGEST_LINE, given_text
@@ -128,7 +129,8 @@ def _from_web(
                 origin=each.url,
                 title=each.title,
                 standing="not read",
-                text=shorten(one_line(each.snippet), 600),
+                text=warning(categories_in(f"{each.title}\n{each.snippet}"))
+                + shorten(one_line(each.snippet), 600),
             )
             for each in reply.results
         ]

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from findout.library.quotes.check import check_quote
 from findout.library.snapshots import Snapshot
-from findout.web.identifiers import doi_of, key_of, references_in
+from findout.web.identifiers import doi_of, key_of, references_in, unarchived
 from findout.web.sites import host_of, site_of
 
 HASH = re.compile(r"\(?content_hash: ?(?:sha256:)?[0-9a-fA-F]+\b\)?")
@@ -27,7 +27,6 @@ _PAPER_HOSTS = """
 _PAPER_HOST = re.compile(rf"(?:.*\.)?(?:{'|'.join(map(re.escape, _PAPER_HOSTS.split()))})")
 _HOST = r"(?:[a-z0-9-]+\.)+[a-z]{2,}"
 _BARE_ADDRESS = re.compile(rf"\bwww\.[\w.-]+\S*|(?<![\w./@-]){_HOST}/\S*|\A{_HOST}(?=\s|\Z)")
-_ARCHIVED = re.compile(r"https?://web\.archive\.org/web/[^/]+/(https?://.+)")
 _WORD = re.compile(r"[a-z0-9]+|[^\W_]")
 # On ASCII, this and `split` find the same words several times sooner.
 _SPACES = {code: " " for code in range(128) if not chr(code).isalnum()}
@@ -72,8 +71,7 @@ def is_copy(one: Snapshot, one_quote: str, other: Snapshot, other_quote: str) ->
 
 
 def _marks_of_address(address: str) -> Iterator[str]:
-    if archived := _ARCHIVED.match(address):
-        address = archived[1]
+    address = unarchived(address)
     key, host = key_of(address), host_of(address)
     if key and not key.startswith("url:"):
         yield key

@@ -43,8 +43,8 @@ def _in_library(library: Library, query: str, most: int) -> Page:
 def scanned(searched: Searched) -> Searched:
     results = []
     for each in searched.results:
-        flags = {match.category for match in patterns.find(f"{each.title}\n{each.snippet}")}
-        results.append(each.model_copy(update={"flags": sorted(flags)}))
+        flags = patterns.categories_in(f"{each.title}\n{each.snippet}")
+        results.append(each.model_copy(update={"flags": flags}))
     return searched.model_copy(update={"results": results})
 
 

@@ -10,6 +10,7 @@ _ARXIV_PREFIX = (
     r"|(?:https?://)?(?:www\.|export\.)?arxiv\.org/(?:abs|pdf|html|src|e-print|format|ps)/"
 )
 _DOI_PREFIX = r"doi: ?|(?:https?://)?(?:dx\.|www\.)?doi\.org/"
+_ARCHIVED = re.compile(r"https?://(?:web\.)?archive\.org/web/[^/]+/(?:(https?):/+)?(.+)", re.I)
 _TRACKING = re.compile(r"utm_\w+|fbclid|gclid|mc_cid|mc_eid")
 
 
@@ -45,6 +46,13 @@ def url_of(origin: str) -> str:
     if arxiv_id := arxiv_id_of(origin):
         return f"https://arxiv.org/abs/{arxiv_id}"
     return f"https://doi.org/{doi}" if (doi := doi_of(origin)) else origin
+
+
+def unarchived(url: str) -> str:
+    """The page of which the Wayback Machine has this copy. Anything else stays as it is."""
+    while archived := _ARCHIVED.fullmatch(url):
+        url = f"{archived[1] or 'http'}://{archived[2]}"
+    return url
 
 
 def trimmed(reference: str) -> str:

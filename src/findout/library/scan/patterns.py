@@ -139,6 +139,10 @@ def find(text: str, depth: int = 0) -> list[Match]:
     return sorted(found, key=lambda match: match.start)
 
 
+def categories_in(text: str) -> list[str]:
+    return sorted({match.category for match in find(text)})
+
+
 def is_directive(hidden_text: str) -> bool:
     return bool(_DIRECTIVE.search(hidden_text)) or any(_phrases(html.unescape(hidden_text)))
 

@@ -8,7 +8,7 @@ from typing import Literal
 from findout.store.records import Record
 from findout.store.text import one_line
 from findout.store.workspace import Store
-from findout.web.identifiers import arxiv_id_of, doi_of, url_of
+from findout.web.identifiers import arxiv_id_of, doi_of, unarchived, url_of
 from findout.web.quality.rules import (
     Address,
     EvidenceTier,
@@ -27,7 +27,6 @@ TIERS: dict[Score, Tier] = {10: "Primary", 9: "Authoritative", 7: "Quality", 5: 
 RULES_FILE = ".research/source-quality.toml"
 
 _USUAL_EVIDENCE: dict[Score, EvidenceTier] = {10: "PRIMARY", 9: "EXPERT"}
-_ARCHIVED = re.compile(r"https?://(?:web\.)?archive\.org/web/[^/]+/(?:(https?):/+)?(.+)", re.I)
 
 
 class Rating(Record):
@@ -74,8 +73,7 @@ class Rater:
         )
 
     def _judge(self, url: str) -> Judgement:
-        while archived := _ARCHIVED.fullmatch(url):
-            url = f"{archived[1] or 'http'}://{archived[2]}"
+        url = unarchived(url)
         if not re.match("https?://", url, re.I):
             return Judgement(score=5, reason="a local file, which has no address to judge by")
         if (address := Address.of(url)) is None:
