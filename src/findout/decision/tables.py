@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
-_PIPE = re.compile(r"(?<!\\)\|")
+from findout.store import markdown
+
 _RULE = re.compile(r":?[-\u2013\u2014]+:?")
 # An example or a table that was commented out is not the table.
 _SET_ASIDE = re.compile(r"(?ms)^(```|~~~).*?^\1|^[ \t]*<!--.*?-->")
@@ -19,7 +20,7 @@ class Table:
 
 
 def tables_in(text: str) -> list[Table]:
-    text = _SET_ASIDE.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)
+    text = markdown.blanked(text, _SET_ASIDE)
     found: list[Table] = []
     for match in re.finditer(r"(?m)(?:^[^\n|]*\|.*\n?)+", text):
         rows = [_cells(line) for line in match[0].rstrip("\n").split("\n")]
@@ -50,9 +51,8 @@ def number(value: float | Decimal) -> str:
 
 
 def _line(cells: Iterable[str]) -> str:
-    return "| " + " | ".join(" ".join(cell.split()).replace("|", "\\|") for cell in cells) + " |"
+    return markdown.row(" ".join(cell.split()).replace("|", "\\|") for cell in cells)
 
 
 def _cells(line: str) -> list[str]:
-    line = re.sub(r"(?<!\\)\|$", "", line.strip().removeprefix("|"))
-    return [" ".join(cell.replace("\\|", "|").split()) for cell in _PIPE.split(line)]
+    return [" ".join(cell.replace("\\|", "|").split()) for cell in markdown.cells(line)]

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from findout.store.files import write_atomic
+from findout.store.authored import rewrite
 from findout.store.markdown import plainly_spaced
-from findout.store.text import encoding_of, read_text, with_plain_line_ends
+from findout.store.text import read_text, with_plain_line_ends
 
 _MOST_BYTES = 20_000_000
 
@@ -59,15 +59,3 @@ def _spans(lines: list[str], level: int) -> Iterator[tuple[str, int, int]]:
             headings.append((heading[1].replace("\xa0", " "), at))
     for (name, at), (_, end) in pairwise([*headings, ("", len(lines))]):
         yield name, at + 1, end
-
-
-def rewrite(path: Path, change: Callable[[str, str], str]) -> None:
-    """Keeps the file's line ends, and its encoding if that can hold the new text."""
-    content = path.read_bytes() if path.exists() else b""
-    encoding = encoding_of(content) or "utf-8"
-    text = content.decode(encoding)
-    text = change(text, "\r\n" if "\r\n" in text else "\n")
-    try:
-        write_atomic(path, text.encode(encoding))
-    except UnicodeEncodeError:
-        write_atomic(path, text)

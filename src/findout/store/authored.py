@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from findout.store.errors import FindoutError
-from findout.store.files import write_together
+from findout.store.files import write_atomic, write_together
 from findout.store.markdown import plainly_spaced
 from findout.store.records import did_you_mean
-from findout.store.text import MAX_AUTHORED_BYTES, with_plain_line_ends
+from findout.store.text import MAX_AUTHORED_BYTES, encoding_of, with_plain_line_ends
 
 LONGEST_LINE = 2000
 LONGEST_TEXT = 200_000
@@ -81,3 +81,20 @@ def write_all(
                 "Shorten the text, or move some of the file's content elsewhere.",
             )
     write_together(texts)
+
+
+def rewrite(path: Path, change: Callable[[str, str], str]) -> None:
+    """`change` is given the text and its line end. The encoding stays, if it can hold the new."""
+    content = path.read_bytes() if path.exists() else b""
+    encoding = encoding_of(content) or "utf-8"
+    text = content.decode(encoding)
+    text = change(text, "\r\n" if "\r\n" in text else "\n")
+    try:
+        write_atomic(path, text.encode(encoding))
+    except UnicodeEncodeError:
+        write_atomic(path, text)
+
+
+def replace_text(path: Path, text: str) -> None:
+    """In the file's own encoding and line ends."""
+    rewrite(path, lambda _, line_end: with_plain_line_ends(text).replace("\n", line_end))

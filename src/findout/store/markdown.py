@@ -1,4 +1,4 @@
-"""Putting someone's words into Markdown so that they stay words."""
+"""Markdown: its tables, and putting someone's words into it so that they stay words."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -33,9 +33,24 @@ def unescape(text: str) -> str:
     return re.sub(r"\\([\\`|\[\]<&*_~$])", r"\1", text)
 
 
+def blanked(text: str, pattern: re.Pattern[str]) -> str:
+    """What matches becomes spaces, so every position and line stays."""
+    return pattern.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)
+
+
+def cells(line: str) -> list[str]:
+    """Of a table's row, as they are written. As in a viewer, a bar after a backslash is text."""
+    line = re.sub(r"(?<!\\)\|$", "", line.strip().removeprefix("|"))
+    return [cell.strip() for cell in re.split(r"(?<!\\)\|", line)]
+
+
+def row(written: Iterable[str]) -> str:
+    return f"| {' | '.join(written)} |"
+
+
 def table(header: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
     """The cells are Markdown already."""
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+    return "\n".join(map(row, (header, ["---"] * len(header), *rows)))
 
 
 def fenced(text: str, language: str = "") -> str:

@@ -6,10 +6,11 @@ from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 from pathlib import Path
 
-from findout.memory import document
+from findout.store import markdown
+from findout.store.authored import replace_text
 from findout.store.errors import FindoutError
-from findout.store.markdown import inline, unescape
-from findout.store.text import read_text, with_plain_line_ends
+from findout.store.markdown import cells, inline, row, unescape
+from findout.store.text import read_text
 
 _STUB = "<!-- GRD-INDEX -->"
 _HIDDEN = re.compile(
@@ -46,11 +47,7 @@ def edit(path: Path, change: Callable[[str], str]) -> None:
     new = change("".join(parts.values()))
     for (part, before), after in zip(parts.items(), _split_like(parts, new), strict=True):
         if after != before:
-            _replace(part, after)
-
-
-def _replace(path: Path, text: str) -> None:
-    document.rewrite(path, lambda _, end: with_plain_line_ends(text).replace("\n", end))
+            replace_text(part, after)
 
 
 def _parts(path: Path, text: str) -> dict[Path, str]:
@@ -85,8 +82,7 @@ def _split_like(parts: dict[Path, str], new: str) -> list[str]:
 
 def blanked(text: str, pattern: re.Pattern[str] = _HIDDEN) -> str:
     """Comments, fenced code and pasted spaces become spaces, so every position stays."""
-    text = text.replace("\xa0", " ")
-    return pattern.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)
+    return markdown.blanked(text.replace("\xa0", " "), pattern)
 
 
 def span_under(text: str, heading: str) -> tuple[int, int] | None:
@@ -131,16 +127,6 @@ def bulleted(texts: Iterable[str]) -> str:
     return "\n".join(f"- {inline(text)}" for text in texts)
 
 
-def cells(line: str) -> list[str]:
-    """As they are written, with their escapes."""
-    found = [cell.strip() for cell in re.findall(r"((?:\\.|[^|\\])*\\?)\|", f"{line.strip()}|")]
-    return found[line.strip().startswith("|") : -1 if not found[-1] else None]
-
-
-def row(written: Iterable[str]) -> str:
-    return f"| {' | '.join(written)} |"
-
-
 def tables(lines: Sequence[str]) -> list[tuple[list[str], range]]:
     """Each table's columns, in lower case, and the numbers of its rows' lines."""
     found = []
@@ -164,8 +150,7 @@ def table_rows(text: str) -> list[dict[str, str]]:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    body = (row(inline(str(value)) for value in values) for values in rows)
-    return "\n".join([row(header), row("---" for _ in header), *body])
+    return markdown.table(header, ([inline(str(value)) for value in values] for values in rows))
 
 
 def with_cells(text: str, change: Callable[[dict[str, str]], dict[str, str]]) -> str:

@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from findout.memory import document
 from findout.store import digests
+from findout.store.authored import replace_text
 from findout.store.errors import FindoutError, plain_os_errors
 from findout.store.journal import Data
 from findout.store.markdown import inline
@@ -33,8 +33,7 @@ def update(history: History, found: str) -> Data:
                 f"Code located the quotes behind these statements: see [the report]({report})."
             )
             text = read_text(path) if path.exists() else "# Landscape\n"
-            new = _with_section(text, history.id, section)
-            document.rewrite(path, lambda _, line_end: new.replace("\n", line_end))
+            replace_text(path, _with_section(text, history.id, section))
     except FindoutError as error:
         return {"landscape_problem": error.message}
     return {"landscape": store.portable(path)}
