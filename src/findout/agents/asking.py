@@ -3,12 +3,16 @@
 import json
 import re
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
 
 from findout.agents.backend import Question, Reply
+from findout.store.records import Record, describe
 from findout.store.text import shorten
 
 Answer = dict[str, Any]
+Shape = TypeVar("Shape", bound=Record)
 
 _THINKING = re.compile(r"<(think|thinking|reasoning)>.*?</\1>", re.DOTALL | re.IGNORECASE)
 _MOST_STARTS = 200
@@ -16,6 +20,13 @@ _MOST_STARTS = 200
 
 class InvalidAnswer(Exception):
     """Its message goes back to whoever answered, so it says what to change."""
+
+
+def validated(record: type[Shape], given: object) -> Shape:
+    try:
+        return record.model_validate(given)
+    except ValidationError as error:
+        raise InvalidAnswer(f"{describe(error, record)}.") from None
 
 
 def for_repair(question: Question, reply: Reply, problem: str) -> Question:

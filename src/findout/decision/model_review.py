@@ -1,8 +1,8 @@
 """A peer review that findout asks of a model. It is labelled so, and its doubts only advise."""
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from findout.agents.asking import Answer, InvalidAnswer
+from findout.agents.asking import Answer, InvalidAnswer, validated
 from findout.agents.backend import Question
 from findout.agents.oracle import ask_once
 from findout.agents.prompting import Prompts
@@ -18,7 +18,7 @@ from findout.evidence.finding import padded
 from findout.evidence.grades import GRADES, WITHDRAWN
 from findout.library.snapshots import warning
 from findout.store.errors import FindoutError
-from findout.store.records import Record, Words, describe
+from findout.store.records import Record, Words
 from findout.store.text import one_line
 
 _MOST_FINDINGS = 30
@@ -51,10 +51,7 @@ def ask_review(desk: Desk, backend: str | None, watcher: Watcher | None = None) 
     )
 
     def check(given: object) -> Answer:
-        try:
-            review = Review.model_validate(given)
-        except ValidationError as error:
-            raise InvalidAnswer(f"{describe(error, Review)}.") from None
+        review = validated(Review, given)
         if unknown := {padded(each.id) for each in review.doubts} - {row.id for row in shown}:
             raise InvalidAnswer(
                 f"no finding that was shown has the id {', '.join(sorted(unknown))}."

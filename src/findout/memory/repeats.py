@@ -1,7 +1,6 @@
 """Whether a plan repeats a dead end. To name one in order to keep clear of it is no repeat."""
 
 import re
-import shlex
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
@@ -80,8 +79,7 @@ def repeats_in(text: str, dead_ends: Sequence[Entry]) -> list[Repeat]:
 def require_no_dead_end(store: Store, plan: str, text: str) -> None:
     """`plan` names it in the error. Only a dead end that a person has retired is let through."""
     for repeat in repeats_in(text, read_dead_ends(store)):
-        where = ("-C", str(store.root)) if store.named else ()
-        retire = shlex.join(("findout", "dead-end", "retire", repeat.slug, *where))
+        retire = store.command("dead-end", "retire", repeat.slug)
         raise FindoutError(
             "dead_end",
             f"Plan {plan} is refused: {repeat}.",

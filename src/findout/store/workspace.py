@@ -1,6 +1,7 @@
 """Finding the workspace, and where things are in it."""
 
 import os
+import shlex
 import sys
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -110,6 +111,10 @@ class Store:
             raise FindoutError(
                 "usage", f"{path} is in the workspace's own record.", "Name a file outside it."
             )
+
+    def command(self, *words: str) -> str:
+        """For the user to run. With -C, unless findout would find this workspace by itself."""
+        return shlex.join(("findout", *words, *(("-C", str(self.root)) if self.named else ())))
 
     def portable(self, path: Path) -> str:
         """Relative where it can be, so that a moved or cloned workspace still resumes."""

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Annotated
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from findout.agents.asking import Answer, InvalidAnswer
+from findout.agents.asking import Answer, validated
 from findout.library.hits import Hit
 from findout.library.operations import Library
 from findout.library.quotes.numbers import unsupported_figures
@@ -14,7 +14,7 @@ from findout.library.terms import terms_of
 from findout.memory.dead_ends import DeadEnd
 from findout.research.synthesis.content import Candidate, Claim, Content, Dropped, Statement, Theme
 from findout.store.errors import FindoutError
-from findout.store.records import Record, Words, describe
+from findout.store.records import Record, Words
 
 # A word or two can be found in almost any source.
 _FEWEST_QUOTED_TERMS = 4
@@ -59,10 +59,7 @@ ANSWERS: dict[str, type[Record]] = {"extract": ExtractAnswer, "synthesize": Synt
 
 def check_answer(role: str, given: object) -> Answer:
     """Only its shape. What is not borne out is dropped and listed, and not sent back."""
-    try:
-        return ANSWERS[role].model_validate(given).to_json()
-    except ValidationError as error:
-        raise InvalidAnswer(f"{describe(error, ANSWERS[role])}.") from None
+    return validated(ANSWERS[role], given).to_json()
 
 
 def locate_claims(

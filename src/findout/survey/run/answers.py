@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, ValidationError
+from pydantic import BeforeValidator, Field
 
-from findout.agents.asking import Answer, InvalidAnswer
+from findout.agents.asking import Answer, validated
 from findout.agents.schemas import trimmed
-from findout.store.records import Record, Words, describe
+from findout.store.records import Record, Words
 from findout.survey.scaling import Effort
 
 MOST_ASPECTS = 6
@@ -85,10 +85,7 @@ _MOST_ITEMS = {"gaps": 4, "queries": 8, "answer": 4, "sections": 8, "sentences":
 
 def check_answer(role: str, given: object) -> Answer:
     """Only its shape. What is not borne out is dropped and listed, and not sent back."""
-    try:
-        return ANSWERS[role].model_validate(given).to_json()
-    except ValidationError as error:
-        raise InvalidAnswer(f"{describe(error, ANSWERS[role])}.") from None
+    return validated(ANSWERS[role], given).to_json()
 
 
 def schema_for(

@@ -1,6 +1,5 @@
 """What a survey is asked, and what its steps keep."""
 
-from findout.agents.budget import Budgeted
 from findout.agents.model_settings import ModelSettings
 from findout.store.records import Record
 from findout.survey.scaling import Effort
@@ -19,7 +18,7 @@ class Brief(Record):
     effort: Effort | None = None
 
 
-class Settings(ModelSettings, Budgeted):
+class Settings(ModelSettings):
     @property
     def has_model(self) -> bool:
         return self.backend != NO_MODEL
