@@ -9,7 +9,7 @@ from pathlib import Path
 
 from typer.main import get_command
 
-from findout.cli.main import app
+from findout.cli.program import whole_program
 
 ROUNDS = 30
 TARGET = 1.5
@@ -26,7 +26,7 @@ def milliseconds(*argv: object) -> float:
 
 
 def main() -> int:
-    commands = count_commands(get_command(app))
+    commands = count_commands(get_command(whole_program()))
     bodies = "".join(f"@app.command()\ndef command_{n}(): ...\n" for n in range(commands))
     with tempfile.TemporaryDirectory() as folder:
         empty = Path(folder, "empty.py")

@@ -7,8 +7,8 @@ from typing import Any
 
 from typer.main import get_command
 
-from findout.cli.main import app
 from findout.cli.overview import TOPICS, below
+from findout.cli.program import whole_program
 from findout.server.app import TOOLSETS
 from findout.server.tools import Server
 from findout.store.workspace import Store
@@ -23,7 +23,7 @@ def table(head: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
 
 
 def cli_reference() -> str:
-    root = get_command(app)
+    root = get_command(whole_program())
     parts = [
         "# Commands",
         "Every command takes `-C DIR`, `--json` and `--help`. The exit status is 0 done, 1 refused "

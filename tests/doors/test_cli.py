@@ -84,9 +84,18 @@ def test_the_demo_will_not_write_among_other_files(project):
     assert [path.name for path in (project.folder / "mine").iterdir()] == ["plan.toml"]
 
 
+@pytest.mark.parametrize("command", ["doctor", "finding list", "research status"])
+def test_a_look_around_imports_no_slow_library(project, command):
+    argv = [sys.executable, "-X", "importtime", "-m", "findout", *command.split()]
+    printed = subprocess.run(argv, cwd=project.folder, capture_output=True, text=True).stderr
+    imported = {line.split()[-1] for line in printed.splitlines() if line.startswith("import")}
+    assert {"pydantic", "numpy", "httpx", "mcp", "matplotlib"} & imported == {"pydantic"}
+
+
 def test_help_imports_nothing_heavy():
     heavy = {"pydantic", "numpy", "mcp", "filelock"}
-    code = f"import sys, findout.cli.main; print(*{heavy} & set(sys.modules))"
+    code = "import sys, findout.cli.main, findout.cli.program as p; p.whole_program()\n"
+    code += f"print(*{heavy} & set(sys.modules))"
     assert (
         subprocess.run(
             [sys.executable, "-c", code], capture_output=True, text=True, check=True

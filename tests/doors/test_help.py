@@ -5,13 +5,15 @@ import pexpect
 import pytest
 from typer.main import get_command
 
-from findout.cli.main import app
 from findout.cli.overview import TOPICS
+from findout.cli.program import MODULES, program_for, whole_program
 from support.project import FINDOUT
 
 
 def test_every_command_has_a_topic_and_a_flag_seems_to_take_no_value(project):
-    shown = {name for name, each in get_command(app).commands.items() if not each.hidden}
+    shown = {
+        name for name, each in get_command(whole_program()).commands.items() if not each.hidden
+    }
     assert shown <= {name for names in TOPICS.values() for name in names.split()}
     for words in ([], ["research"], ["finding", "create"]):
         printed = project.cli(*words, "--help").out
@@ -41,3 +43,10 @@ def test_bash_completes_commands_options_and_files(bash, project):
         bash.send(f"{typed}\t")
         bash.expect_exact(typed + completed)
         bash.sendcontrol("u")
+
+
+def test_a_command_loads_its_own_module_and_no_other():
+    for commands in MODULES.values():
+        names = commands.split()
+        loaded = get_command(program_for(["-C", "audit", "--json", names[-1], "why"])).commands
+        assert set(loaded) == set(names)

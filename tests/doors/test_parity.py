@@ -12,7 +12,7 @@ from mcp import StdioServerParameters
 from typer.main import get_command
 
 from findout.cli import calls
-from findout.cli.main import app as cli
+from findout.cli.program import whole_program
 from findout.server import app
 from support import needs
 from support.deciding import FILLER, calling
@@ -44,7 +44,7 @@ def listed(toolsets):
 def test_each_door_has_every_operation_of_the_other():
     tools = app.build(None, "all").offered
     offered = {command for tool in tools.values() for command in tool.commands}
-    assert offered == commands(get_command(cli)) - PERSONS_ALONE.keys() - DOOR_ONLY
+    assert offered == commands(get_command(whole_program())) - PERSONS_ALONE.keys() - DOOR_ONLY
     assert {name for name, tool in tools.items() if not tool.commands} == DOOR_ONLY - {"mcp"}
     assert all(command in tools[name].commands for name, (command, *_) in calls.COMMANDS.items())
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typer.main import get_command
 
 import findout
-from findout.cli.main import app as cli
 from findout.cli.overview import below
+from findout.cli.program import whole_program
 from findout.server import app
 
 PINNED = Path(__file__).with_name("surface.txt")
@@ -18,7 +18,7 @@ def surface():
     """A name, and the parameters that may be left out. Any that may not are part of the name."""
     for point in distribution("findout").entry_points:
         yield f"program {point.name}", []
-    for path, command in below(get_command(cli), "findout"):
+    for path, command in below(get_command(whole_program()), "findout"):
         needed = [(p.name or "").upper() for p in command.params if p.required]
         flags = [flag for p in command.params for flag in (*p.opts, *p.secondary_opts)]
         yield " ".join((*path, *needed)), [flag for flag in flags if flag.startswith("-")]

@@ -349,3 +349,12 @@ def test_the_command_and_the_tool_write_the_same_page(rich, copy):
         for name in ("a.html", "../outside.html", ".research/c.html"):
             assert call("report", {"html": name}).is_error
     assert copy.read("a.html") == copy.read("b.html")
+
+
+def test_compiled_templates_are_kept_and_a_damaged_one_is_compiled_again(rich, read, tmp_path):
+    first = words(read(rich.folder, "decision"))
+    kept = {path: path.stat().st_ino for path in tmp_path.glob("per-user/cache/templates/*")}
+    damaged, *whole = kept
+    damaged.write_bytes(damaged.read_bytes()[:-40] + bytes(40))
+    assert words(read(rich.folder, "decision")) == first
+    assert [path for path, inode in kept.items() if path.stat().st_ino == inode] == whole

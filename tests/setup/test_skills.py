@@ -11,7 +11,7 @@ import typer
 import yaml
 from mcp import Client, StdioServerParameters
 
-from findout.cli.main import app
+from findout.cli.program import whole_program
 from findout.server import prompts
 from findout.server.app import build
 from support.project import FINDOUT
@@ -29,7 +29,7 @@ def tools_of(toolsets, folder):
 
 
 def command_named(words):
-    command = typer.main.get_command(app)
+    command = typer.main.get_command(whole_program())
     while words and not words[0].startswith("-") and hasattr(command, "commands"):
         if words[0].isupper() and "start" in command.commands:
             return command.commands["start"]

@@ -147,7 +147,7 @@ def _load():
     import typer.main
 
     import findout
-    from findout.cli.main import app
+    from findout.cli.program import MODULES, program_for
     from findout.store.records import Record
 
     unwanted = ("findout.server", "findout.lab.cluster", "findout.research.example", "findout.__")
@@ -159,7 +159,8 @@ def _load():
         records += record.__subclasses__()
         record.model_rebuild(raise_errors=False)
     typer.main.get_command = functools.cache(typer.main.get_command)
-    typer.main.get_command(app)
+    for commands in MODULES.values():
+        typer.main.get_command(program_for(commands.split()))
     secrets.randbits = lambda bits: 7  # a thread's seed, so that two runs can be compared
 
 

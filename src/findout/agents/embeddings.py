@@ -5,16 +5,17 @@ import os
 from collections.abc import Sequence
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, Protocol
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from findout.agents.http import Refused, Service
 from findout.store.config import Config
 from findout.store.errors import FindoutError
 
-Vectors = NDArray[np.float32]
+if TYPE_CHECKING:
+    import numpy as np  # slow to import, and choosing a model needs none of it
+    from numpy.typing import NDArray
+
+Vectors: TypeAlias = "NDArray[np.float32]"
 
 _LOCAL_MODEL = "Xenova/all-MiniLM-L6-v2"
 _LOCAL_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
@@ -47,6 +48,8 @@ def choose_embedder(config: Config) -> Embedder | None:
 
 
 def _unit(vectors: Any) -> Vectors:
+    import numpy as np
+
     array = np.asarray(vectors, dtype=np.float32)
     return np.asarray(array / np.maximum(np.linalg.norm(array, axis=-1, keepdims=True), 1e-12))
 
@@ -59,6 +62,8 @@ class LocalEmbedder:
         self._model = model
 
     def embed(self, texts: Sequence[str]) -> Vectors:
+        import numpy as np
+
         tokenizer, session = self._loaded
         wanted = {each.name for each in session.get_inputs()}
         pooled = []
@@ -141,6 +146,8 @@ class ApiEmbedder:
         return self._service.call(lambda: self._request(texts))
 
     def _request(self, texts: Sequence[str]) -> Vectors:
+        import numpy as np
+
         body = {"model": self._model, "input": list(texts)}
         reply: Any = self._service.post(f"{self._base}/embeddings", body, _API_SECONDS)
         try:

@@ -9,6 +9,10 @@ from findout.cli.steering import json_from
 from findout.store.errors import FindoutError
 
 
+def register(app: typer.Typer) -> None:
+    app.command()(answer)
+
+
 def answer(
     context: typer.Context,
     thread_id: Annotated[

@@ -9,6 +9,10 @@ from findout.cli.options import AsJson, Backend, Folder, invocation
 app = typer.Typer(no_args_is_help=True, help="Score the loop on tasks whose verdicts are known.")
 
 
+def register(parent: typer.Typer) -> None:
+    parent.add_typer(app, name="bench")
+
+
 @app.command("list")
 def list_tasks(context: typer.Context, folder: Folder = None, as_json: AsJson = False) -> None:
     """Show each task's question and expected verdict."""

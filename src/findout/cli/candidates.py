@@ -13,6 +13,10 @@ app = typer.Typer(no_args_is_help=True, help="Add, test and score a decision's c
 Slug = Annotated[str, typer.Argument(metavar="SLUG", help="A candidate's slug, or its title.")]
 
 
+def register(parent: typer.Typer) -> None:
+    parent.add_typer(app, name="candidate")
+
+
 @app.command()
 def create(
     context: typer.Context,

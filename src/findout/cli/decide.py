@@ -33,6 +33,11 @@ review = typer.Typer(
 )
 
 
+def register(app: typer.Typer) -> None:
+    for name, group in (("decision", decision), ("criteria", criteria), ("review", review)):
+        app.add_typer(group, name=name)
+
+
 def desk_of(given: Invocation) -> "Desk":
     from findout.decision.desk import Desk
 

@@ -9,6 +9,10 @@ import typer
 from findout.cli.options import AsJson, Folder, invocation
 
 
+def register(app: typer.Typer) -> None:
+    app.command()(export)
+
+
 def export(
     context: typer.Context,
     subject: Annotated[

@@ -41,6 +41,10 @@ Disconfirmation = Annotated[
 ]
 
 
+def register(parent: typer.Typer) -> None:
+    parent.add_typer(app, name="finding")
+
+
 @app.command()
 def create(
     context: typer.Context,

@@ -9,9 +9,9 @@ from typing import NoReturn
 
 from findout.cli import gd_keys
 from findout.cli.gd_words import in_our_words
-from findout.cli.main import app
 from findout.cli.main import main as findout
 from findout.cli.options import Invocation
+from findout.cli.program import program_for
 from findout.cli.utf8 import restart_in_utf8
 from findout.store.errors import FindoutError
 
@@ -97,7 +97,7 @@ def _with_backend(words: list[str], options: dict[str, str]) -> list[str]:
 def _takes_backend(words: list[str]) -> bool:
     from typer.main import get_command
 
-    command = get_command(app)
+    command = get_command(program_for(words))
     for word in (*words[:2], "start"):
         if commands := getattr(command, "commands", None):
             command = commands.get(word) or commands.get("start") or command

@@ -14,6 +14,15 @@ source_app = typer.Typer(
 SourceId = Annotated[str, typer.Argument(metavar="ID", help="A source's id.")]
 
 
+def register(app: typer.Typer) -> None:
+    for command in (ingest, graph, synthesize, scan):
+        app.command()(command)
+    app.add_typer(source_app, name="source")
+    takes_any_text = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+    for of_text in (retrieve, quote):  # which may start with a dash
+        app.command(context_settings=takes_any_text)(of_text)
+
+
 def ingest(
     context: typer.Context,
     sources: Annotated[

@@ -1,5 +1,6 @@
 """`findout research`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -28,6 +29,10 @@ Sandbox = Annotated[
         help="Default: research_sandbox in the config, else auto.", rich_help_panel=_SANDBOX_PANEL
     ),
 ]
+
+
+def register(parent: typer.Typer) -> None:
+    parent.add_typer(app, name="research")
 
 
 def _grant(name: str, metavar: str | None, help: str) -> Any:
@@ -256,3 +261,45 @@ def report(
     thread, finding = operations.report(given.store(), thread_id)
     present.report(thread, finding, given)
     typer.echo(f"Paper: {thread.paper}" if thread.paper else operations.READ_ONLY, err=True)
+
+
+@app.command()
+def portfolio(
+    context: typer.Context,
+    ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID]...", help="Default: every thread.")
+    ] = None,
+    topic: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The threads that this synthesis seeded.")
+    ] = None,
+    concurrency: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Default: research_portfolio_concurrency, else 2."),
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Also go on with threads that failed.")
+    ] = False,
+    no_gates: NoGates = False,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Advance several threads at once, and rank them in PORTFOLIO.md. It approves no gate."""
+    from findout.cli import present, terminal
+    from findout.research.portfolio.operations import run_portfolio
+    from findout.research.portfolio.ranking import portfolio_lines
+
+    given = invocation(context, folder, as_json)
+    done = run_portfolio(
+        given.store(),
+        ids or (),
+        topic=topic,
+        concurrency=concurrency,
+        force=force,
+        gates_off=no_gates,
+        note=terminal.Terminal().note,
+    )
+    with suppress(typer.Exit):
+        present.result(done, portfolio_lines(done), given)
+    raise typer.Exit(
+        present.FAILED if done.failed else present.PAUSED if done.paused else present.DONE
+    )

@@ -12,7 +12,6 @@ from findout.lab.judge import rule_for
 from findout.lab.output import Failure, Run
 from findout.lab.probes import Probe, ProbeKind, make_probe
 from findout.lab.rules.base import Rule
-from findout.lab.rules.items import judge_items
 from findout.lab.session import Session
 from findout.lab.trials import Arm, Commands, Trial, run_trial, seed_for
 from findout.lab.verdict import Verdict
@@ -91,6 +90,8 @@ class Tally:
         if not all(arms["candidate"] + arms["baseline"]):
             return self.voided("different_cases", "some runs reported items, and others did not.")
         alpha = self.contract.alpha / self.experiments
+        from findout.lab.rules.items import judge_items  # numpy is slow to import
+
         return judge_items(arms["candidate"], arms["baseline"], self.contract, alpha)
 
 

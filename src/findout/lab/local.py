@@ -14,7 +14,7 @@ from findout.lab import commands
 from findout.lab.container import Engine, find_engine
 from findout.lab.executor import Assignment, Job
 from findout.lab.output import Failure, Run, read_run, why_it_failed
-from findout.lab.rig import Rig, files_below
+from findout.lab.rig import Rig
 from findout.lab.runner import Finished, Launch, Limits, Runner, start_runner
 from findout.lab.sandbox import bubblewrap_argv
 from findout.lab.turns import turn
@@ -22,6 +22,7 @@ from findout.lab.workfolder import WorkFolder, signature
 from findout.store import digests
 from findout.store.errors import FindoutError
 from findout.store.files import remove
+from findout.store.folders import files_below
 
 DEFAULT_TIMEOUT_SECONDS = 600.0
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from findout.lab.rig import files_below
 from findout.lab.table.files import COMPRESSORS, MOST_BYTES, delimiter_of, read_bytes
 from findout.store.errors import FindoutError
+from findout.store.folders import files_below
 from findout.store.text import encoding_of
 
 ProbeKind = Literal["resampled", "tiny"]

@@ -7,12 +7,12 @@ the result would not be a test of it.
 from collections import Counter
 from pathlib import Path
 
-from findout.lab.rig import files_below
 from findout.lab.table.cells import is_missing, plain_number, text_of
 from findout.lab.table.files import COMPRESSORS
 from findout.lab.table.reader import Table, listed, tables_in
 from findout.lab.verdict import figure
 from findout.store.errors import FindoutError
+from findout.store.folders import files_below
 from findout.store.text import count, encoding_of, shorten, visible
 
 _TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".xlsx")

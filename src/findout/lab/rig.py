@@ -16,13 +16,11 @@ from findout.lab.grants import Grants
 from findout.lab.sandbox import Sandbox
 from findout.store import digests
 from findout.store.errors import FindoutError
+from findout.store.folders import files_below
 from findout.store.records import Authored
 
-MOST_FILES = 100_000
 _BYTES_GIT_LOOKS_AT = 8000
 
-NEVER_COPIED = frozenset({".git", ".planning", ".research", "__pycache__"})
-_INSTALLED = frozenset({"node_modules", "site-packages", ".tox", ".nox"})
 _OTHER_CODE = re.compile(
     r"\.(pyx|ipynb|[ch](pp)?|cc|cu|rs|go|java|kt|scala|swift|cs|f90|m|hs|ml|zig|mk|cmake|so|jar"
     r"|ya?ml|ini|cfg)",
@@ -109,32 +107,6 @@ def is_code(path: Path) -> bool:
     if re.search(r"(conf|cfg|param|setting).*\.(json|toml)$", path.name, re.I):
         return True  # other JSON is too often a run's own output
     return not path.suffix and os.access(path, os.X_OK)
-
-
-def is_installed(folder: Path) -> bool:
-    """A folder of other people's packages."""
-    return folder.name in _INSTALLED or os.path.exists(folder / "pyvenv.cfg")
-
-
-def files_below(root: Path, *, skip_installed: bool = False) -> list[Path]:
-    if not root.is_dir():
-        return [root]
-    found: list[Path] = []
-    for parent, folders, names in os.walk(root):
-        folders[:] = sorted(
-            name
-            for name in folders
-            if name not in NEVER_COPIED
-            and not (skip_installed and is_installed(Path(parent, name)))
-        )
-        found += filter(os.path.isfile, (Path(parent, name) for name in sorted(names)))
-        if len(found) > MOST_FILES:
-            raise FindoutError(
-                "too_large",
-                f"{root} holds more than {MOST_FILES:,} files.",
-                "Give the plan a folder of its own, and grant the rest with [sandbox] read.",
-            )
-    return found
 
 
 def data_digest(data: Path, line_end: bytes | None = None) -> str:

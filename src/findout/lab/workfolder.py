@@ -9,8 +9,9 @@ import shutil
 import stat
 from pathlib import Path
 
-from findout.lab.rig import NEVER_COPIED, Rig, is_installed
+from findout.lab.rig import Rig
 from findout.store.files import remove
+from findout.store.folders import NEVER_COPIED, is_installed
 
 # Past these, a file or folder is linked to and not copied.
 _MOST_ENTRIES_COPIED = 1000

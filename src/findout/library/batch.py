@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from findout.lab.rig import files_below
 from findout.library.readers.formats import ENDINGS, ending_of
 from findout.library.readers.secrets import redact_url
 from findout.library.snapshots import Kind
 from findout.store.errors import FindoutError
+from findout.store.folders import files_below
 from findout.store.records import Record
 from findout.store.workspace import Store
 from findout.web.guard import without_credentials

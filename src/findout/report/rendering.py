@@ -4,9 +4,11 @@ import base64
 import hashlib
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
+import jinja2
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.bccache import Bucket, BytecodeCache
 from markupsafe import Markup, escape
@@ -17,9 +19,12 @@ from findout.report.page import Page
 from findout.report.prose import prose
 from findout.report.shelf import grades_of
 from findout.report.view import anchor, place
+from findout.store import digests
 from findout.store.clock import today
+from findout.store.files import write_atomic
 from findout.store.markdown import unescape
 from findout.store.text import count, shorten, visible
+from findout.store.workspace import per_user_folder
 
 _STYLES = ("base", "charts", "evidence", "print")
 _SCRIPTS = ("reading", "weights")
@@ -27,15 +32,28 @@ _ADDRESS = re.compile(r"https?://[^\s/\\]+(?:/\S*)?", re.IGNORECASE)
 
 
 class _Compiled(BytecodeCache):
-    """Each page has an environment of its own, but a server need compile a template only once."""
+    """Compiling the templates takes longer than filling them, so the user's folder keeps them.
 
-    _code: dict[str, bytes] = {}
+    Jinja compares a template's text. What else shapes its code is here: this file, and Jinja.
+    """
+
+    def __init__(self) -> None:
+        self._folder = per_user_folder() / "cache" / "templates"
+        self._maker = f"{jinja2.__version__} {digests.of_file(Path(__file__))}".encode()
 
     def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.bytecode_from_string(self._code.get(bucket.key, b""))
+        with suppress(OSError):
+            digest, _, code = (self._folder / bucket.key).read_bytes().partition(b"\n")
+            if digest == self._digest_of(code):
+                bucket.bytecode_from_string(code)
 
     def dump_bytecode(self, bucket: Bucket) -> None:
-        self._code[bucket.key] = bucket.bytecode_to_string()
+        code = bucket.bytecode_to_string()
+        with suppress(OSError):
+            write_atomic(self._folder / bucket.key, self._digest_of(code) + b"\n" + code)
+
+    def _digest_of(self, code: bytes) -> bytes:
+        return hashlib.sha256(self._maker + code).hexdigest().encode()
 
 
 def render(page: Page) -> str:

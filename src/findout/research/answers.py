@@ -11,12 +11,12 @@ from findout.agents.asking import Answer, InvalidAnswer
 from findout.lab.commands import Command, scripts_of, uses_data
 from findout.lab.contract import USUAL_ALPHA, Contract, Design
 from findout.lab.judge import require_decidable
-from findout.lab.rig import NEVER_COPIED
 from findout.lab.table.spec import TableSpec
 from findout.lab.trials import Commands
 from findout.research.history import History
 from findout.research.proposals import Mode, Procedure, TakeawayKind
 from findout.store.errors import FindoutError
+from findout.store.folders import NEVER_COPIED
 from findout.store.records import KeyProblem, Problem, Record, Words, describe
 
 # findout writes these beside a model's files.

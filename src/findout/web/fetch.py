@@ -10,16 +10,19 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from http.client import responses
 from importlib.metadata import version
+from typing import TYPE_CHECKING
 from urllib.parse import urljoin
-
-import httpx
 
 from findout.store.errors import FindoutError
 from findout.store.waits import retry_after_seconds
 from findout.web import guard
 from findout.web.guard import Resolver, Target
 from findout.web.pacing import SERVICE_PACES, Pace
+
+if TYPE_CHECKING:
+    import httpx  # slow to import, and many commands that could fetch do not
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _PASSING = (408, 425, 429, 500, 502, 503, 504)
@@ -63,7 +66,7 @@ class HttpError(FindoutError):
     """`body` is read only for a `Call`."""
 
     def __init__(self, status: int, host: str, wait: float | None, body: bytes = b"") -> None:
-        message = f"{host} answered {status} {httpx.codes.get_reason_phrase(status)}".rstrip()
+        message = f"{host} answered {status} {responses.get(status, '')}".rstrip()
         advice = "Try again later." if status in _PASSING else "Check the address."
         if status in (401, 402, 403):
             message, advice = f"{message}: a login wall, paywall or bot check", _SUPPLY
@@ -135,10 +138,14 @@ class Fetcher:
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:
+        import httpx
+
         return httpx.create_ssl_context()
 
     def _request(self, target: Target, call: Call | None) -> Fetched | str:
         """The body, or where it redirects to."""
+        import httpx
+
         seconds, proxy = self._limits.seconds, _proxy_for(target)
         deadline = time.monotonic() + seconds
         try:
@@ -172,8 +179,10 @@ class Fetcher:
             ) from None
 
     def _exchange(
-        self, client: httpx.Client, target: Target, addresses: Iterable[str], call: Call | None
+        self, client: "httpx.Client", target: Target, addresses: Iterable[str], call: Call | None
     ) -> Fetched | str:
+        import httpx
+
         *others, last = addresses
         for address in others:
             try:
@@ -208,7 +217,7 @@ class Fetcher:
                 target.url(), self._body(response), response.headers.get("content-type", "")
             )
 
-    def _body(self, response: httpx.Response) -> bytes:
+    def _body(self, response: "httpx.Response") -> bytes:
         most = self._limits.bytes
         too_large = FindoutError(
             "too_large",

@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from findout.cli import records
 from findout.cli.options import AsJson, Folder, default_command, invocation
 from findout.cli.project import state
 
@@ -23,7 +22,6 @@ def register(app: typer.Typer) -> None:
     app.command()(drift)
     app.add_typer(genome, name="genome")
     app.add_typer(state.app, name="state")
-    records.dead_end.command()(promote_from_phase)
 
 
 @progress.command("show")
@@ -135,22 +133,3 @@ def snapshot(context: typer.Context, folder: Folder = None, as_json: AsJson = Fa
     found = genome.snapshot(given.store())
     same = [] if found.changed else ["Nothing has changed since today's last snapshot."]
     present.result(found, [*same, *found.latest_lines], given)
-
-
-def promote_from_phase(
-    context: typer.Context,
-    phase: Annotated[str, typer.Option(metavar="N", help="A phase that has been verified.")],
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only print the entries.")] = False,
-    folder: Folder = None,
-    as_json: AsJson = False,
-) -> None:
-    """Make dead ends of a phase's falsified hypotheses.
-
-    It only prints them, unless research_gates.auto_promote_falsified is set.
-    """
-    from findout.cli import present
-    from findout.project.monitoring import reflections
-
-    given = invocation(context, folder, as_json)
-    found = reflections.promote_from_phase(given.store(), phase, dry_run=dry_run)
-    present.result(found, found.lines or [reflections.NOTHING_FALSIFIED], given)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from findout.lab.executor import Assignment
-from findout.lab.rig import MOST_FILES, NEVER_COPIED, is_installed
 from findout.store.errors import FindoutError
+from findout.store.folders import MOST_FILES, NEVER_COPIED, is_installed
 
 MOST_BYTES = 256_000_000
 

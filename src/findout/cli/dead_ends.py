@@ -1,11 +1,9 @@
-"""The commands for memory and the portfolio."""
+"""`findout dead-end`."""
 
-from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from findout.cli import research
 from findout.cli.options import AsJson, Folder, Invocation, default_command, invocation
 
 if TYPE_CHECKING:
@@ -20,48 +18,6 @@ Slug = Annotated[str, typer.Argument(metavar="SLUG", help="An entry's slug, or t
 
 def register(app: typer.Typer) -> None:
     app.add_typer(dead_end, name="dead-end")
-    research.app.command()(portfolio)
-
-
-def portfolio(
-    context: typer.Context,
-    ids: Annotated[
-        list[str] | None, typer.Argument(metavar="[ID]...", help="Default: every thread.")
-    ] = None,
-    topic: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The threads that this synthesis seeded.")
-    ] = None,
-    concurrency: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="Default: research_portfolio_concurrency, else 2."),
-    ] = None,
-    force: Annotated[
-        bool, typer.Option("--force", help="Also go on with threads that failed.")
-    ] = False,
-    no_gates: research.NoGates = False,
-    folder: Folder = None,
-    as_json: AsJson = False,
-) -> None:
-    """Advance several threads at once, and rank them in PORTFOLIO.md. It approves no gate."""
-    from findout.cli import present, terminal
-    from findout.research.portfolio.operations import run_portfolio
-    from findout.research.portfolio.ranking import portfolio_lines
-
-    given = invocation(context, folder, as_json)
-    done = run_portfolio(
-        given.store(),
-        ids or (),
-        topic=topic,
-        concurrency=concurrency,
-        force=force,
-        gates_off=no_gates,
-        note=terminal.Terminal().note,
-    )
-    with suppress(typer.Exit):
-        present.result(done, portfolio_lines(done), given)
-    raise typer.Exit(
-        present.FAILED if done.failed else present.PAUSED if done.paused else present.DONE
-    )
 
 
 @dead_end.command("list")
@@ -137,6 +93,26 @@ def reopen(
 
     given = invocation(context, folder, as_json)
     _changed(operations.reopen(given.store(), slug), given)
+
+
+@dead_end.command()
+def promote_from_phase(
+    context: typer.Context,
+    phase: Annotated[str, typer.Option(metavar="N", help="A phase that has been verified.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only print the entries.")] = False,
+    folder: Folder = None,
+    as_json: AsJson = False,
+) -> None:
+    """Make dead ends of a phase's falsified hypotheses.
+
+    It only prints them, unless research_gates.auto_promote_falsified is set.
+    """
+    from findout.cli import present
+    from findout.project.monitoring import reflections
+
+    given = invocation(context, folder, as_json)
+    found = reflections.promote_from_phase(given.store(), phase, dry_run=dry_run)
+    present.result(found, found.lines or [reflections.NOTHING_FALSIFIED], given)
 
 
 def _changed(entry: "Changed", given: Invocation) -> NoReturn:
