@@ -13,6 +13,9 @@ import pytest
 
 from findout import FindoutError
 from findout.lab.container import Container, find_engine
+from findout.project.checks.exports import Exports
+from findout.store.repository import Repository
+from findout.store.workspace import Store
 from support import needs, searches
 from support.project import processes_named, wait_until
 
@@ -21,7 +24,7 @@ pytestmark = pytest.mark.slow
 IMAGE = "python:3.12-slim"
 STAND_IN = Path(needs.__file__).with_name("stand_in_engine.py")
 CONFINED = """
-    import os, socket, sys
+    import getpass, os, socket, sys
     def fails(action):
         try:
             action()
@@ -29,7 +32,9 @@ CONFINED = """
             return True
     assert fails(lambda: open(os.environ["FINDOUT_DATA"], "a"))
     assert fails(lambda: open("/new.txt", "w"))
+    assert fails(lambda: open("/var/tmp/new.txt", "w"))
     assert fails(lambda: open(sys.argv[1]))
+    assert getpass.getuser()
     assert fails(lambda: socket.create_connection(("127.0.0.1", int(sys.argv[2])), 1))
     assert "UNGRANTED" not in os.environ
     for scratch in ("left.txt", "/tmp/left.txt", "/dev/shm/left.txt"):
@@ -100,14 +105,47 @@ def check_limits(project):
     assert [each.cause for each in thread.iterations] == ["out_of_memory", "timeout", None]
 
 
+def check_a_change_search(project):
+    project.configure(research_sandbox="docker")
+    searches.commit_program(project)
+    thread = searches.search(project, {"cheaper": searches.setting("first", 5)})
+    assert searches.outcomes(thread) == {"cheaper": "supported"}
+
+
+def check_a_projects_check(project):
+    project.write("probe.py", "import sys; print(sys.version_info.major)")
+    searches.commit_program(project)
+    exports = Exports.of(Store.open(project.folder), Repository(project.folder), "docker")
+    line = "python probe.py && command -v python"
+    with exports.shell("HEAD", [line]) as run_line:
+        finished = run_line(line, 60)
+    assert (finished.exit_code, finished.stderr) == (0, "")
+    assert finished.stdout.startswith("3\n")
+    assert finished.stdout.endswith("/tools/python\n")
+
+
+def check_a_kill(project):
+    marker = secrets.token_hex(8)
+    project.write("slow.py", "import time; time.sleep(60)")
+    plan = project.plan(f"python -S slow.py {marker}")
+    running = project.start("research", "--plan", plan, "--no-gates", "--sandbox", "docker")
+    wait_until(lambda: processes_named(marker))
+    running.kill()
+    running.communicate()
+    wait_until(lambda: not processes_named(marker), seconds=10)
+
+
 @pytest.mark.container_engine
 def test_on_a_real_engine_a_trial_is_confined(project, monkeypatch, tmp_path):
     check_confinement(project, monkeypatch, tmp_path)
 
 
 @pytest.mark.container_engine
-def test_on_a_real_engine_limits_hold(project):
-    check_limits(project)
+@pytest.mark.parametrize(
+    "check", [check_limits, check_a_change_search, check_a_projects_check, check_a_kill]
+)
+def test_on_a_real_engine(project, check):
+    check(project)
 
 
 @needs.bubblewrap
@@ -131,15 +169,33 @@ def test_a_rootless_engine_runs_trials_as_its_root(engines, monkeypatch):
 
 
 @needs.bubblewrap
+@pytest.mark.parametrize(
+    ("settings", "place"),
+    [({"volumes": {"/cache": {}}}, "/cache"), ({"podman_answers": True}, "/var/tmp")],
+)
+def test_an_engine_that_keeps_files_between_runs_is_passed_over(engines, settings, place):
+    container = Container(IMAGE, 1, network=False)
+    engines.install("docker", **settings)
+    with pytest.raises(FindoutError, match=f"leave files for the next in {place}"):
+        find_engine(container)
+    engines.install("podman", **settings)
+    assert find_engine(container).name == "Podman"
+
+
+@needs.bubblewrap
 def test_a_change_search_runs_in_containers(project, engines):
     engines.install("docker")
     for program in ("git", "sh", "sed"):
         (engines.folder / program).symlink_to(shutil.which(program, path=os.defpath))
-    project.configure(research_sandbox="docker")
-    searches.commit_program(project)
-    thread = searches.search(project, {"cheaper": searches.setting("first", 5)})
-    assert searches.outcomes(thread) == {"cheaper": "supported"}
+    check_a_change_search(project)
     assert "on Docker" in project.journal("gate")[0]["shown"]
+
+
+@needs.bubblewrap
+def test_python_in_a_projects_check_is_the_images_python3(project, engines):
+    engines.install("docker")
+    (engines.folder / "git").symlink_to(shutil.which("git", path=os.defpath))
+    check_a_projects_check(project)
 
 
 @needs.bubblewrap
@@ -190,7 +246,9 @@ def test_auto_takes_bubblewrap_then_an_engine_that_works_then_a_subprocess(proje
     [
         ({"down": ["docker"]}, "Cannot connect to the docker daemon"),
         ({"image": "other"}, f"Run `docker pull {IMAGE}`"),
-        ({"cannot_run": True}, "hybrid mode"),
+        ({"cannot_run": "cgroups in hybrid mode not supported"}, "hybrid mode"),
+        ({"cannot_run": "NanoCPUs can not be set"}, "the cpu controller"),
+        ({"cannot_run": 'exec: "python3": executable file not found in $PATH'}, "has Python"),
         ({"remote": True}, "does not reach this machine"),
     ],
 )
@@ -217,11 +275,4 @@ def test_doctor_shows_the_engine_and_the_executor(project, engines):
 @needs.bubblewrap
 def test_a_killed_findout_ends_the_container(project, engines):
     engines.install("docker")
-    marker = secrets.token_hex(8)
-    project.write("slow.py", "import time; time.sleep(60)")
-    plan = project.plan(f"python -S slow.py {marker}")
-    running = project.start("research", "--plan", plan, "--no-gates", "--sandbox", "docker")
-    wait_until(lambda: processes_named(marker))
-    running.kill()
-    running.communicate()
-    wait_until(lambda: not processes_named(marker), seconds=10)
+    check_a_kill(project)

@@ -24,14 +24,15 @@ if arguments in (["info"], ["--version"]):
 if arguments[:2] == ["image", "inspect"]:
     if arguments[2] not in (settings["image"], settings["id"]):
         sys.exit(f"No such image: {arguments[2]}")
-    print(json.dumps([{"Id": settings["id"], "Config": {"Env": ["PATH=/usr/bin", "IMAGE=yes"]}}]))
+    config = {"Env": ["PATH=/usr/bin", "IMAGE=yes"], "Volumes": settings.get("volumes")}
+    print(json.dumps([{"Id": settings["id"], "Config": config}]))
     sys.exit()
 
 parser = argparse.ArgumentParser(allow_abbrev=False)
 for flag in ("rm", "interactive", "read-only", "no-healthcheck"):
     parser.add_argument(f"--{flag}", action="store_true")
 options = "pull cap-drop log-driver security-opt user network cpus memory memory-swap pids-limit"
-own = "device read-only-tmpfs http-proxy" if name == "podman" else "gpus"
+own = "device read-only-tmpfs image-volume http-proxy" if name == "podman" else "gpus"
 for option in f"{options} {own} mount entrypoint".split():
     parser.add_argument(f"--{option}", action="append")
 parser.add_argument("image", choices=[settings["id"]])
@@ -39,7 +40,7 @@ parser.add_argument("words", nargs=argparse.REMAINDER)
 assert arguments[0] == "run"
 run = parser.parse_args(arguments[1:])
 if settings.get("cannot_run"):
-    sys.exit("OCI runtime error: cgroups in hybrid mode not supported")
+    sys.exit(settings["cannot_run"])
 if settings.get("rootless") and run.user != ["0:0"]:
     sys.exit("PermissionError: /tmp/mark")
 if settings.get("remote"):
@@ -48,6 +49,10 @@ if settings.get("remote"):
 argv = ["bwrap", "--unshare-all", "--as-pid-1", "--clearenv", "--proc", "/proc", "--dev", "/dev"]
 for path in filter(os.path.exists, ("/usr", "/bin", "/lib", "/lib64", *settings["python"])):
     argv += ["--ro-bind", path, path]
+if name == "docker" or run.image_volume != ["ignore"]:
+    argv += [word for path in settings.get("volumes", ()) for word in ("--tmpfs", path)]
+if name == "docker" and settings.get("podman_answers"):
+    argv += ["--tmpfs", "/var/tmp"]
 for mount in run.mount:
     fields = dict(field.partition("=")[::2] for field in next(csv.reader([mount])))
     assert fields.keys() <= {"type", "src", "dst", "readonly"}

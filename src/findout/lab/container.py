@@ -8,7 +8,6 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -33,10 +32,15 @@ _ANSWER_SECONDS = 20
 _START_SECONDS = 60
 _ADVICE = {
     "range of CPUs": "Lower research_sandbox_cpus",
-    r"controller `cpu`|cpu\.max|cannot set cpu limit": "Delegate the cpu controller of cgroup v2 "
-    "to your user, as a rootless engine needs for --cpus",
+    r"controller `cpu`|cpu\.max|cannot set cpu limit|NanoCPUs can not": "Give the engine the cpu "
+    "controller of cgroups, which --cpus needs (if it is rootless, by delegating it to your user)",
+    "executable file.* not found|or newer is needed": "Name an image that has Python 3.10 or newer "
+    "in research_sandbox_image",
 }
-_TRY_OUT = "import sys; assert sys.version_info >= (3, 10), 'Python 3.10 or newer is needed'; "
+_TRY_OUT = (
+    "import os, sys; assert sys.version_info >= (3, 10), 'Python 3.10 or newer is needed'; "
+    "open('/tmp/mark', 'w').write(' '.join(p for p in sys.argv[1:] if os.access(p, os.W_OK)))"
+)
 
 
 @dataclass(frozen=True)
@@ -86,7 +90,7 @@ class Engine:
             f"--pids-limit={Limits.processes * _THREADS_PER_PROCESS}",
         ]
         if self.is_podman:  # whose own scratch folders would carry files from run to run
-            argv += ["--read-only-tmpfs=false", "--http-proxy=false"]
+            argv += ["--read-only-tmpfs=false", "--image-volume=ignore", "--http-proxy=false"]
         if grants.gpu:
             argv.append("--device=nvidia.com/gpu=all" if self.is_podman else "--gpus=all")
         argv += [_mount(outside, Path(inside), True) for inside, outside in scratch.items()]
@@ -135,29 +139,45 @@ def _tried_out(program: str, container: Container) -> Engine:
         raise
     try:
         (found,) = json.loads(described)
-        variables = tuple((found.get("Config") or {}).get("Env") or ())
+        own = found.get("Config") or {}
+        # Docker gives the user's id no name, and then getpass.getuser(), which torch calls, fails.
+        variables = ("USER=findout", *(own.get("Env") or ()))
+        volumes = tuple(own.get("Volumes") or ())
         image_id = str(found["Id"])
     except (ValueError, TypeError, KeyError, AttributeError):
         raise _Unusable(f"{name} did not describe the image {image}", pull) from None
-    return _running(program, replace(container, image_id=image_id), variables)
+    return _running(program, replace(container, image_id=image_id), variables, volumes)
 
 
 @cache
-def _running(program: str, container: Container, variables: tuple[str, ...]) -> Engine:
+def _running(
+    program: str, container: Container, variables: tuple[str, ...], volumes: tuple[str, ...]
+) -> Engine:
     assert container.image_id
     release = _ask([program, "--version"], f"{program} does not start", "Mend it")
     user = f"{os.getuid()}:{os.getgid()}"
     engine = Engine(program, "podman" in release.lower(), container.image_id, variables, user)
+    # Podman leaves /var/tmp open when it is reached as `docker`, by a link or by its socket.
+    doubtful = sorted({"/var/tmp", *volumes} - {"/tmp", "/dev/shm"})
     try:
-        return _writes_as_the_user(engine, container)
-    except _Unusable:
+        left_open = _write_as_the_user(engine, container, doubtful)
+    except _Unusable as problem:
         # A rootless engine makes the user the container's root, and any other id a stranger.
-        with suppress(_Unusable):
-            return _writes_as_the_user(replace(engine, user="0:0"), container)
-        raise
+        engine = replace(engine, user="0:0")
+        try:
+            left_open = _write_as_the_user(engine, container, doubtful)
+        except _Unusable:
+            raise problem from None
+    if left_open:
+        raise _Unusable(
+            f"with {program}, a run could leave files for the next in {left_open}",
+            "Use Podman by its own name, or an image with no VOLUME",
+        )
+    return engine
 
 
-def _writes_as_the_user(engine: Engine, container: Container) -> Engine:
+def _write_as_the_user(engine: Engine, container: Container, doubtful: list[str]) -> str:
+    """Gives those of `doubtful` that can be written as well."""
     with scratch_folder() as folder:
         launch = engine.launch(
             replace(container, network=False),
@@ -168,9 +188,9 @@ def _writes_as_the_user(engine: Engine, container: Container) -> Engine:
             scratch={"/tmp": folder},
         )
         _ask(
-            [*launch.argv, "-I", "-S", "-c", _TRY_OUT + "open('/tmp/mark', 'w')"],
+            [*launch.argv, "-I", "-S", "-c", _TRY_OUT, *doubtful],
             f"{engine.name} cannot run {PYTHON} in {container.image}",
-            "Mend that (research_sandbox_image needs Python)",
+            "Mend that",
             _START_SECONDS,
         )
         mark = folder / "mark"
@@ -179,7 +199,7 @@ def _writes_as_the_user(engine: Engine, container: Container) -> Engine:
                 f"what {engine.name}'s containers write does not reach this machine as your files",
                 "Use an engine that runs on this machine and shares its folders",
             )
-    return engine
+        return mark.read_text("utf-8", "replace")
 
 
 def _ask(argv: list[str], why: str, otherwise: str, seconds: float = _ANSWER_SECONDS) -> str:

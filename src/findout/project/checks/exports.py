@@ -158,12 +158,15 @@ class Exports:
     def _prelude(self, tools: Path) -> str:
         """Makes `python` the project's, and has it import the project from the export."""
         python, prelude = self.rig.python, ""
-        if self.rig.container:
-            return prelude
+        tools_first = f'export PATH={shlex.quote(str(tools))}:"$PATH"; '
+        if self.rig.container:  # whose image need have no `python`
+            (tools / "python").write_text(f'#!/bin/sh\nexec {python} "$@"\n', "utf-8")
+            (tools / "python").chmod(0o755)
+            return tools_first
         for name in ("python", "python3"):
             if (python.parent / name).resolve() != python.resolve():
                 (tools / name).symlink_to(python)
-                prelude = f'export PATH={shlex.quote(str(tools))}:"$PATH"; '
+                prelude = tools_first
         roots = import_roots(python, self.repository.top)
         places = (f'"$PWD"/{shlex.quote(os.path.relpath(root, self.rig.folder))}' for root in roots)
         return f"{prelude}export PYTHONPATH={':'.join(places)}; " if roots else prelude
