@@ -3,9 +3,10 @@
 import pytest
 
 from findout.store.search_config import Search
+from findout.web.arxiv import is_withdrawn
+from findout.web.crossref import crossref_work
 from findout.web.fetch import Fetcher
 from findout.web.search.catalogues import Arxiv
-from findout.web.works import crossref_work, is_withdrawn
 from support import crossref
 
 FEED = f"""<feed xmlns="http://www.w3.org/2005/Atom" xmlns:x="http://arxiv.org/schemas/atom"><entry>

@@ -11,8 +11,11 @@ from findout.library.snapshots import Extent
 from findout.library.terms import terms_of
 from findout.store.errors import FindoutError
 from findout.web import works
+from findout.web.arxiv import arxiv_work
+from findout.web.crossref import crossref_work
 from findout.web.fetch import Fetcher
 from findout.web.identifiers import arxiv_id_of, doi_in, doi_of
+from findout.web.openalex import openalex_work
 from findout.web.publication import NOT_CHECKED
 from findout.web.retractions import look_up, notes_on
 from findout.web.works import Work
@@ -30,7 +33,7 @@ class RemoteReader:
 
     def read(self, wanted: Wanted) -> Draft:
         if arxiv_id := arxiv_id_of(wanted.origin):
-            draft = self._paper([works.arxiv_work(self._fetcher, arxiv_id)])
+            draft = self._paper([arxiv_work(self._fetcher, arxiv_id)])
             if not draft.retracted and (published := self._record_of(draft, draft.reading.doi)):
                 draft.retracted = published.retracted
                 draft.reading.notes += notes_on(published)
@@ -71,10 +74,10 @@ class RemoteReader:
         return draft
 
     def _records(self, doi: str) -> Iterator[Work]:
-        yield works.crossref_work(self._fetcher, doi) or works.Work(
+        yield crossref_work(self._fetcher, doi) or Work(
             doi=doi, text_urls=[works.resolver_url(doi)]
         )
-        if open_copy := works.openalex_work(self._fetcher, doi):
+        if open_copy := openalex_work(self._fetcher, doi):
             yield open_copy
 
     def _paper(self, records: Iterable[Work]) -> Draft:

@@ -40,6 +40,10 @@ def arxiv_id_of(text: str) -> str | None:
     return re.sub(r"\.[a-z-]+/", "/", match[1].lower()) if match else None
 
 
+def unversioned(arxiv_id: str) -> str:
+    return re.sub(r"v\d+$", "", arxiv_id)
+
+
 def url_of(origin: str) -> str:
     """The usual address of a DOI or an arXiv id. Anything else stays as it is."""
     origin = origin.strip()
@@ -86,7 +90,7 @@ def references_in(text: str, *, wrapped: bool = False) -> list[tuple[int, str]]:
 def key_of(reference: str) -> str | None:
     """The same for two ways of naming one work or page."""
     if arxiv := arxiv_id_of(reference):
-        return "arxiv:" + re.sub(r"v\d+$", "", arxiv)
+        return "arxiv:" + unversioned(arxiv)
     if doi := doi_of(reference):
         return f"doi:{doi}"
     try:

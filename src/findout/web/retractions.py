@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from findout.store.errors import FindoutError
+from findout.web.crossref import crossref_work
 from findout.web.fetch import Fetcher
 from findout.web.publication import NOT_CHECKED
-from findout.web.works import Work, crossref_work
+from findout.web.works import Work
 
 LOOK_UP_FAILED = f"{NOT_CHECKED}, since the look-up failed"
 

@@ -8,7 +8,7 @@ from findout.library.readers.secrets import redact_url
 from findout.library.snapshots import Source, standing
 from findout.store.text import one_line, shorten
 from findout.web.guard import without_credentials
-from findout.web.identifiers import arxiv_id_of, doi_of, url_of
+from findout.web.identifiers import arxiv_id_of, doi_of, unversioned, url_of
 from findout.web.publication import Publication, WorkType
 from findout.web.sites import host_of
 
@@ -93,7 +93,7 @@ def _reference(
     host = host_of(url) if re.match("https?://", url, re.I) else None
     fields, container = dict(publication), publication.container
     if arxiv := arxiv if host else None:
-        arxiv = re.sub(r"v\d+$", "", arxiv)
+        arxiv = unversioned(arxiv)
         fields, doi = {"type": "article", "publisher": "arXiv"}, f"10.48550/arXiv.{arxiv}"
     else:
         doi = doi_of(origin) or doi

@@ -18,10 +18,10 @@ from findout.survey.check.relevance import is_on_another_matter, names_another_w
 from findout.survey.check.results import Citation, ReportCheck, Sought, State, Uncited
 from findout.survey.check.seeking import nearest_passage, seek_figure, seek_quote
 from findout.survey.check.sources import Cited, name_of, read_all, shown_url
+from findout.web.crossref import crossref_doi_for
 from findout.web.fetch import Fetcher
 from findout.web.quality.rating import Rater
 from findout.web.retractions import LOOK_UP_FAILED
-from findout.web.works import crossref_doi_for
 
 MOST_BYTES = 2_000_000
 MOST_SOURCES = 500

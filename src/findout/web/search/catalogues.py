@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -12,20 +11,15 @@ from lxml import etree
 
 from findout.store.errors import FindoutError
 from findout.store.waits import retry_after_seconds
+from findout.web.arxiv import entries_of
 from findout.web.fetch import Call, HttpError
-from findout.web.identifiers import arxiv_id_of, doi_of
-from findout.web.search.provider import (
-    Provider,
-    entries,
-    keep_keys_out_of_logs,
-    text,
-    without_tags,
-)
+from findout.web.identifiers import arxiv_id_of, doi_of, unversioned
+from findout.web.openalex import openalex_abstract
+from findout.web.search.provider import Provider, entries, keep_keys_out_of_logs, text
 from findout.web.search.results import Listing, Page
 from findout.web.search.words import telling_words
-from findout.web.works import is_withdrawn, openalex_abstract
+from findout.web.works import PUBLIC_BASES, without_tags
 
-_ATOM = {"a": "http://www.w3.org/2005/Atom", "x": "http://arxiv.org/schemas/atom"}
 _MOST_ARXIV_WORDS = 8
 _OPENALEX_FIELDS = (
     "id,doi,title,publication_date,primary_location,is_retracted,abstract_inverted_index"
@@ -33,7 +27,7 @@ _OPENALEX_FIELDS = (
 
 
 class Arxiv(Provider):
-    name, label, public_base = "arxiv", "arXiv", "https://export.arxiv.org"
+    name, label, public_base = "arxiv", "arXiv", PUBLIC_BASES["arxiv"]
 
     def request(self, query: str, most: int) -> Call:
         terms = " AND ".join(f"all:{word}" for word in telling_words(query)[:_MOST_ARXIV_WORDS])
@@ -42,42 +36,31 @@ class Arxiv(Provider):
 
     def read(self, body: bytes) -> Page:
         listings = []
-        for entry in _entries_of(body):
-            if "/api/errors" in entry["id"]:
-                message = f"arXiv refused the search: {entry['summary']}."
+        for entry in entries_of(body):
+            if "/api/errors" in entry.id:
+                message = f"arXiv refused the search: {entry.summary}."
                 raise FindoutError("provider_refused", message, "Reword the query.")
-            paper = re.sub(r"v\d+$", "", arxiv_id_of(entry["id"]) or "")
+            paper = unversioned(arxiv_id_of(entry.id) or "")
             listings.append(
                 Listing(
                     url=f"https://arxiv.org/abs/{paper}" if paper else "",
-                    title=entry["title"],
-                    snippet=entry["summary"],
-                    date=entry["published"],
-                    doi=doi_of(entry["doi"]),
-                    retracted=is_withdrawn(entry["comment"], entry["summary"]) or None,
+                    title=entry.title,
+                    snippet=entry.summary,
+                    date=entry.published,
+                    doi=doi_of(entry.doi),
+                    retracted=entry.retracted,
                 )
             )
         return Page(listings=listings)
 
     def said_in(self, body: bytes) -> str:
         with suppress(etree.XMLSyntaxError, ValueError, IndexError):
-            return _entries_of(body)[0]["summary"]
+            return entries_of(body)[0].summary
         return ""
 
 
-def _entries_of(feed: bytes) -> list[dict[str, str]]:
-    root = etree.fromstring(feed, etree.XMLParser(resolve_entities=False))
-    if root.tag != f"{{{_ATOM['a']}}}feed":
-        raise ValueError
-    paths = ("a:id", "a:title", "a:summary", "a:published", "x:doi", "x:comment")
-    return [
-        {path[2:]: (entry.findtext(path, namespaces=_ATOM) or "").strip() for path in paths}
-        for entry in root.findall("a:entry", _ATOM)
-    ]
-
-
 class OpenAlex(Provider):
-    name, label, public_base = "openalex", "OpenAlex", "https://api.openalex.org"
+    name, label, public_base = "openalex", "OpenAlex", PUBLIC_BASES["openalex"]
     key_variable = "OPENALEX_API_KEY"
 
     def request(self, query: str, most: int) -> Call:

@@ -9,8 +9,9 @@ from urllib.parse import urlencode
 from findout.store.errors import FindoutError
 from findout.store.waits import retry_after_seconds
 from findout.web.fetch import Call, HttpError
-from findout.web.search.provider import Provider, entries, json_object, text, without_tags
+from findout.web.search.provider import Provider, entries, json_object, text
 from findout.web.search.results import Listing, Page
+from findout.web.works import without_tags
 
 
 class Tavily(Provider):

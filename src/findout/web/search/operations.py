@@ -76,7 +76,7 @@ class Searcher:
                 pages[name] = outcome.listings
                 searched.asked.append(name)
                 searched.cached.extend([name] * was_cached)
-                searched.notes.extend(set(outcome.notes) - set(searched.notes))
+                searched.notes.extend(note for note in outcome.notes if note not in searched.notes)
         searched.results.extend(merged(query, pages, self._rater, most))
         return searched
 

@@ -1,6 +1,5 @@
 """What every provider does: fit the query, make one call, and explain a refusal."""
 
-import html
 import json
 import logging
 import os
@@ -11,19 +10,17 @@ from contextlib import suppress
 from typing import Any, ClassVar
 from urllib.parse import quote_plus, urlsplit
 
-from lxml import etree
-
 from findout.store.errors import FindoutError
 from findout.store.search_config import Search
 from findout.store.text import count, one_line, shorten
 from findout.web.fetch import Call, Fetcher, HttpError
 from findout.web.guard import without_credentials
 from findout.web.search.results import Listing, Page
+from findout.web.works import MALFORMED
 
 _LONGEST_QUERY, _MOST_WORDS = 400, 50
 _LONGEST_TITLE, _LONGEST_SNIPPET, _LONGEST_URL = 300, 600, 2000
 _ENDPOINT = re.compile(r"(/res/v1(/web/search)?|/search|/w/api\.php|/api(/query)?|/works)?/?$")
-_MALFORMED = (etree.XMLSyntaxError, ValueError, LookupError, TypeError, AttributeError)
 _NOT_SHOWN = "[key]"
 
 
@@ -124,7 +121,7 @@ class Provider(ABC):
             raise FindoutError("provider_unreachable", message, error.next) from None
         try:
             page = self.read(body)
-        except (*_MALFORMED, RecursionError):
+        except (*MALFORMED, RecursionError):
             cause = "is not in its documented form" if body.strip() else "is empty"
             raise self._malformed(cause) from None
         if page.listings and not any(_is_web(each.url) for each in page.listings):
@@ -161,10 +158,6 @@ def entries(value: object) -> list[dict[str, Any]]:
 def text(entry: Mapping[str, Any], key: str) -> str:
     value = entry.get(key)
     return value.encode("utf-8", "replace").decode().strip() if isinstance(value, str) else ""
-
-
-def without_tags(markup: str) -> str:
-    return html.unescape(re.sub(r"</?[a-zA-Z][^<>]*>", "", markup))
 
 
 def json_object(body: bytes) -> dict[str, Any]:
