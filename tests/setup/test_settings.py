@@ -6,7 +6,13 @@ import pytest
 from pydantic import Field
 
 from findout.setup import keys
-from findout.setup.settings import get_setting, list_settings, set_setting, unset_setting
+from findout.setup.settings import (
+    change_settings,
+    get_setting,
+    list_settings,
+    set_setting,
+    unset_setting,
+)
 from findout.store.config import Config
 from findout.store.errors import FindoutError
 from findout.store.records import Record
@@ -40,7 +46,7 @@ def test_a_new_key_appears_by_itself_and_is_a_persons_alone(store, monkeypatch):
         pools: dict[str, Pool] = {}
 
     monkeypatch.setattr(keys, "Config", Later)
-    monkeypatch.setattr("findout.setup.settings.config_keys", keys.config_keys.__wrapped__)
+    monkeypatch.setattr("findout.setup.config_data.config_keys", keys.config_keys.__wrapped__)
     monkeypatch.setattr(keys, "config_keys", keys.config_keys.__wrapped__)
     (found,) = list_settings(store, "pools").settings
     assert (found.key, found.default, found.persons_alone) == ("pools.NAME.size", 2, True)
@@ -84,6 +90,7 @@ def test_values_are_read_as_people_type_them(store, key, typed, stored):
         ("research_sandbox", "jail", "bubblewrap"),
         ("research_python", "", "empty"),
         ("research_backend", "cluade", "did you mean 'claude'"),
+        ("harness.backend", "cluade", "did you mean 'claude'"),
         ("scheduler.backend_priority", "claude,openai", "needs a model"),
         ("scheduler.prices.codex", '{"input": 2}', "output: is missing"),
         ("scheduler.models.NAME.NAME", "opus", "name of your choice"),
@@ -202,6 +209,15 @@ def test_the_evidence_policy_is_kept_with_the_decision_project(project, store):
     assert not (project.folder / CONFIG).exists()
     with pytest.raises(FindoutError, match="cannot be unset"):
         unset_setting(store, "evidence_policy", by_person=True)
+
+
+def test_a_config_that_is_read_only_keeps_the_policy_from_changing_with_it(project, store):
+    project.write(".research/research.json", '{"id": "6f1c"}')
+    project.write(CONFIG, "{}").chmod(0o444)
+    changes = {"evidence_policy": "strict", "research_backend": "host"}
+    with pytest.raises(FindoutError, match="read-only"):
+        change_settings(store, changes, by_person=True)
+    assert get_setting(store, "evidence_policy").value == "compatible"
 
 
 def test_a_gate_that_stays_on_says_so(project, store):

@@ -17,6 +17,8 @@ AGENT_CLIS = {
     "opencode": "opencode-ai",
 }
 APIS = ("openai", "anthropic", "ollama")
+# Those that the scheduler can give work to.
+KINDS = (*AGENT_CLIS, *APIS, "overstory", "command")
 # Set for every agent that findout starts.
 INSIDE_AGENT = "FINDOUT_IN_AGENT"
 
@@ -51,7 +53,7 @@ def check_backend_name(name: str) -> None:
     bare, with_argument = (HOST, AUTO, "overstory"), (*APIS, "command")
     if kind in AGENT_CLIS or name in bare or (kind in with_argument and argument):
         return
-    hint = did_you_mean(kind, (*AGENT_CLIS, *bare, *with_argument))
+    hint = did_you_mean(kind, (*KINDS, HOST, AUTO))
     if kind in with_argument:
         hint = f": it needs a {'command' if kind == 'command' else 'model'} after a colon"
     raise FindoutError("no_backend", f"{name!r} is not a back end that findout has{hint}.", _WAYS)

@@ -131,9 +131,8 @@ def misnamed(config: Config) -> list[str]:
         "scheduler.idle_timeout_seconds_by_backend": scheduling.idle_timeout_seconds_by_backend,
         "superpowers.accounts": config.superpowers.accounts,
     }
-    kinds = (*AGENT_CLIS, *APIS, "overstory", "command")
     names = ((table, name) for table in tables for name in tables[table])
-    return [f"{table}.{name}" for table, name in names if choose.split(name)[0] not in kinds]
+    return [f"{table}.{name}" for table, name in names if choose.split(name)[0] not in choose.KINDS]
 
 
 def _on_each_account(config: Config, name: str, is_fallback: bool) -> list[Route]:

@@ -9,7 +9,7 @@ import typer
 from findout.cli.options import AsJson, Folder, Invocation, invocation
 
 if TYPE_CHECKING:
-    from findout.setup.setting import Setting, Settings
+    from findout.setup.results import Setting, Settings
 
 app = typer.Typer(
     help="List, read and set the workspace's settings. Bare, at a terminal, it interviews you.",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from findout.evidence.policy import settings_path
 from findout.setup import settings
-from findout.setup.setting import Setting
+from findout.setup.results import Setting
 from findout.setup.values import shown
 from findout.store.errors import FindoutError
 from findout.store.workspace import Store

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cache
@@ -10,10 +10,14 @@ from typing import Any, get_args
 
 from findout.agents.choose import runs_a_program
 from findout.evidence.policy import Policy
+from findout.setup import grd_settings
 from findout.setup.jsonc import KeyPath
 from findout.store.config import Config
+from findout.store.errors import FindoutError
+from findout.store.text import shorten
 
 ANY_NAME = "NAME"
+_LONGEST_KEY = 200
 
 # Any other key is a person's alone, so a new key is safe before anyone has thought about it.
 _OPEN_TO_AGENTS = (
@@ -89,9 +93,31 @@ def config_keys() -> tuple[Key, ...]:
     return tuple(_keys((), schema, Config().to_json(), schema.get("$defs", {}), ""))
 
 
-def nearest(name: str, keys: Iterable[Key]) -> str | None:
+def key_named(name: str) -> Key:
+    name = name.strip()
+    if len(name) <= _LONGEST_KEY:
+        for key in all_keys():
+            if found := key.named(name):
+                return found
+    name = shorten(name, _LONGEST_KEY)
+    grd_settings.refuse_if_unused(name)
+    if any(key.is_at_or_under(tuple(name.split("."))) for key in config_keys()):
+        raise FindoutError(
+            "unknown_key",
+            f"{name} is a block of keys.",
+            f"Name one of them: `findout settings list {name}`.",
+        )
+    close = nearest(name)
+    raise FindoutError(
+        "unknown_key",
+        f"There is no setting {name!r}" + (f" (did you mean {close!r}?)." if close else "."),
+        "`findout settings list` shows them all.",
+    )
+
+
+def nearest(name: str) -> str | None:
     """Also by a key's end, since people leave out `research_` or the block."""
-    names = [key.name for key in keys]
+    names = [key.name for key in all_keys()]
     word = name.casefold().replace("-", "_")
     spelt = {
         spelling: known

@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 from findout.evidence.policy import Policy, policy_of, read_settings
 from findout.setup.keys import POLICY
-from findout.setup.setting import Setting
+from findout.setup.results import Setting
 from findout.setup.values import accepted
 from findout.store.errors import FindoutError
 from findout.store.workspace import Store

@@ -3,18 +3,61 @@
 import json
 import math
 import re
+from pathlib import Path
 from typing import Any
 
-from findout.setup.keys import Key
+from findout.agents.choose import KINDS, split
+from findout.setup.keys import ANY_NAME, Key
+from findout.store.errors import FindoutError
+from findout.store.records import did_you_mean
 from findout.store.text import parse_json
 
+_PACKAGE = Path(__file__).parents[1]
+_LONGEST_VALUE = 10_000
 _TRUTH = dict.fromkeys(("true", "yes", "on", "y", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "n", "0"), False
 )
 _NUMBER = re.compile(r"[+-]?(\d{1,30}\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
 
 
-def from_text(key: Key, text: str) -> Any:
+def parsed(key: Key, value: Any) -> Any:
+    written = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if ANY_NAME in key.path:
+        raise refusal(key, f"{ANY_NAME} stands for a name of your choice")
+    if key.path[:2] in (("scheduler", "models"), ("scheduler", "backend_limits")):
+        _require_known_names(key)
+    if len(written) > _LONGEST_VALUE:
+        raise refusal(key, f"the value is over the limit of {_LONGEST_VALUE:,} characters")
+    if value is None or not written.strip():
+        raise refusal(key, "the value is empty")
+    if not written.replace("\n", "").replace("\t", "").isprintable():
+        raise refusal(key, "the value holds an invisible character")
+    return _from_text(key, written)
+
+
+def refusal(key: Key, cause: str) -> FindoutError:
+    return FindoutError(
+        "bad_value",
+        f"{key.name}: {cause.rstrip('.')}. Nothing was changed.",
+        f"Give {accepted(key)}. `findout settings unset {key.name}` restores the default.",
+    )
+
+
+def _require_known_names(key: Key) -> None:
+    """A back end and a role stand in the key itself, where a slip would go unnoticed."""
+    roles = {"default", *(path.stem for path in _PACKAGE.glob("**/prompts/[a-z]*.md"))}
+    named = [(split(key.path[2])[0], set(KINDS), "back end")]
+    named += [(key.path[3], roles, "role")] if key.path[1] == "models" else []
+    for name, known, kind in named:
+        if name not in known:
+            raise FindoutError(
+                "bad_value",
+                f"{key.name}: {name!r} is not a {kind}{did_you_mean(name, known)}.",
+                f"Use one of: {', '.join(sorted(known))}.",
+            )
+
+
+def _from_text(key: Key, text: str) -> Any:
     """What fits none of the key's forms stays text, for validation to name what is wrong."""
     text = text.strip()
     for form in key.forms:

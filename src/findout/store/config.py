@@ -155,12 +155,16 @@ class Config(WorkflowKeys):
 def load_config(path: Path) -> Config:
     """`path` is a workspace's config, and beneath it lie that workspace's overrides."""
     root = path.parent.parent
-    text = read_text(path) if path.exists() else ""
-    own = parse_json(text, str(path)) if text.strip() else {}
+    own = unchecked_config(path)
     config = checked_config(own, str(path))
     if settings := overrides.read_settings(root):
         return checked_config(overrides.beneath(own, settings), str(root / overrides.SETTINGS))
     return config
+
+
+def unchecked_config(path: Path) -> object:
+    text = read_text(path) if path.exists() else ""
+    return parse_json(text, str(path)) if text.strip() else {}
 
 
 def checked_config(data: object, name: str) -> Config:

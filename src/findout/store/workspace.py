@@ -62,11 +62,15 @@ class Store:
         return self.planning / ".cache"
 
     @property
+    def config_path(self) -> Path:
+        return self.planning / "config.json"
+
+    @property
     def _marker(self) -> Path:
         return self.planning / "findout.json"
 
     def config(self) -> Config:
-        return load_config(self.planning / "config.json")
+        return load_config(self.config_path)
 
     def lock(
         self, name: str, *, wait_seconds: float = 60, busy: FindoutError | None = None
