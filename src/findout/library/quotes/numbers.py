@@ -7,15 +7,16 @@ from collections.abc import Iterable
 from findout.web.identifiers import references_in
 
 _NUMBER = r"(?:(?<![\w.%)])-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))(?:\.\d+)?"
-_UNITS = "one|two|three|four|five|six|seven|eight|nine"
+UNITS = "one|two|three|four|five|six|seven|eight|nine"
 _TEENS = "ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen"
 _TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
-_WORDS = {
-    **{word: at for at, word in enumerate(f"zero|{_UNITS}|{_TEENS}".split("|"))},
+CARDINALS = {
+    **{word: at for at, word in enumerate(f"zero|{UNITS}|{_TEENS}".split("|"))},
     **{word: 10 * at for at, word in enumerate(_TENS.split("|"), 2)},
-    **{"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12},
 }
-SPELLED = rf"(?:(?:half a|{_UNITS}) )?dozen|(?:{_TENS})[ -](?:{_UNITS})|{'|'.join(_WORDS)}"
+POWERS_OF_TEN = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
+_WORDS: dict[str, int] = CARDINALS | {word: 10**power for word, power in POWERS_OF_TEN.items()}
+SPELLED = rf"(?:(?:half a|{UNITS}) )?dozen|(?:{_TENS})[ -](?:{UNITS})|{'|'.join(_WORDS)}"
 _WRITTEN = re.compile(rf"(?<![a-z])(?ai:{SPELLED})(?![a-z])|{_NUMBER}", re.I)
 _IN_DIGITS = re.compile(rf"(?=[-.\d]){_NUMBER}")
 _LETTERS = re.compile("[a-z]+")
@@ -35,15 +36,9 @@ def unsupported_figures(
     known |= {abs(value) for value in known}
     addresses = [address for _, address in references_in(statement) if address not in quoted]
     stated = numbers_in(statement, with_small_words=with_small_words)
-    return [
-        *addresses,
-        # "One" and "zero" are as often a pronoun and a "no".
-        *(
-            t
-            for t, value in stated.items()
-            if value not in known and (value > 1 or not t.isalpha())
-        ),
-    ]
+    # "One" and "zero" are as often a pronoun and a "no".
+    figures = (written for written, value in stated.items() if value > 1 or not written.isalpha())
+    return [*addresses, *(written for written in figures if stated[written] not in known)]
 
 
 def numbers_in(text: str, *, with_small_words: bool = False) -> dict[str, float]:

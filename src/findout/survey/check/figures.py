@@ -1,19 +1,15 @@
 """Numbers with their scale and unit, so that "1.2 million" is found in "1,200,000"."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-_SCALES = {
-    **dict.fromkeys(("thousand", "k"), 3),
-    **dict.fromkeys(("million", "m", "mn"), 6),
-    **dict.fromkeys(("billion", "b", "bn"), 9),
-    **dict.fromkeys(("trillion", "t", "tn"), 12),
-    "hundred": 2,
-}
+from findout.library.quotes.numbers import CARDINALS, POWERS_OF_TEN, UNITS
+
+_SCALES = POWERS_OF_TEN | {"k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9, "t": 12, "tn": 12}
 _AFTER = (
-    r"(?:[ -]?(?P<scale>hundred|thousand|[mb]illion|trillion|[mbt]n)\b|(?P<letter>[kmbt])\b)?"
+    rf"(?:[ -]?(?P<scale>{'|'.join(POWERS_OF_TEN)}|[mbt]n)\b|(?P<letter>[kmbt])\b)?"
     r"(?P<percent> ?(?:%|per ?cent|pct\b))?"
 )
 _DIGITS = re.compile(
@@ -28,22 +24,16 @@ _CONTINENTAL = re.compile(
     + _AFTER,
     re.I,
 )
-_SMALL = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-    "sixteen seventeen eighteen nineteen"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 _WORDS = {
-    **{word: at for at, word in enumerate(_SMALL.split())},
-    **{word: 10 * at for at, word in enumerate(_TENS.split(), 2)},
+    **CARDINALS,
     **{word: at for at, word in enumerate(_ORDINALS.split(), 1)},
     "twice": 2,
     "dozen": 12,
 }
 _SPELLED = re.compile(
     rf"\b(?P<word>{'|'.join(_WORDS)}|a(?= (?:hundred|thousand|[mb]illion)))"
-    rf"(?:(?<=ty)[- ](?P<units>{'|'.join(_SMALL.split()[1:10])}))?\b{_AFTER}",
+    rf"(?:(?<=ty)[- ](?P<units>{UNITS}))?\b{_AFTER}",
     re.I,
 )
 _RANGE = re.compile(r" ?(?:-|\u2013|to|and) ?[$\u20ac\u00a3]?")
@@ -134,7 +124,7 @@ def figures_stated(text: str) -> list[Figure]:
         if re.fullmatch(r"\d{4}\.\d\d?\.\d\d?|\d\d?\.\d\d?\.\d{4}", each.written)
         for part in each.written.split(".")
     )
-    return [*_ranged(iter(found), text), *found, *_spelled(text), *continental, *dates]
+    return [*_ranged(found, text), *found, *_spelled(text), *continental, *dates]
 
 
 def _in_digits(text: str) -> Iterator[Figure]:
@@ -150,7 +140,7 @@ def _spelled(text: str) -> Iterator[Figure]:
         yield _figure(match, Decimal(_WORDS.get(match["word"].lower(), 1) + units))
 
 
-def _ranged(figures: Iterator[Figure], text: str) -> Iterator[Figure]:
+def _ranged(figures: Iterable[Figure], text: str) -> Iterator[Figure]:
     """In "5 to 7 million", the 5 is millions too."""
     listed = list(figures)
     for each, after in zip(listed, [*listed[1:], None], strict=False):

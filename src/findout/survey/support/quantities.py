@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from findout.library.quotes.numbers import SPELLED, numbers_in, unsupported_figures
+from findout.library.quotes.numbers import POWERS_OF_TEN, SPELLED, numbers_in, unsupported_figures
 from findout.library.snapshots import Source
 from findout.library.terms import content_terms, terms_of
 
@@ -26,7 +26,7 @@ _CURRENCIES = tuple(
 _CURRENCY = "|".join(_CURRENCIES)
 _AMOUNT = re.compile(
     rf"(?P<before>{_CURRENCY})? ?(?P<number>\d+(?:[.,]\d+)*|\b(?:{SPELLED})\b)"
-    rf"(?:[ -]?(?P<scale>thousand|million|billion|trillion)\b)?"
+    r"(?:[ -]?(?P<scale>thousand|million|billion|trillion)\b)?"
     rf"(?: ?(?P<after>{_CURRENCY})(?!\d))?",
     re.I,
 )
@@ -45,7 +45,7 @@ _RATIOS = {
 }
 _RATIO = re.compile(rf"\b(?:{'|'.join(f'({each})' for each in _RATIOS)})\b", re.I)
 _ROUNDING = 0.12
-_MULTITUDE = re.compile(r"\b(dozen|hundred|thousand|million|billion|trillion)s\b", re.I)
+_MULTITUDE = re.compile(rf"\b(dozen|{'|'.join(POWERS_OF_TEN)})s\b", re.I)
 _LEAST_OF = {"dozen": 24, "hundred": 200, "thousand": 2000}
 _WORK = r"(?:papers?|stud(?:y|ies)|reports?|articles?|reviews?|sources?|preprints?|analys[ie]s)"
 _SMALL = r"\b(?:[2-9]|two|three|four|five|six|seven|eight|nine)\b"
