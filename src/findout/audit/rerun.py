@@ -25,9 +25,9 @@ from findout.research.experiments import make_rig
 from findout.research.history import History
 from findout.research.pending import Gate
 from findout.store.errors import FindoutError, plain_os_errors
+from findout.store.journal import Unsaved
 from findout.store.scratch import scratch_folder
 from findout.store.text import count, one_line, visible
-from findout.store.unsaved_journal import Unsaved
 
 OnTrial = Callable[[Tally], None]
 

@@ -50,7 +50,7 @@ class Journal:
 
     @classmethod
     def create(cls, path: Path, start: Data) -> "Journal":
-        first = _sealed("start", None, {"format": formats.JOURNAL, **start}, None)
+        first = _sealed("start", None, {"format": formats.JOURNAL, **start}, None, now())
         write_atomic(path, first.line())
         return cls(path)
 
@@ -90,7 +90,7 @@ class Journal:
 
     def _append(self, kind: str, key: str | None, data: Data) -> Data:
         with self._writing:
-            entry = _sealed(kind, key, data, self.head)
+            entry = _sealed(kind, key, data, self.head, now())
             line = b"\n" * self._lacks_line_end + entry.line()
             with naming(self.path), self.path.open("r+b") as file:
                 file.truncate(self._whole_bytes)  # drops what a crash left of a last line
@@ -139,6 +139,23 @@ class Journal:
         )
 
 
+class Unsaved(Journal):
+    """Only in memory. Every entry has the time `at`, so one run always gives the same hashes."""
+
+    def __init__(self, path: Path, start: Data, at: str) -> None:
+        super().__init__(path)
+        self._at = at
+        self.note("start", start)
+
+    def _read(self) -> None:
+        pass
+
+    def _append(self, kind: str, key: str | None, data: Data) -> Data:
+        entry = _sealed(kind, key, data, self.head if self.entries else None, self._at)
+        self._accept(entry, entry.line())
+        return entry.data
+
+
 def _key(kind: str, inputs: object) -> str:
     return f"{kind}:{digests.of_value(inputs)[:24]}"
 
@@ -148,9 +165,9 @@ def _hash(fields: Data) -> str:
     return digests.of_value({name: value for name, value in fields.items() if name != "hash"})
 
 
-def _sealed(kind: str, key: str | None, data: Data, prev: str | None) -> Entry:
+def _sealed(kind: str, key: str | None, data: Data, prev: str | None, at: str) -> Entry:
     # Through JSON, so that a step sees the same values now as when it is replayed.
     fields = json.loads(
-        json.dumps({"kind": kind, "key": key, "at": now(), "data": data, "prev": prev})
+        json.dumps({"kind": kind, "key": key, "at": at, "data": data, "prev": prev})
     )
     return Entry(**fields, hash=_hash(fields))

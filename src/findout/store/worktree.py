@@ -90,7 +90,7 @@ class Worktree:
         return git.names(self.folder, "diff-tree", "-r", "-z", "--name-only", before, after)
 
     def _git(self, *arguments: str) -> str:
-        return os.fsdecode(git.run(self.folder, *arguments)).strip()
+        return git.text(self.folder, *arguments)
 
 
 def without_litter(repository: Repository, before: str, after: str) -> str:

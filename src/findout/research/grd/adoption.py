@@ -22,8 +22,7 @@ from findout.research.proposals import Frame, Hypothesis, Procedure, Takeaway, T
 from findout.store import digests, formats
 from findout.store.errors import FindoutError
 from findout.store.files import write_atomic
-from findout.store.journal import Data, Journal
-from findout.store.unsaved_journal import Unsaved
+from findout.store.journal import Data, Journal, Unsaved
 from findout.store.workspace import Store
 
 ORIGINALS = "grd"
