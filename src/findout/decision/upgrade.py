@@ -25,6 +25,7 @@ from findout.store.errors import FindoutError
 from findout.store.front_matter import as_text
 from findout.store.locks import folder_locked
 from findout.store.records import Record
+from findout.store.text import has_word
 from findout.store.workspace import Store
 
 _QUOTED = re.compile(r'["\u201c]([^"\u201c\u201d]+)["\u201d]')
@@ -121,9 +122,7 @@ def _pointed(entry: Entry, claim: str, snapshot: Snapshot) -> Entry:
     """A quote is attached only if the finding already had those words, and the page has them."""
     text, given = as_text(entry.get("text")), as_text(entry.get("quote"))
     words = (given, *_QUOTED.findall(text), *_QUOTED.findall(claim), claim)
-    usable = (
-        w for w in words if _SHORTEST_QUOTE <= len(w) <= LONGEST_QUOTE and re.search(r"[^\W_]", w)
-    )
+    usable = (w for w in words if _SHORTEST_QUOTE <= len(w) <= LONGEST_QUOTE and has_word(w))
     quote = next((each for each in usable if check_quote(snapshot, each).found), None)
     kept = {"was": text, "quote": quote, "quote_not_found": given if given != quote else None}
     merged = pointing({"text": text, "tier": "SECONDARY"} | entry, snapshot) | kept

@@ -10,7 +10,7 @@ from findout.library.operations import Library
 from findout.library.quotes.locate import locate
 from findout.library.scan.patterns import categories_in
 from findout.library.sentences import excerpt
-from findout.library.snapshots import standing, warning
+from findout.library.snapshots import warning
 from findout.store.authored import LONGEST_LINE, given_text
 from findout.store.clock import today
 from findout.store.errors import FindoutError
@@ -107,7 +107,7 @@ def _from_library(library: Library, query: str, finding: Finding) -> Iterator[Tu
             source=hit.source,
             origin=hit.origin,
             title=hit.title,
-            standing=standing(hit.kind, hit.extent, hit.retracted),
+            standing=hit.standing,
             text=warning(hit.flags) + excerpt(hit.text, query, 600),
         )
 

@@ -13,7 +13,7 @@ from findout.evidence import independence
 from findout.library import attestations, snapshots
 from findout.library.quotes.check import check_quote
 from findout.library.snapshots import Snapshot
-from findout.library.terms import UNSPACED
+from findout.library.terms import WORD
 from findout.store.errors import FindoutError, plain_os_errors
 from findout.store.front_matter import as_text
 from findout.store.records import Record
@@ -25,7 +25,6 @@ TIERS = ("SECONDARY", "PRIMARY", "EXPERT", "VENDOR")
 
 _THREAD_ID = re.compile(r"-[0-9a-f]{6}(?:-\d+)?(?:#\w+)?$")
 _RECORD = re.compile(r"(?:^|/)(?:\.research/|\.planning/|KNOWHOW\.md$)")
-_WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
 _SHORTEST_QUOTE, _FEWEST_WORDS = 12, 3
 
 
@@ -205,7 +204,7 @@ def _is_our_own(snapshot: Snapshot) -> bool:
 
 
 def _says_something(quote: str) -> bool:
-    return len(quote) >= _SHORTEST_QUOTE or len(_WORD.findall(quote)) >= _FEWEST_WORDS
+    return len(quote) >= _SHORTEST_QUOTE or len(WORD.findall(quote)) >= _FEWEST_WORDS
 
 
 def _asserted(entry: Entry) -> Weighed:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from findout.library.passages import Analysed
 from findout.library.snapshots import Snapshot, Source
-from findout.web.identifiers import key_of
+from findout.web.identifiers import key_of, key_or_self
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS state (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -49,7 +49,7 @@ class Passage(NamedTuple):
 
 def identity_of(origin: str, kind: str) -> str:
     """Versions of one source share this. A supplied copy never replaces what findout fetched."""
-    name = f"file:{origin}" if kind == "local" else key_of(origin) or origin
+    name = f"file:{origin}" if kind == "local" else key_or_self(origin)
     return f"supplied:{name}" if kind == "supplied" else name
 
 

@@ -8,7 +8,7 @@ from findout.library.catalog import Catalog
 from findout.store.errors import FindoutError
 from findout.store.records import Record
 from findout.store.text import one_line, shorten
-from findout.web.identifiers import key_of
+from findout.web.identifiers import key_or_self
 
 Relation = Literal[
     "contains", "part_of", "mentions", "mentioned_by", "cites", "cited_by", "shares_phrases"
@@ -119,7 +119,7 @@ def _resolve(catalog: Catalog, given: str) -> str:
         "SELECT 1 FROM passages WHERE source = ? AND number = ?", source, int(number)
     ):
         return given
-    keys = [f"source:{given}", f"file:{given}", key_of(given) or given, _PHRASE + given.lower()]
+    keys = [f"source:{given}", f"file:{given}", key_or_self(given), _PHRASE + given.lower()]
     for table, column in (("names", "source"), ("edges", "key")):
         for key in keys:
             if found := catalog.rows(f"SELECT min({column}) FROM {table} WHERE key = ?", key)[0][0]:

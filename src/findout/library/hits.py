@@ -1,6 +1,6 @@
 """A passage that a search found."""
 
-from findout.library.snapshots import Extent, Kind
+from findout.library.snapshots import Extent, Kind, standing
 from findout.store.records import Record
 
 
@@ -21,3 +21,7 @@ class Hit(Record):
     parts: dict[str, float]
     why: str
     flags: list[str]
+
+    @property
+    def standing(self) -> str:
+        return standing(self.kind, self.extent, self.retracted)

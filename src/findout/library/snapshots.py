@@ -34,6 +34,14 @@ class Flag(Record):
     start: int | None = None
     end: int | None = None
 
+    def touches(self, start: int, end: int) -> bool:
+        return (
+            self.start is not None
+            and self.end is not None
+            and self.start < end
+            and start < self.end
+        )
+
 
 class Source(Record):
     """`kind` says how it came: fetched, from a local file, given by someone as a copy of `origin`,
@@ -61,6 +69,10 @@ class Source(Record):
     notes: tuple[str, ...] = ()
     flags: tuple[Flag, ...] = ()
 
+    @property
+    def standing(self) -> str:
+        return standing(self.kind, self.extent, self.retracted)
+
 
 class Snapshot(Source):
     """`pages` are offsets into `text`. `links` are (offset, key of what is cited)."""
@@ -73,21 +85,12 @@ class Snapshot(Source):
     def source(self) -> Source:
         return Source.model_construct(**{name: getattr(self, name) for name in Source.model_fields})
 
-    @property
-    def standing(self) -> str:
-        return standing(self.kind, self.extent, self.retracted)
-
     def page_at(self, offset: int) -> int | None:
         return bisect_right(self.pages, offset) or None
 
 
 def flags_within(source: Source, start: int, end: int) -> list[str]:
-    placed = (
-        f
-        for f in source.flags
-        if f.start is not None and f.end is not None and f.start < end and start < f.end
-    )
-    return list(dict.fromkeys(flag.category for flag in placed))
+    return list(dict.fromkeys(flag.category for flag in source.flags if flag.touches(start, end)))
 
 
 def standing(kind: Kind, extent: Extent, retracted: bool | None) -> str:

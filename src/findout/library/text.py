@@ -8,7 +8,7 @@ from findout.library.graph import Graph, Neighbourhood
 from findout.library.operations import Damaged, Hits, SourceList
 from findout.library.quotes.check import QuoteCheck
 from findout.library.sentences import excerpt
-from findout.library.snapshots import Snapshot, Source, standing, warning
+from findout.library.snapshots import Snapshot, Source, warning
 from findout.store.text import count, one_line, shorten
 
 if TYPE_CHECKING:
@@ -19,10 +19,7 @@ _MOST_LISTED = 40
 
 def _line(source: Source) -> str:
     version = f", version {source.version}" if source.version > 1 else ""
-    about = (
-        f"{standing(source.kind, source.extent, source.retracted)}{version}: "
-        f"{one_line(source.origin)}"
-    )
+    about = f"{source.standing}{version}: {one_line(source.origin)}"
     return f"{source.id}  {shorten(source.title, 80)} ({about})"
 
 
@@ -59,10 +56,7 @@ def ingest_lines(result: "IngestResult") -> Iterator[str]:
 def hit_lines(result: Hits, query: str, size: int) -> Iterator[str]:
     for rank, hit in enumerate(result.hits, 1):
         page = f", page {hit.page}" if hit.page else ""
-        yield (
-            f"{rank}. {hit.title}{page} ({standing(hit.kind, hit.extent, hit.retracted)}: "
-            f"{one_line(hit.origin)})"
-        )
+        yield f"{rank}. {hit.title}{page} ({hit.standing}: {one_line(hit.origin)})"
         yield f"   {warning(hit.flags)}{excerpt(hit.text, query, size)}"
         yield f"   {hit.source}, score {hit.score:.2f}: {hit.why}"
         yield ""
@@ -108,9 +102,9 @@ def marked(snapshot: Snapshot, start: int, end: int) -> str:
         if start <= at < end
     ]
     marks += [
-        (max(start, flag.start), warning([flag.category]))
+        (max(start, flag.start or 0), warning([flag.category]))
         for flag in snapshot.flags
-        if flag.start is not None and flag.end is not None and flag.start < end and start < flag.end
+        if flag.touches(start, end)
     ]
     parts = []
     for at, mark in sorted(dict.fromkeys(marks), key=lambda each: each[0]):

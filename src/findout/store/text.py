@@ -20,6 +20,7 @@ _BOMS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 # Control characters, bidirectional overrides and lone surrogates.
 _UNSHOWABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -154,6 +155,11 @@ def visible(text: str) -> str:
 
 def one_line(text: str) -> str:
     return visible(" ".join(text.split()))
+
+
+def has_word(text: str) -> bool:
+    """Or a number, in any script."""
+    return bool(_LETTER_OR_DIGIT.search(text))
 
 
 def shorten(text: str, limit: int) -> str:

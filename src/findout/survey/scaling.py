@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 from findout.store.errors import FindoutError
 from findout.store.records import Record, did_you_mean
+from findout.store.text import has_word
 
 Effort = Literal["simple", "comparison", "complex"]
 Phase = Literal["broad", "aspects", "gaps", "verification"]
@@ -108,7 +109,7 @@ def effort_named(name: str) -> Effort:
 
 
 def checked_question(question: str) -> str:
-    if len(question) > _LONGEST_QUESTION or not re.search(r"[^\W_]", question):
+    if len(question) > _LONGEST_QUESTION or not has_word(question):
         raise FindoutError(
             "usage",
             f"A question needs a word, and at most {_LONGEST_QUESTION:,} characters.",

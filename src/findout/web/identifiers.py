@@ -87,6 +87,10 @@ def references_in(text: str, *, wrapped: bool = False) -> list[tuple[int, str]]:
     ]
 
 
+def key_or_self(reference: str) -> str:
+    return key_of(reference) or reference
+
+
 def key_of(reference: str) -> str | None:
     """The same for two ways of naming one work or page."""
     if arxiv := arxiv_id_of(reference):

@@ -5,7 +5,7 @@ import re
 from findout.evidence.citations.names import names_in
 from findout.library.readers.metadata import date_in
 from findout.library.readers.secrets import redact_url
-from findout.library.snapshots import Source, standing
+from findout.library.snapshots import Source
 from findout.store.text import one_line, shorten
 from findout.web.guard import without_credentials
 from findout.web.identifiers import arxiv_id_of, doi_of, unversioned, url_of
@@ -54,7 +54,7 @@ def reference_of(
         publication.model_copy(update={"container": publication.container or site_name or ""}),
         doi=source.doi,
         accessed=source.read_at[:10],
-        standing=standing(source.kind, source.extent, source.retracted),
+        standing=source.standing,
     )
 
 

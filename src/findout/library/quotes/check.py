@@ -10,15 +10,14 @@ from pydantic import Field
 from findout.library.quotes.locate import locate
 from findout.library.quotes.stream import reduce
 from findout.library.snapshots import Snapshot, flags_within
-from findout.library.terms import UNSPACED
+from findout.library.terms import WORD
 from findout.store.errors import FindoutError
 from findout.store.records import Record
-from findout.store.text import shorten
+from findout.store.text import has_word, shorten
 
 LONGEST_QUOTE = 5000
 
 _CONTEXT = 160
-_WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
 _MOST_DIFFERENCES = 12
 _LEAST_SHARED = 0.3
 
@@ -48,7 +47,7 @@ class QuoteCheck(Record):
 
 
 def check_quote(snapshot: Snapshot, quote: str) -> QuoteCheck:
-    if len(quote) > LONGEST_QUOTE or not re.search(r"[^\W_]", quote):
+    if len(quote) > LONGEST_QUOTE or not has_word(quote):
         raise FindoutError(
             "bad_quote",
             f"A quote needs a word or a number, and at most {LONGEST_QUOTE:,} characters.",
@@ -93,8 +92,8 @@ def _at(snapshot: Snapshot, start: int, end: int, **fields: object) -> QuoteChec
 
 
 def _nearest(quote: str, text: str) -> tuple[int, int, list[Difference]] | None:
-    wanted = _WORD.findall(quote)
-    words = list(_WORD.finditer(text))
+    wanted = WORD.findall(quote)
+    words = list(WORD.finditer(text))
     reduced = {word: reduce(word).reduced for word in {*wanted, *(match[0] for match in words)}}
     ours, theirs = [reduced[word] for word in wanted], [reduced[match[0]] for match in words]
     first = max(0, _best_window(ours, theirs) - 5)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from findout.library.quotes.check import LONGEST_QUOTE, check_quote
 from findout.library.snapshots import Snapshot, flags_within, warning
-from findout.store.text import one_line, shorten
+from findout.store.text import has_word, one_line, shorten
 from findout.survey.check.figures import Figure, figures_stated
 from findout.survey.check.results import Nearest, Sought
 from findout.survey.check.sentences import sentence_spans
@@ -22,7 +22,7 @@ _WORDS_BEFORE = 4
 
 def seek_quote(quote: str, claim: str, sources: Sequence[Cited]) -> Sought:
     """Each part between omissions must be in one source, in that order, with no negation lost."""
-    parts = [part.strip(" ,.;:") for part in _OMISSION.split(quote) if re.search(r"[^\W_]", part)]
+    parts = [part.strip(" ,.;:") for part in _OMISSION.split(quote) if has_word(part)]
     nearest = turned = None
     for snapshot in (each.snapshot for each in sources if each.snapshot and parts):
         title = snapshot.model_copy(update={"text": snapshot.title, "pages": (), "flags": ()})

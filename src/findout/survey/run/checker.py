@@ -1,6 +1,5 @@
 """The citation checker. It is code: a model's words are kept only where they are located."""
 
-import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -11,7 +10,7 @@ from findout.library.scan import patterns
 from findout.library.snapshots import Snapshot
 from findout.library.terms import terms_of
 from findout.store.errors import FindoutError
-from findout.store.text import shorten, visible
+from findout.store.text import has_word, shorten, visible
 from findout.survey.run.answers import Proposal
 from findout.survey.run.records import Dropped, Passage, Quote
 from findout.survey.support.statements import invention_in, lack_of_support, without_markers
@@ -29,7 +28,7 @@ def id_in(written: str) -> str:
 def problem_with(
     statement: str, quotes: Sequence[str], sources: Sequence[Snapshot], topic: str = ""
 ) -> str | None:
-    if not re.search(r"[^\W_]", statement):
+    if not has_word(statement):
         return "it is empty"
     if len(statement) > _LONGEST_STATEMENT:
         return f"it is over {_LONGEST_STATEMENT:,} characters"

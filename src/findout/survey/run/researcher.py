@@ -1,7 +1,6 @@
 """One researcher: broad, by aspect, gaps, verification. It sees nothing of the others' work."""
 
 import math
-import re
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from findout.agents.watcher import Watcher
 from findout.library.operations import Library
 from findout.store.errors import FindoutError, plain_os_errors
 from findout.store.journal import Data, Journal
-from findout.store.text import count, one_line, shorten
+from findout.store.text import count, has_word, one_line, shorten
 from findout.survey.run.answers import MOST_CLAIMS, Aspect, Comparison, CrossCheck, Reading
 from findout.survey.run.checker import Locator, id_in
 from findout.survey.run.records import Claim, Dropped, Passage
@@ -147,9 +146,7 @@ class Researcher:
         }[phase]
         done = {query.casefold() for query in self._searched}
         flat = (one_line(query)[:_LONGEST_QUERY] for query in own)
-        new = {
-            q.casefold(): q for q in flat if re.search(r"[^\W_]", q) and q.casefold() not in done
-        }
+        new = {q.casefold(): q for q in flat if has_word(q) and q.casefold() not in done}
         return list(new.values())[: self._team.allowance.queries_a_phase]
 
     def _gather(self, phase: Phase, proposed: Sequence[str]) -> Data:

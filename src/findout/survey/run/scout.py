@@ -6,7 +6,7 @@ from findout.store.journal import Data, Journal
 from findout.survey.run.records import Brief
 from findout.survey.run.shelf import Shelf
 from findout.survey.searching import searcher_for
-from findout.web.identifiers import key_of
+from findout.web.identifiers import key_or_self
 from findout.web.search.choice import PAPERS
 from findout.web.search.results import Result, Searched
 
@@ -56,6 +56,6 @@ class Scout:
                 source, reason = None, "It has been RETRACTED."
             return {"origin": result.url, "source": source, "reason": reason}
 
-        inputs = [self._attempt, key_of(result.url) or result.url]
+        inputs = [self._attempt, key_or_self(result.url)]
         source: str | None = self._journal.step("read", inputs, do)["source"]
         return source

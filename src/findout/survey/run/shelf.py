@@ -71,11 +71,10 @@ def _is_of_use(hit: Hit) -> bool:
 
 def _without_flagged(hit: Hit, source: Source) -> str:
     """An instruction goes on past the words that gave it away, so its whole paragraph goes."""
-    spans = [(f.start, f.end) for f in source.flags if f.start is not None and f.end is not None]
     kept, at = [], hit.start
     between = "\n" if source.read_as == "html" else "\n\n"  # elsewhere, lines may be wrapped
     for paragraph in hit.text.split(between):
-        is_flagged = any(start < at + len(paragraph) and at < end for start, end in spans)
+        is_flagged = any(flag.touches(at, at + len(paragraph)) for flag in source.flags)
         kept.append(_WITHHELD if is_flagged else paragraph)
         at += len(paragraph) + len(between)
     return between.join(kept)

@@ -12,7 +12,7 @@ from findout.survey.markup import block, cited, quoted, remark, section
 from findout.survey.sessions.progress import findings_of, progress_of
 from findout.survey.sessions.sources import Numbered, lines_by_tier, numbered
 from findout.survey.sessions.stored import Session
-from findout.web.identifiers import key_of
+from findout.web.identifiers import key_or_self
 
 
 def report_text(
@@ -61,7 +61,7 @@ def _is_checked(finding: Finding) -> bool:
 
 
 def _finding_lines(findings: Sequence[Finding], sources: Sequence[Numbered]) -> Iterator[str]:
-    numbers = {key_of(each.url) or each.url: each.number for each in sources}
+    numbers = {key_or_self(each.url): each.number for each in sources}
 
     def unmarked(marker: re.Match[str]) -> str:
         """A marker that the caller typed is no citation, and must not look like one."""
@@ -72,10 +72,7 @@ def _finding_lines(findings: Sequence[Finding], sources: Sequence[Numbered]) -> 
 
     for finding in findings:
         claim = re.sub(r"(?<![\w\]])\[(\d{1,4}(?:(?:, ?|\]\[)\d{1,4})*)\]", unmarked, finding.claim)
-        support = [
-            (numbers.get(key_of(each.origin or "") or each.origin or ""), each)
-            for each in finding.sources
-        ]
+        support = [(numbers.get(key_or_self(each.origin or "")), each) for each in finding.sources]
         remarks = [finding.grade, f"finding {finding.id}"]
         remarks += [finding.status] if finding.status in WITHDRAWN else []
         text = cited(block(claim), (n for n, _ in support if n))

@@ -16,7 +16,7 @@ from findout.store.text import one_line, shorten
 from findout.survey.markup import remark
 from findout.survey.sessions.stored import Session, Tracked
 from findout.web.guard import without_credentials
-from findout.web.identifiers import key_of
+from findout.web.identifiers import key_or_self
 from findout.web.quality.rating import TIERS, Rater, Rating
 from findout.web.sites import host_of
 
@@ -69,8 +69,8 @@ def look_up(library: Library, session: Session, named: str) -> Tracked:
 
 
 def same_in(session: Session, source: Tracked) -> Tracked | None:
-    key = key_of(source.url) or source.url
-    return next((each for each in session.sources if (key_of(each.url) or each.url) == key), None)
+    key = key_or_self(source.url)
+    return next((each for each in session.sources if key_or_self(each.url) == key), None)
 
 
 def track(session: Session, source: Tracked) -> Tracked:
@@ -150,6 +150,6 @@ def _numbered(library: Library, rater: Rater, tracked: Tracked) -> Numbered:
 
 
 def _in_library(library: Library, origin: str) -> str | None:
-    key = key_of(origin) or origin
+    key = key_or_self(origin)
     held = (each for each in library.sources().sources if each.kind != "own")
-    return next((each.id for each in held if (key_of(each.origin) or each.origin) == key), None)
+    return next((each.id for each in held if key_or_self(each.origin) == key), None)

@@ -4,6 +4,7 @@ import re
 
 from findout.library.quotes.check import LONGEST_QUOTE, QuoteCheck, check_quote
 from findout.library.snapshots import Snapshot
+from findout.store.text import has_word
 from findout.survey.support.negation import last_clause, negation_in
 
 _SENTENCE_END = re.compile(
@@ -25,7 +26,7 @@ def whole_sentences(snapshot: Snapshot, check: QuoteCheck) -> str:
     ending = _SENTENCE_END.search(text, check.end - 2, last)
     end = ending.end() if ending else last if last >= len(text) else check.end
     before, after = text[_start(snapshot, check.start) : check.start], text[check.end : end]
-    if not re.search(r"[^\W_]", before + after):
+    if not has_word(before + after):
         return check.quoted
     wider = (
         " ".join(f"{before.lstrip('-*#|> ')}{check.quoted}{rest}".split()) for rest in (after, "")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from findout.web.identifiers import doi_of, key_of
+from findout.web.identifiers import doi_of, key_or_self
 from findout.web.quality.rating import Rater
 from findout.web.search.results import ENGINES, Listing, Result
 from findout.web.search.words import share_present
@@ -30,7 +30,7 @@ def keys_of(listing: Listing) -> set[str]:
     url = re.sub(r"(?<=//)((?:[a-z-]+\.)?)m(?:obile)?\.(?=[^/]+\.)", r"\1", listing.url)
     in_path = _DOI_IN_PATH.search(unquote(url))
     names = (url, listing.doi, in_path and doi_of(in_path[1]))
-    return {key_of(name) or name for name in names if name}
+    return {key_or_self(name) for name in names if name}
 
 
 def merged(

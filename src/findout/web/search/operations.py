@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from findout.store.errors import FindoutError
+from findout.store.text import has_word
 from findout.store.workspace import Store
 from findout.web.fetch import Fetcher, FetchLimits
 from findout.web.quality.rating import Rater
@@ -126,7 +127,7 @@ def search_failed(failed: Sequence[Failure], answered: Sequence[str] = ()) -> Fi
 
 
 def _checked(query: str, most: int) -> str:
-    if len(query) > _LONGEST_QUERY or not re.search(r"[^\W_]", query):
+    if len(query) > _LONGEST_QUERY or not has_word(query):
         raise FindoutError(
             "usage",
             f"A query needs a word, and at most {_LONGEST_QUERY:,} characters.",
