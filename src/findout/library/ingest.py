@@ -134,13 +134,14 @@ def _read_all(
         index.require_unchanged(source.id for source in found if source)
         return found
 
-    known = index.read(latest_versions) if index.has_sources else [None] * len(wanted)
     workers = min(os.cpu_count() or 1, _MOST_WORKERS)
     with (
         ThreadPoolExecutor(workers + _FETCHES_AT_ONCE) as threads,
         Pool(workers) as isolated,
-        Pool(workers if len(wanted) >= _FEWEST_FOR_WORKERS else 1, also_here=True) as shared,
+        Pool(workers if len(wanted) >= _FEWEST_FOR_WORKERS else 1, hurried=True) as shared,
     ):
+        # After the pool, which cannot fork once the index has started its threads.
+        known = index.read(latest_versions) if index.has_sources else [None] * len(wanted)
 
         def read(raw: Raw) -> Draft:
             # pdfium is not safe among threads, and a broken PDF can crash it.

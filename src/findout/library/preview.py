@@ -51,5 +51,5 @@ def preview_file(store: Store, given: str) -> Draft:
 
 @contextmanager
 def _reading() -> Iterator[Callable[[Raw], Draft]]:
-    with Pool(1) as isolated, Pool(1, also_here=True) as here:
+    with Pool(1) as isolated, Pool(1, hurried=True) as here:
         yield lambda raw: (isolated if format_of(raw) == "pdf" else here).call(draft_of, raw)

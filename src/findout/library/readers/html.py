@@ -84,6 +84,7 @@ def read_html(raw: Raw) -> Reading:
     reading.hidden = _hidden(tree, markup)
     page_title = " ".join((tree.findtext(".//title") or "").split())
     asks_for_password = bool(tree.xpath("//input[@type='password']"))
+    _drop_code(tree)
     _shorten_gaps(tree)
     reading.text = trafilatura.extract(tree, include_comments=False) or ""
     _refuse_walls(reading.text, page_title, asks_for_password, "<script" in markup)
@@ -96,16 +97,17 @@ def read_html(raw: Raw) -> Reading:
     return reading
 
 
-def _may_have_a_gap(text: str) -> bool:
-    """Far quicker than the pattern, on a page's long scripts. A long gap covers a whole piece."""
-    piece = _LONGEST_GAP // 2
-    return any(text[at : at + piece].isspace() for at in range(0, len(text), piece))
+def _drop_code(tree: HtmlElement) -> None:
+    """Most of a page, which trafilatura would copy several times. It does read linked data."""
+    for element in tree.iter("script", "style"):
+        if element.get("type") != "application/ld+json":
+            element.text = None
 
 
 def _shorten_gaps(tree: HtmlElement) -> None:
     """trafilatura's time grows with the square of a run of white space."""
     for text in tree.xpath(f"//text()[string-length() > {_LONGEST_GAP}]"):
-        if _may_have_a_gap(text) and (shorter := _LONG_GAP.sub(r"\1", text)) != text:
+        if (shorter := _LONG_GAP.sub(r"\1", text)) != text:
             # lxml reads control characters, but takes none back.
             shorter = re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", shorter)
             setattr(text.getparent(), "tail" if text.is_tail else "text", shorter)

@@ -128,6 +128,8 @@ _INVISIBLE = re.compile(
     f"|[\u202d\u202e]|[{_ZERO_WIDTH}]{{4,}}|(?<=[A-Za-z])[{_ZERO_WIDTH}]+(?=[A-Za-z])"
     "|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{4,}"
 )
+# Far quicker to look for, and all but a few pages have none.
+_UNSEEN = re.compile(f"[{_ZERO_WIDTH}\u202d\u202e\ufe00-\ufe0f\U000e0000-\U000e01ef]")
 _BASE64 = re.compile(r"(?<![\w+/-])[A-Za-z0-9+/_-]{24,}(?:\n[A-Za-z0-9+/]{20,})*={0,2}")
 _MOST_DEPTH = 2
 
@@ -178,7 +180,7 @@ def _hidden(text: str) -> Iterator[Match]:
 
 
 def _invisible(text: str) -> Iterator[Match]:
-    for match in () if text.isascii() else _INVISIBLE.finditer(text):
+    for match in _INVISIBLE.finditer(text) if not text.isascii() and _UNSEEN.search(text) else ():
         yield Match(
             *match.span(), "invisible_unicode", "invisible_characters", ascii(match[0])[1:-1]
         )
