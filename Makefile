@@ -4,7 +4,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c const
 PEER := .tools/research-md/bin/research-md
 BENCHMARKS := verdicts trial_overhead startup server_startup quotes web_pages retrieval library_scale \
 	findings surveys nearest_passage source_tiers citation_styles repeats change_search cluster \
-	waves project_scale drift audit growth commands
+	bench_agents waves project_scale drift audit growth commands
 
 .PHONY: demo test test-slow test-versions test-clis bench generated bundle constraints
 
