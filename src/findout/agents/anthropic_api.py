@@ -6,7 +6,7 @@ import os
 import anthropic as sdk
 
 from findout.agents.backend import SYSTEM_PROMPT, Question, Reply
-from findout.agents.http import Refused, Service, usable_proxy
+from findout.agents.http import Service, sdk_errors, usable_proxy
 from findout.store.errors import FindoutError
 
 _MOST_TOKENS = 16_000
@@ -44,7 +44,7 @@ class AnthropicBackend:
 
     def _request(self, question: Question) -> Reply:
         # The schema goes in the prompt: the API's structured output allows no free map of files.
-        try:
+        with sdk_errors(sdk, "a message"):
             message = self._client.messages.create(
                 model=self._model,
                 max_tokens=_MOST_TOKENS,
@@ -66,11 +66,3 @@ class AnthropicBackend:
                 reason = details and (details.explanation or details.category)
                 raise self._service.declined(reason or "it gave no reason", reply)
             return reply
-        except sdk.APIStatusError as error:
-            wait = error.response.headers.get("retry-after")
-            raise Refused(error.status_code, error.message, wait) from None
-        except sdk.APIConnectionError as error:
-            timed_out = isinstance(error, sdk.APITimeoutError)
-            raise Refused(None, str(error.__cause__ or error), timed_out=timed_out) from None
-        except (AttributeError, TypeError, ValueError):  # the SDK checks no reply
-            raise Refused(200, "the reply is not a message") from None

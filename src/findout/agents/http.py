@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from types import ModuleType
 from typing import TypeVar
 from urllib.parse import urlsplit
 
@@ -114,6 +115,21 @@ class Service:
         return Unavailable(
             cause, message, self.if_unauthorised if cause == "auth" else next_step, wait
         )
+
+
+@contextmanager
+def sdk_errors(sdk: ModuleType, expected: str) -> Iterator[None]:
+    """Anthropic's and OpenAI's SDKs name their errors alike, and neither checks a reply."""
+    try:
+        yield
+    except sdk.APIStatusError as error:
+        wait = error.response.headers.get("retry-after")
+        raise Refused(error.status_code, error.message, wait) from None
+    except sdk.APIConnectionError as error:
+        timed_out = isinstance(error, sdk.APITimeoutError)
+        raise Refused(None, str(error.__cause__ or error), timed_out=timed_out) from None
+    except (AttributeError, IndexError, TypeError, ValueError):
+        raise Refused(200, f"the reply is not {expected}") from None
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from typing import Any
 import openai as sdk
 
 from findout.agents.backend import SYSTEM_PROMPT, Question, Reply
-from findout.agents.http import Refused, Service, usable_proxy
+from findout.agents.http import Refused, Service, sdk_errors, usable_proxy
 from findout.store.errors import FindoutError
 
 
@@ -22,7 +22,17 @@ class OpenAIBackend:
         )
 
     def reply(self, question: Question) -> Reply:
-        return self._service.once(lambda: self._request(question))
+        return self._service.once(lambda: self._with_or_without_schema(question))
+
+    def _with_or_without_schema(self, question: Question) -> Reply:
+        try:
+            return self._request(question)
+        except Refused as refused:
+            about_schemas = "response_format" in refused.detail or "json_schema" in refused.detail
+            if not (self._takes_schemas and refused.status in (400, 422) and about_schemas):
+                raise
+        self._takes_schemas = False
+        return self._request(question)
 
     def _request(self, question: Question) -> Reply:
         options: dict[str, Any] = {}  # reasoning models refuse max_tokens and temperature
@@ -30,7 +40,7 @@ class OpenAIBackend:
             # Not `strict`, which allows neither optional keys nor a free map of files.
             schema = {"name": question.role, "schema": question.schema}
             options["response_format"] = {"type": "json_schema", "json_schema": schema}
-        try:
+        with sdk_errors(sdk, "a chat completion"):
             completion = self._client.chat.completions.create(
                 model=self._model,
                 messages=[
@@ -51,18 +61,6 @@ class OpenAIBackend:
                 reason = choice.message.refusal or "its content filter stopped the reply"
                 raise self._service.declined(str(reason), reply)
             return reply
-        except sdk.APIStatusError as error:
-            about_schemas = "response_format" in error.message or "json_schema" in error.message
-            if self._takes_schemas and error.status_code in (400, 422) and about_schemas:
-                self._takes_schemas = False
-                return self._request(question)
-            wait = error.response.headers.get("retry-after")
-            raise Refused(error.status_code, error.message, wait) from None
-        except sdk.APIConnectionError as error:
-            timed_out = isinstance(error, sdk.APITimeoutError)
-            raise Refused(None, str(error.__cause__ or error), timed_out=timed_out) from None
-        except (AttributeError, IndexError, TypeError, ValueError):  # the SDK checks no reply
-            raise Refused(200, "the reply is not a chat completion") from None
 
 
 def openai(model: str, timeout: float) -> OpenAIBackend:
