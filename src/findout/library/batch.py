@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from findout.library.readers.formats import ENDINGS, ending_of
-from findout.library.readers.secrets import redact_url
 from findout.library.snapshots import Kind
 from findout.store.errors import FindoutError
 from findout.store.folders import files_below
 from findout.store.records import Record
 from findout.store.workspace import Store
-from findout.web.guard import without_credentials
+from findout.web.guard import without_secrets
 from findout.web.identifiers import arxiv_id_of, doi_of
 
 
@@ -44,7 +43,7 @@ class NotRead(Record):
 
 def not_read(origin: str, error: FindoutError) -> NotRead:
     return NotRead(
-        origin=redact_url(without_credentials(origin)),
+        origin=without_secrets(origin),
         code=error.code,
         reason=error.message,
         next=error.next,
@@ -144,4 +143,4 @@ def _supplied(wanted: list[Wanted], origin: str, names: int) -> Wanted:
             "The origin is not a web URL, an arXiv id or a DOI.",
             "Give the page's address.",
         )
-    return Wanted(redact_url(without_credentials(named.origin)), "supplied", wanted[0].path)
+    return Wanted(without_secrets(named.origin), "supplied", wanted[0].path)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from findout.library.batch import Wanted
 from findout.library.drafts import Draft, draft_from
 from findout.library.readers.reading import CUT_SHORT, Raw, Reading
-from findout.library.readers.secrets import redact_url
 from findout.library.snapshots import Extent
 from findout.library.terms import terms_of
 from findout.store.errors import FindoutError
@@ -14,6 +13,7 @@ from findout.web import works
 from findout.web.arxiv import arxiv_work
 from findout.web.crossref import crossref_work
 from findout.web.fetch import Fetcher
+from findout.web.guard import without_secrets
 from findout.web.identifiers import arxiv_id_of, doi_in, doi_of
 from findout.web.openalex import openalex_work
 from findout.web.publication import NOT_CHECKED
@@ -41,13 +41,13 @@ class RemoteReader:
             draft = self._paper(self._records(doi))
         else:
             draft = self._with_record(self._page(wanted.origin, trusting=False))
-        return replace(draft, origin=redact_url(wanted.origin), kind="web")
+        return replace(draft, origin=without_secrets(wanted.origin), kind="web")
 
     def _page(self, url: str, *, trusting: bool = True) -> Draft:
         fetched = works.get(self._fetcher, url) if trusting else self._fetcher.get(url)
         return replace(
             self._read(Raw(fetched.content, fetched.url, fetched.content_type)),
-            read_from=redact_url(fetched.url),
+            read_from=without_secrets(fetched.url),
         )
 
     def _record_of(self, draft: Draft, doi: str | None) -> Work | None:

@@ -22,6 +22,9 @@ _LOCAL_NAME = re.compile(r"(?:.*\.)?(?:localhost|localdomain|local|internal|home
 _ALSO_REFUSED = [
     ipaddress.ip_network(network) for network in ("192.0.0.0/24", "168.63.129.16/32", "fec0::/10")
 ]
+_SECRET_IN_QUERY = re.compile(
+    r"([?&](?:[\w-]*(?:token|secret|password|signature|api_?key)|key|sig)=)[^&#\s]{8,}", re.I
+)
 _PUBLIC_IPV6 = ipaddress.ip_network("2000::/3")
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
@@ -82,6 +85,11 @@ def check_url(
 
 def without_credentials(url: str) -> str:
     return re.sub(r"(?<=//)[^/?#]*@", "", url, count=1)
+
+
+def without_secrets(url: str) -> str:
+    """As it may be stored and shown: with no login, and no key or token in its query."""
+    return _SECRET_IN_QUERY.sub(r"\1redacted", without_credentials(url))
 
 
 def _parse(url: str) -> Target:

@@ -4,10 +4,9 @@ import re
 
 from findout.evidence.citations.names import names_in
 from findout.library.readers.metadata import date_in
-from findout.library.readers.secrets import redact_url
 from findout.library.snapshots import Source
 from findout.store.text import one_line, shorten
-from findout.web.guard import without_credentials
+from findout.web.guard import without_secrets
 from findout.web.identifiers import arxiv_id_of, doi_of, unversioned, url_of
 from findout.web.publication import Publication, WorkType
 from findout.web.sites import host_of
@@ -67,7 +66,7 @@ def asserted_reference(
 ) -> Reference:
     """For a source that could not be read. Every format shows that."""
     return _reference(
-        redact_url(without_credentials(url.strip())),
+        without_secrets(url.strip()),
         title or "",
         (author or "",),
         date_in(date or ""),

@@ -41,9 +41,6 @@ _BY_CONTEXT = [
         rf"({_NAME}{_GIVEN_AS}|--{_NAME}[ ]){_VALUE}",
     )
 ]
-_IN_QUERY = re.compile(
-    r"([?&](?:[\w-]*(?:token|secret|password|signature|api_?key)|key|sig)=)[^&#\s]{8,}", re.I
-)
 
 
 def redact(text: str) -> str:
@@ -51,7 +48,3 @@ def redact(text: str) -> str:
     for pattern in _BY_CONTEXT:
         text = pattern.sub(lambda match: match[1] + _MARK, text)
     return text
-
-
-def redact_url(url: str) -> str:
-    return _IN_QUERY.sub(lambda match: match[1] + "redacted", url)

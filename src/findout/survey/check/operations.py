@@ -17,9 +17,10 @@ from findout.survey.check.markers import Marker
 from findout.survey.check.relevance import is_on_another_matter, names_another_work
 from findout.survey.check.results import Citation, ReportCheck, Sought, State, Uncited
 from findout.survey.check.seeking import nearest_passage, seek_figure, seek_quote
-from findout.survey.check.sources import Cited, name_of, read_all, shown_url
+from findout.survey.check.sources import Cited, name_of, read_all
 from findout.web.crossref import crossref_doi_for
 from findout.web.fetch import Fetcher
+from findout.web.guard import without_secrets
 from findout.web.quality.rating import Rater
 from findout.web.retractions import LOOK_UP_FAILED
 
@@ -156,7 +157,7 @@ def _citations(claim: Claim, uses: list[_Use], rater: Rater) -> Iterator[Citatio
             state=state,
             problems=[text for _, text in problems],
             line=claim.line,
-            marker=_brief(shown_url(use.marker.written), 100),
+            marker=_brief(without_secrets(use.marker.written), 100),
             claim=_brief(claim.text),
             exists={"missing": False}.get(source.failure[0]) if source.failure else True,
             source=snapshot and snapshot.id,

@@ -10,12 +10,11 @@ from urllib.parse import unquote, urlsplit
 from findout.library.batch import NotRead, not_read, remote
 from findout.library.catalog import identity_of
 from findout.library.operations import Library
-from findout.library.readers.secrets import redact_url
 from findout.library.snapshots import Snapshot, Source, is_id
 from findout.store.errors import FindoutError
 from findout.survey.check.passages import Passages
 from findout.survey.check.results import State
-from findout.web.guard import without_credentials
+from findout.web.guard import without_secrets
 from findout.web.identifiers import arxiv_id_of, doi_of
 from findout.web.publication import NOT_CHECKED
 from findout.web.sites import site_of
@@ -55,7 +54,7 @@ def read_all(library: Library, names: Iterable[str], folder: Path) -> dict[str, 
                 snapshot = library.source(name)
                 cited[name] = Cited(snapshot.origin, snapshot, notes=list(snapshot.notes))
             elif re.match("https?://", name, re.I):
-                origins[name] = shown_url(name_of(name))
+                origins[name] = without_secrets(name_of(name))
                 given.setdefault(origins[name], name)
             else:
                 path = _local(name, folder, library.store.root)
@@ -73,10 +72,6 @@ def read_all(library: Library, names: Iterable[str], folder: Path) -> dict[str, 
         cited |= {name: outcomes[origin] for name, origin in origins.items()}
     _add_supplied_copies(library, [each for each in cited.values() if not each.snapshot])
     return cited
-
-
-def shown_url(url: str) -> str:
-    return redact_url(without_credentials(url))
 
 
 def _local(target: str, folder: Path, workspace: Path) -> Path:

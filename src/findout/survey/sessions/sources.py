@@ -8,14 +8,13 @@ from findout.evidence.citations.reference import Reference, asserted_reference, 
 from findout.library import snapshots
 from findout.library.batch import remote
 from findout.library.operations import Library
-from findout.library.readers.secrets import redact_url
 from findout.store import markdown
 from findout.store.errors import FindoutError
 from findout.store.records import Record
 from findout.store.text import one_line, shorten
 from findout.survey.markup import remark
 from findout.survey.sessions.stored import Session, Tracked
-from findout.web.guard import without_credentials
+from findout.web.guard import without_credentials, without_secrets
 from findout.web.identifiers import key_or_self
 from findout.web.quality.rating import TIERS, Rater, Rating
 from findout.web.sites import host_of
@@ -59,7 +58,7 @@ def look_up(library: Library, session: Session, named: str) -> Tracked:
             "an arXiv id or a source in the library.",
             "Give the page's whole address. Ingest a local file first, and give its id.",
         )
-    url = redact_url(without_credentials(wanted.origin))
+    url = without_secrets(wanted.origin)
     if (known := same_in(session, Tracked(number=0, url=url))) and known.source:
         return known
     ingested = library.ingest([wanted.origin])
