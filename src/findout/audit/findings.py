@@ -8,7 +8,13 @@ from findout.audit.casebook import Casebook
 from findout.audit.graph import Node
 from findout.audit.lines import compare
 from findout.audit.sources import Citations
-from findout.evidence.finding import Finding, FindingFile, block_quotes, grade_label, shown_sources
+from findout.evidence.finding import (
+    Finding,
+    FindingFile,
+    block_quotes,
+    folder_of,
+    shown_sources,
+)
 from findout.evidence.findings import Findings
 from findout.evidence.grades import GRADES, STATUSES, WITHDRAWN, grade_named, is_strong
 from findout.evidence.listing import Row, id_order, row_of
@@ -42,7 +48,7 @@ class Checked(Findings):
 
 
 def check_findings(book: Casebook, citations: Citations) -> Checked:
-    folder, checked = book.store.root / ".research" / "findings", Checked(book)
+    folder, checked = folder_of(book.store), Checked(book)
     policy: Policy = "strict"  # also where research.json cannot be read, which is then a problem
     with book.checking(settings_path(book.store.root)):
         policy = policy_of(book.store.root)
@@ -59,7 +65,7 @@ def check_findings(book: Casebook, citations: Citations) -> Checked:
 
 def cited_finding(book: Casebook, name: str, citer: Path) -> Node:
     if (node := book.get("finding", name)) is None:
-        folder = book.store.root / ".research" / "findings"
+        folder = folder_of(book.store)
         node = book.add("finding", name, f"finding {name}", folder, state="missing")
     if node.state == "missing":
         book.problem(citer, f"It rests on the finding {name}, which is gone from findings/.", node)
@@ -74,7 +80,7 @@ def _check(book: Casebook, citations: Citations, file: FindingFile, policy: Poli
         book.problem(path, f"Its id, {found.id}, is also that of {twin.path}.", twin)
         return found
     node = book.add("finding", found.id, found.title, path)
-    node.state = grade_label(found.evidence, found.grade, found.asserted)
+    node.state = found.label
     node.details = {"claim": found.claim, "grade": found.grade, "status": status}
     if status in WITHDRAWN:  # a thread that it cited for itself now says the opposite, rightly
         held = (citations.weigh(entry) for entry in entries)

@@ -9,7 +9,7 @@ from findout.decision.scoring import Flip, Matrix, WeakScore, matrix_of
 from findout.decision.state import State, attempt
 from findout.decision.status import Candidate, Status, status_of
 from findout.decision.tables import number, table
-from findout.evidence.finding import Finding, block_quotes, grade_label
+from findout.evidence.finding import Finding, block_quotes
 from findout.evidence.grades import GRADES, WITHDRAWN
 from findout.store.clock import today
 from findout.store.errors import FindoutError
@@ -194,14 +194,13 @@ def _opening(state: State, status: Status, kind: str, audience: str) -> Iterator
 
 
 def _finding(finding: Finding, level: str, *, in_full: bool = False) -> Iterator[str]:
-    label = grade_label(finding.evidence, finding.grade, finding.asserted)
     yield f"{level} {finding.id}: {one_line(finding.title)}"
-    yield f"**Evidence:** {label} | **Status:** {finding.status}"
+    yield f"**Evidence:** {finding.label} | **Status:** {finding.status}"
     yield as_prose(finding.claim)
     yield block_quotes(finding.sources)
     if in_full and finding.disconfirmation:
         yield f"**Disconfirmation search:** {as_prose(finding.disconfirmation)}"
-    if finding.caveats not in ("", "None identified yet."):
+    if finding.has_caveats:
         yield f"**Caveats:** {as_prose(finding.caveats)}"
 
 

@@ -25,7 +25,9 @@ from findout.store.front_matter import Page
 from findout.store.markdown import inline
 from findout.store.records import Record
 from findout.store.sections import section, with_section
+from findout.store.workspace import Store
 
+NO_CAVEATS = "None identified yet."
 _GENERATED_QUOTES = re.compile(r"(?m)^> \*\*(?:Source\b|Evidence:).*\n?(?:>.*\n?)*")
 
 
@@ -46,6 +48,14 @@ class Finding(Record):
     caveats: str
     created: str
     path: str
+
+    @property
+    def label(self) -> str:
+        return grade_label(self.evidence, self.grade, self.asserted)
+
+    @property
+    def has_caveats(self) -> bool:
+        return self.caveats not in ("", NO_CAVEATS)
 
 
 @dataclass(frozen=True)
@@ -123,6 +133,10 @@ class FindingFile:
             created=self.page.get("created"),
             path=f"findings/{self.path.name}",
         )
+
+
+def folder_of(store: Store) -> Path:
+    return store.root / ".research" / "findings"
 
 
 def padded(given: str) -> str:

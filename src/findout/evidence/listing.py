@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from findout.evidence.finding import Finding, FindingFile, grade_label
+from findout.evidence.finding import Finding, FindingFile, folder_of
 from findout.evidence.grades import Grade
 from findout.evidence.policy import Policy, policy_of
 from findout.evidence.sources import Scales
@@ -54,7 +54,7 @@ class Listing:
     project changes nothing in it."""
 
     def __init__(self, store: Store) -> None:
-        self._store, self._folder = store, store.root / ".research" / "findings"
+        self._store, self._folder = store, folder_of(store)
         self._lock = threading.Lock()
         self._policy: Policy | None = None
         self._rows: dict[str, Row] = {}
@@ -138,12 +138,11 @@ class Listing:
 
 
 def row_of(file: FindingFile, found: Finding) -> Row:
-    label = grade_label(found.evidence, found.grade, found.asserted)
     return Row(
         file.path.name,
         *(found.id, found.status, found.evidence, found.grade, found.asserted, found.title),
         problem=found.problem,
-        line=" | ".join(map(one_line, (found.id, found.status, label, found.title))),
+        line=" | ".join(map(one_line, (found.id, found.status, found.label, found.title))),
         words=f"{found.title} {found.claim}".casefold(),
         digest=file.digest,
     )

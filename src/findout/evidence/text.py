@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from findout.evidence.finding import Finding, grade_label
+from findout.evidence.finding import Finding
 from findout.evidence.findings import Recorded
 from findout.evidence.selection import Selection
 from findout.library.snapshots import warning
@@ -19,14 +19,14 @@ def advisories(lines: Sequence[str]) -> list[str]:
 
 def recorded_lines(found: Recorded, *, is_new: bool) -> Iterator[str]:
     yield f"Finding created: {found.path}" if is_new else f"Finding {found.id} updated."
-    yield f"ID: {found.id} | Evidence: {_label(found)} | Status: {found.status}"
+    yield f"ID: {found.id} | Evidence: {found.label} | Status: {found.status}"
     for each in found.sources:
         yield f"  {one_line(each.source or each.thread or each.text)}: {each.standing}"
     yield from advisories(found.advisories)
 
 
 def finding_lines(found: Finding) -> Iterator[str]:
-    yield f"{found.id} | {found.status} | {_label(found)} | {found.title}"
+    yield f"{found.id} | {found.status} | {found.label} | {found.title}"
     yield from (f"File: {found.path}", "", f"Claim: {found.claim}", "")
     yield f"Sources ({len(found.sources)}):"
     for number, each in enumerate(found.sources, 1):
@@ -36,7 +36,7 @@ def finding_lines(found: Finding) -> Iterator[str]:
             yield f'   {warning(each.flags)}"{each.quote}"'
         yield from (f"   {line}" for line in (each.result, *each.caveats) if line)
     yield from ("", f"Disconfirmation: {found.disconfirmation or 'none recorded'}")
-    if found.caveats not in ("", "None identified yet."):
+    if found.has_caveats:
         yield f"Caveats: {found.caveats}"
     if found.problem:
         yield f"Flagged: it counts as {found.grade}, by {found.problem}."
@@ -67,7 +67,3 @@ def disconfirmation_lines(done: "Disconfirmation") -> Iterator[str]:
         if done.turned_up
         else "Nothing turned up."
     )
-
-
-def _label(found: Finding) -> str:
-    return grade_label(found.evidence, found.grade, found.asserted)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from findout.evidence.finding import Finding, grade_label
+from findout.evidence.finding import Finding
 from findout.evidence.findings import Findings
 from findout.evidence.grades import GRADES, WITHDRAWN
 from findout.evidence.listing import Row
@@ -87,7 +87,7 @@ class Card:
     @property
     def label(self) -> str:
         assert self.finding
-        return grade_label(self.finding.evidence, self.finding.grade, self.finding.asserted)
+        return self.finding.label
 
 
 class Shelf:

@@ -8,6 +8,7 @@ from typing import Any
 from findout.evidence.citations.names import particle_and_family
 from findout.evidence.citations.reference import Reference
 from findout.evidence.citations.typography import escaped_url, joined
+from findout.library.readers.metadata import MONTHS
 from findout.library.terms import STOP_WORDS
 from findout.web.publication import Name
 
@@ -26,7 +27,6 @@ _TEX = {
     ">": r"\textgreater{}",
 }
 _LONE_BRACES = {"{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 
 
 def keys_of(works: Iterable[Reference]) -> list[str]:
@@ -85,7 +85,7 @@ def bibtex_entry(work: Reference, key: str) -> str:
         "note": _tex(remark(work)),
     }
     lines = [f"  {name} = {{{value}}}," for name, value in fields.items() if value]
-    lines += [f"  month = {_MONTHS[int(month) - 1]},"] if month else []
+    lines += [f"  month = {MONTHS[int(month) - 1]},"] if month else []
     return "\n".join([f"@{kind}{{{key},", *lines, "}"])
 
 

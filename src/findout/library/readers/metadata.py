@@ -4,8 +4,8 @@ import re
 from contextlib import suppress
 from datetime import date
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?P<name>{'|'.join(_MONTHS)})[a-z]*\.?"
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?P<name>{'|'.join(MONTHS)})[a-z]*\.?"
 _YEAR = r"(?P<year>(?:1[5-9]|20)\d\d)"
 _FORMS = (
     rf"{_YEAR}[-/]?(?P<month>\d\d?)[-/]?(?P<day>\d\d?)",
@@ -23,7 +23,7 @@ def date_in(text: str) -> str | None:
         if match := re.search(form, text[:80], re.I):
             parts = match.groupdict()
             month = (
-                _MONTHS.index(parts["name"].lower()) + 1 if "name" in parts else parts.get("month")
+                MONTHS.index(parts["name"].lower()) + 1 if "name" in parts else parts.get("month")
             )
             numbers = [int(part) for part in (parts["year"], month, parts.get("day")) if part]
             if "day" in parts and "name" not in parts and len(re.findall("[-/]", match[0])) == 1:
