@@ -60,6 +60,12 @@ def test_one_source_or_site_counts_once(agent, twin):
     assert "CONFIRMED" in agent.finding(**confirmed(texts(HASHED, ALSO_HASHED)))
 
 
+def test_a_cited_file_that_crashes_its_reader_is_refused_in_words(strict, project, monkeypatch):
+    monkeypatch.setattr("findout.library.readers.formats.read", lambda raw: raw.content[10**6])
+    cited = {"file": str(project.write("notes.txt", ONE)), "quote": ONE}
+    assert "could not be read (IndexError" in strict.no_finding(sources=[cited])
+
+
 def test_one_fetched_site_counts_once(either, web):
     first = web(ONE)
     either.no_finding(**confirmed([first, first | {"tier": "EXPERT", "url": first["url"] + "#a"}]))

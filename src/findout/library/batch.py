@@ -88,7 +88,7 @@ def _expand(store: Store, given: str, batch: Batch) -> Iterator[Wanted]:
     elif path.is_dir():
         yield from _documents_in(store, path, batch)
     elif path.is_file():
-        yield _local(store, path)
+        yield local(store, path)
     else:  # a pipe or a device would never end
         endless = FindoutError(
             "unsupported", "It is not a regular file.", "Name a file or a folder."
@@ -96,7 +96,7 @@ def _expand(store: Store, given: str, batch: Batch) -> Iterator[Wanted]:
         batch.failed.append(not_read(given, endless))
 
 
-def _local(store: Store, path: Path) -> Wanted:
+def local(store: Store, path: Path) -> Wanted:
     return Wanted(
         os.fsencode(store.portable(path)).decode("utf-8", "backslashreplace"), "local", path
     )
@@ -116,10 +116,10 @@ def _documents_in(store: Store, folder: Path, batch: Batch) -> Iterator[Wanted]:
             unsupported = FindoutError(
                 "unsupported", cause, "To read it all the same, name it by itself."
             )
-            batch.skipped.append(not_read(_local(store, path).origin, unsupported))
+            batch.skipped.append(not_read(local(store, path).origin, unsupported))
         else:
             found = True
-            yield _local(store, path)
+            yield local(store, path)
     if not found:
         empty = FindoutError(
             "empty",

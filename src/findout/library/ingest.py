@@ -1,33 +1,22 @@
 """`ingest`: each thing is read or fails by itself, and the rest of the batch is kept."""
 
-import hashlib
 import os
 import time
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from typing import Literal
 
-from findout.lab.table.files import read_bytes
+from findout.library.acquire import acquire_all
 from findout.library.batch import NotRead, Wanted, batch_of, not_read
 from findout.library.catalog import identity_of
-from findout.library.drafts import Draft, draft_of
+from findout.library.drafts import Draft
 from findout.library.index import Index
-from findout.library.readers.formats import format_of
-from findout.library.readers.pool import Pool
-from findout.library.readers.reading import Raw
 from findout.library.snapshots import Source, digest_of
-from findout.store.errors import FindoutError, plain_os_errors
+from findout.store.errors import FindoutError
 from findout.store.records import Record
 from findout.web.publication import NOT_CHECKED
 
 Progress = Callable[[str, int, int], None]
 
-_MOST_WORKERS = 8
-_FETCHES_AT_ONCE = 4
-# Fewer are read sooner here than a worker can start.
-_FEWEST_FOR_WORKERS = 12
 # Storing early keeps the cores busy in a short run. Storing seldom is cheaper in a long one.
 _SECONDS_BETWEEN_COMMITS = (0.4, 3.0)
 _MOST_CHARACTERS_WAITING = 20_000_000
@@ -57,7 +46,8 @@ def ingest(
     outcomes: list[Draft | Source] = []
     started = committed_at = time.monotonic()
     waiting, (soonest, latest) = 0, _SECONDS_BETWEEN_COMMITS
-    for done, (each, outcome) in enumerate(_read_all(index, wanted), 1):
+    read = acquire_all(wanted, lambda: _latest_versions(index, wanted))
+    for done, (each, outcome) in enumerate(zip(wanted, read, strict=True), 1):
         if isinstance(outcome, FindoutError):
             result.failed.append(not_read(each.origin, outcome))
         else:
@@ -124,60 +114,10 @@ def _as(status: Literal["new", "updated", "unchanged"], source: Source) -> Inges
     return Ingested(**dict(source), status=status)
 
 
-def _read_all(
-    index: Index, wanted: list[Wanted]
-) -> Iterator[tuple[Wanted, Draft | Source | FindoutError]]:
-    """In order, with only a few read ahead, so that memory stays level."""
-
-    def latest_versions() -> list[Source | None]:
+def _latest_versions(index: Index, wanted: Sequence[Wanted]) -> list[Source | None]:
+    def look_up() -> list[Source | None]:
         found = [_current(index, each.origin, each.kind) for each in wanted]
         index.require_unchanged(source.id for source in found if source)
         return found
 
-    workers = min(os.cpu_count() or 1, _MOST_WORKERS)
-    with (
-        ThreadPoolExecutor(workers + _FETCHES_AT_ONCE) as threads,
-        Pool(workers) as isolated,
-        Pool(workers if len(wanted) >= _FEWEST_FOR_WORKERS else 1, hurried=True) as shared,
-    ):
-        # After the pool, which cannot fork once the index has started its threads.
-        known = index.read(latest_versions) if index.has_sources else [None] * len(wanted)
-
-        def read(raw: Raw) -> Draft:
-            # pdfium is not safe among threads, and a broken PDF can crash it.
-            return (isolated if format_of(raw) == "pdf" else shared).call(draft_of, raw)
-
-        read_remote = None
-        if any(each.path is None for each in wanted):
-            from findout.library.remote import RemoteReader  # httpx is slow to import
-
-            read_remote = RemoteReader(read).read
-
-        def acquire(each: Wanted, latest: Source | None) -> Draft | Source | FindoutError:
-            try:
-                with plain_os_errors():
-                    if each.path is None:
-                        assert read_remote
-                        return read_remote(each)
-                    content = read_bytes(each.path)
-                    if latest and latest.raw_sha256 == hashlib.sha256(content).hexdigest():
-                        return latest
-                    name = os.fsencode(each.path.name).decode("utf-8", "replace")
-                    return replace(read(Raw(content, name)), origin=each.origin, kind=each.kind)
-            except FindoutError as error:
-                return error
-            except Exception as error:  # a parser's fault with one file must not lose the batch
-                return FindoutError(
-                    "damaged",
-                    f"It could not be read ({type(error).__name__}: {error}).",
-                    "Convert it to text or PDF.",
-                )
-
-        ahead: deque[tuple[Wanted, Future[Draft | Source | FindoutError]]] = deque()
-        for each, latest in zip(wanted, known, strict=True):
-            ahead.append((each, threads.submit(acquire, each, latest)))
-            if len(ahead) > 4 * (workers + _FETCHES_AT_ONCE):
-                first, future = ahead.popleft()
-                yield first, future.result()
-        for each, future in ahead:
-            yield each, future.result()
+    return index.read(look_up) if index.has_sources else [None] * len(wanted)
