@@ -79,6 +79,12 @@ def init(
     from findout.store.workspace import Store
 
     given = invocation(context, folder, as_json)
+    if path and path.name.endswith(("?", "\uff1f")) and not question:
+        raise FindoutError(
+            "usage",
+            f"{str(path)!r} looks like a question, and would be taken as a folder to make.",
+            "Put --question before it.",
+        )
     made = project.initialise(
         Store.open((given.folder or Path()) / (path or Path())).root,
         policy,

@@ -39,6 +39,14 @@ class Overview(TyperGroup):
                     option.metavar = ""  # or it seems to take a <bool>
         return super().parse_args(ctx, args)
 
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        """`findout status` is a part of several commands, and no misspelling of `state`."""
+        if args[0] not in self.commands and not ctx.resilient_parsing:
+            meant = [f"`{' '.join(path)}`" for path, _ in below(self) if path[1:] == (args[0],)]
+            if meant:
+                ctx.fail(f"No such command {args[0]!r}. Did you mean {' or '.join(meant)}?")
+        return super().resolve_command(ctx, args)
+
 
 def below(command: Any, *path: str) -> Iterator[tuple[tuple[str, ...], Any]]:
     """The command and all that are under it, each with the words that lead to it."""

@@ -120,24 +120,16 @@ def start(
     """Start a thread: hypothesize, run experiments, and judge them in code."""
     from pydantic import ValidationError
 
-    from findout.cli import present, terminal
+    from findout.cli import present, slips, terminal
     from findout.lab.grants import Grants
     from findout.research import operations
     from findout.research.brief import Request
     from findout.research.change.request import ChangeRequest
     from findout.research.dry_run import dry_run as try_plan
-    from findout.store.records import describe, did_you_mean
+    from findout.store.records import describe
 
     given = invocation(context, folder, as_json)
-    if (
-        question
-        and (hint := did_you_mean(question[0], ("status", "resume", "report", "portfolio")))
-        and len(question) < 3
-        and " " not in question[0]
-    ):
-        raise FindoutError(
-            "usage", f"{question[0]!r} is not a command{hint}.", "Put a question in quotes."
-        )
+    slips.require_a_question(question or (), ("status", "resume", "report", "portfolio"))
     try:
         grants = Grants.model_validate(
             {

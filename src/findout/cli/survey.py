@@ -14,7 +14,6 @@ from findout.cli.options import (
     default_command,
     invocation,
 )
-from findout.store.errors import FindoutError
 
 if TYPE_CHECKING:
     from findout.survey.run.view import Survey
@@ -87,16 +86,11 @@ def start(
     as_json: AsJson = False,
 ) -> None:
     """Start a survey: plan, search, read, check every citation, and write a report."""
-    from findout.cli import terminal
-    from findout.store.records import did_you_mean
+    from findout.cli import slips, terminal
     from findout.survey.run import operations
 
     given = invocation(context, folder, as_json)
-    hint = did_you_mean(question[0], ("status", "resume", "report"))
-    if hint and len(question) < 3 and " " not in question[0]:
-        raise FindoutError(
-            "usage", f"{question[0]!r} is not a command{hint}.", "Put a question in quotes."
-        )
+    slips.require_a_question(question, ("status", "resume", "report"))
     request = operations.Request(
         " ".join(question), sources or (), web, providers or (), effort, backend, budget
     )

@@ -28,6 +28,8 @@ _HINTS = {
     r"=\s*-?\d+,\d": "Write numbers with a decimal point and no commas.",
     r'"[^"]*\\[^"]*"': "Put text that holds backslashes in 'single quotes'.",
     r"^\s*[\w-]+\s*:": "TOML sets a key with =, not with a colon.",
+    r"(?:^|[{,])\s*+(?![A-Za-z0-9_.-]+\s*=)\w[^=\"',{}]*=": 'Put a key in "quotation marks" if it '
+    "holds a space, an accent or a sign.",
 }
 
 

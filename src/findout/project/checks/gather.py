@@ -128,7 +128,8 @@ def require_runnable(checks: Checks) -> None:
         raise FindoutError(
             "no_checks",
             f"Plan {checks.subject} is refused: {why}.",
-            "Under verification_commands, add a command that fails until the work is done.",
+            "Give a command that fails until the work is done: in a plan under "
+            "verification_commands, and to `quick` as its check.",
         )
 
 
