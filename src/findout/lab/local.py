@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import shutil
+import sys
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import replace
@@ -100,10 +101,23 @@ class LocalExecutor:
         if changed:
             why = f"{min(changed).name} changed while it ran"
             return Run(failure=Failure(cause="files_changed", why=why))
-        if run.failure and self.rig.sandbox != "subprocess" and _DENIED.search(run.failure.why):
-            why = f"{run.failure.why} (the sandbox may lack a grant: read, write or network)"
-            return run.model_copy(update={"failure": Failure(cause=run.failure.cause, why=why)})
-        return run
+        return run.model_copy(update={"failure": self._explained(run.failure)})
+
+    def _explained(self, failure: Failure | None) -> Failure | None:
+        """With the likely cause, for a command that works in the user's own shell."""
+        if failure and self.rig.sandbox != "subprocess" and _DENIED.search(failure.why):
+            hint = "the sandbox may lack a grant: read, write or network"
+        elif failure and "No module named" in failure.why and self._runs_our_python():
+            hint = (
+                "`python` is findout's own, since the project has no .venv; to use yours: "
+                "findout settings set research_python PATH"
+            )
+        else:
+            return failure
+        return Failure(cause=failure.cause, why=f"{failure.why} ({hint})")
+
+    def _runs_our_python(self) -> bool:
+        return self.rig.sandbox != "docker" and self.rig.python == Path(sys.executable)
 
     def _start(self) -> tuple[WorkFolder, Runner]:
         if self._started:
@@ -194,7 +208,8 @@ class LocalExecutor:
             return None
         limits = replace(self._limits, seconds=max(self._limits.seconds, DEFAULT_TIMEOUT_SECONDS))
         with turn(alone=False, while_waiting=self._require_wanted):
-            return why_it_failed(self._execute(command, seed, probe, limits), limits)
+            finished = self._execute(command, seed, probe, limits)
+        return self._explained(why_it_failed(finished, limits))
 
     def _execute(self, command: str, seed: int, probe: Path | None, limits: Limits) -> Finished:
         work, runner = self._start()
