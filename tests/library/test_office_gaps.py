@@ -52,3 +52,13 @@ def test_a_document_that_is_embedded_in_a_docx_is_said_to_be_unread(project):
     content = rewritten(out, "word/document.xml", b"<w:sectPr", b"<w:altChunk/><w:sectPr")
     source = project.workspace.ingest(project.write("a.docx", content.getvalue())).sources[0]
     assert "embedded documents" in source.notes[0]
+
+
+def test_a_percentage_is_quoted_as_the_sheet_shows_it(project):
+    book = openpyxl.Workbook()
+    book.active.append(["Churn", 0.07, 0.125, 12, 0.5])
+    for cell, shown in zip("BCD", ("0%", "0.0%", '0"%"'), strict=True):
+        book.active[f"{cell}1"].number_format = shown
+    book.save(project.folder / "churn.xlsx")
+    source = project.workspace.ingest("churn.xlsx").sources[0]
+    assert project.workspace.source(source.id).text.endswith("Churn | 7% | 12.5% | 12 | 0.5")

@@ -12,6 +12,7 @@ source_app = typer.Typer(
 )
 
 SourceId = Annotated[str, typer.Argument(metavar="ID", help="A source's id.")]
+SourceName = Annotated[str, typer.Argument(metavar="ID", help="A source's id, path or address.")]
 
 
 def register(app: typer.Typer) -> None:
@@ -66,7 +67,7 @@ def retrieve(
 
 def quote(
     context: typer.Context,
-    source_id: SourceId,
+    source_id: SourceName,
     words: Annotated[list[str], typer.Argument(metavar="TEXT", help="The quote.")],
     folder: Folder = None,
     as_json: AsJson = False,
@@ -85,7 +86,7 @@ def quote(
     epilog="The word `read` may be left out. See also: findout source list, remove and attest."
 )
 def read(
-    context: typer.Context, source_id: SourceId, folder: Folder = None, as_json: AsJson = False
+    context: typer.Context, source_id: SourceName, folder: Folder = None, as_json: AsJson = False
 ) -> None:
     """Print a source's snapshot."""
     from findout.cli import present

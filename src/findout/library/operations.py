@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Sequence
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from findout.library import graph, snapshots
@@ -127,7 +128,19 @@ class Library:
         return self._index.read(search)
 
     def source(self, source_id: str) -> Snapshot:
+        """By its id, or by the path or address that it was ingested from."""
+        if not snapshots.is_id(source_id) and self._index.has_sources:
+            source_id = self._index.read(partial(self._newest_from, source_id)) or source_id
         return snapshots.read_snapshot(self.store, source_id)
+
+    def _newest_from(self, origin: str) -> str | None:
+        origin = origin.encode("utf-8", "replace").decode()
+        paths = (os.path.abspath(os.path.join(base, origin)) for base in ("", self.store.root))
+        named = [(self.store.portable(Path(path)), "local") for path in paths]
+        for name, kind in (*named, (origin, "web"), (origin, "supplied")):
+            if versions := self._index.catalog.versions(identity_of(name, kind)):
+                return versions[0].id
+        return None
 
     def check_quote(self, source_id: str, quote: str) -> QuoteCheck:
         return check_quote(self.source(source_id), quote)
@@ -147,7 +160,7 @@ class Library:
     def remove(self, source_id: str) -> Removed:
         """The newest version takes the older ones with it, or one of them would take its place."""
         if not snapshots.is_id(source_id) or not snapshots.path_of(self.store, source_id).exists():
-            self.source(source_id)
+            snapshots.read_snapshot(self.store, source_id)
         with self._index.writing():
             names, catalog = [source_id], self._index.catalog
             if catalog.rows("SELECT 1 FROM sources WHERE id = ? AND current", source_id):

@@ -68,7 +68,7 @@ def register(server: Server, store: Store) -> None:
 
     @server.offer(READS, "quote", found=bool, passage=str)
     async def quote_check(
-        source: Annotated[str, Field(description="The source's id.")],
+        source: Annotated[str, Field(description="The source's id, path or address.")],
         quote: Annotated[
             str, Field(description="The exact words, with nothing left out of the middle.")
         ],

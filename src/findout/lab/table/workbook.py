@@ -20,11 +20,12 @@ HOW_TO_SAVE = "Open it in a spreadsheet program, recalculate it and save it, or 
 
 _MERGED = re.compile(rb"mergeCell\s+ref=[\"']([\w:$]+)")
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
+_LITERAL = re.compile(r'"[^"]*"|[\\_*].')  # in a number's format, where a % does not scale it
 _TO_BE_CALCULATED = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
 
 
 def sheets_of(
-    content: bytes, name: str, *, mark_unsaved: bool = False
+    content: bytes, name: str, *, mark_unsaved: bool = False, percent_signs: bool = False
 ) -> dict[str, list[list[Any]]]:
     """Formulas give their saved results, and a merged cell's value stands in each of its rows."""
     try:
@@ -47,6 +48,8 @@ def sheets_of(
         ) from None
     if sum(map(_spanned_cells, book.worksheets)) > MOST_CELLS:
         raise _too_many(name, f"{MOST_CELLS:,} cells, with the empty ones before a row's last")
+    if percent_signs:
+        _write_percentages(book)
     return {sheet.title: _rows(sheet) for sheet in book.worksheets}
 
 
@@ -96,6 +99,13 @@ def _mark_unsaved(book: Any, archive: zipfile.ZipFile, content: bytes) -> None:
             )
             if formula.data_type == "f" and is_blank:
                 cell.value = UNSAVED
+
+
+def _write_percentages(book: Any) -> None:
+    """People see 12.5%, and quote that, where the file holds 0.125."""
+    for cell in (cell for sheet in book.worksheets for cell in sheet._cells.values()):
+        if type(cell.value) in (int, float) and "%" in _LITERAL.sub("", cell.number_format):
+            cell.value = f"{cell.value * 100:.13g}%"
 
 
 def _rows(sheet: Any) -> list[list[Any]]:

@@ -71,7 +71,7 @@ def read_xlsx(raw: Raw) -> Reading:
         )
         return " | ".join(" ".join(cell.split()) for cell in cells)
 
-    sheets = sheets_of(raw.content, raw.name, mark_unsaved=True)
+    sheets = sheets_of(raw.content, raw.name, mark_unsaved=True, percent_signs=True)
     parts = (
         f"## {name}\n\n" + "\n".join(map(line, filter(None, rows)))
         for name, rows in sheets.items()
