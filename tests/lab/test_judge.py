@@ -67,7 +67,10 @@ def test_a_failure_counts_and_wins_for_neither_side(failure, value):
 
 def test_only_failures_or_no_values_are_inconclusive():
     assert judge(itertools.repeat(None), above()).trials == 3
-    assert (judge([], above()).verdict, judge([1, 1], above()).verdict) == ("inconclusive",) * 2
+    for too_few in ([], [1, 1]):
+        verdict = judge(too_few, above())
+        assert (verdict.verdict, verdict.cause) == ("inconclusive", "too_few_trials")
+        assert "max_trials" not in verdict.reason
 
 
 def test_an_inconclusive_verdict_says_how_many_trials_would_do():

@@ -49,5 +49,9 @@ def judge(values: Iterable[float | None], contract: Contract, experiments: int =
     for value in values:
         rule.add(value)
         if rule.settled:
-            break
-    return rule.verdict()
+            return rule.verdict()
+    verdict = rule.verdict()
+    if verdict.cause == "too_close" or not rule.trials:
+        why = f"the values ran out after {rule.trials}, before the rule could decide."
+        return verdict.withheld("too_few_trials", why)
+    return verdict
