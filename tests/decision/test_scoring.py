@@ -179,3 +179,17 @@ def test_following_each_next_command_leads_to_a_decision(project, web):
     ]
     found = project.cli("finding", "get", "2", "--json").json
     assert (found["grade"], found["sources"][0]["quote"]) == ("REASONED", SAID)
+
+
+@pytest.mark.parametrize(("decision", "is_told"), [("Use B.", True), ("Use A.", False)])
+def test_a_decision_that_passes_over_the_top_candidate_is_told_so(agent, decision, is_told):
+    agent.finding()
+    agent.ready_to_decide()
+    said = agent.project_decide(decision=decision, rationale="It fits.")
+    assert ("The top-scoring candidate is A" in said) == is_told
+
+
+def test_the_claim_that_nobody_wrote_is_explained(agent):
+    agent.ready_to_score()
+    agent.candidate_create(title="C")
+    assert "a placeholder" in agent.refused("candidate_score", slug="c", scores={"Speed": 1})

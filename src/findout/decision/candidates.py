@@ -20,6 +20,7 @@ from findout.store.sections import section, span_of, with_section
 
 VERDICTS = ("provisional", "recommended", "eliminated")
 
+FIRST_CLAIM = "Claim 1"  # research.md starts every candidate with it
 _CHECKLIST = "Validation Checklist"
 _UNSCORED = "_Not yet scored._"
 _CLAIM = re.compile(
@@ -57,7 +58,7 @@ class CandidateFile:
 
     @classmethod
     def new(cls, path: Path, title: str, description: str) -> Self:
-        body = f"\n## {_CHECKLIST}\n\n- [ ] Claim 1: _TBD_\n\n## Scoring\n\n{_UNSCORED}\n"
+        body = f"\n## {_CHECKLIST}\n\n- [ ] {FIRST_CLAIM}: _TBD_\n\n## Scoring\n\n{_UNSCORED}\n"
         blank = cls(path, Page.new(body, title=title, verdict=VERDICTS[0]))
         return blank.described(description or "_No description provided._")
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from findout.decision import criteria
-from findout.decision.candidates import CandidateFile, Claim, Score, score_in
+from findout.decision.candidates import FIRST_CLAIM, CandidateFile, Claim, Score, score_in
 from findout.decision.criteria import Criterion
 from findout.decision.state import State, attempt
 from findout.evidence.calls import NUMBER
@@ -107,6 +107,7 @@ def require_no_open_claim(state: State, candidate: CandidateFile) -> None:
         named = (
             f"{at}. {shorten(claim.text, 100)}"
             + (" (its evidence no longer holds)" if claim.finding or claim.thread else "")
+            + (" (a placeholder that it started with)" if claim.text == FIRST_CLAIM else "")
             for at, claim in enumerate(claims[:10], 1)
         )
         call = state.spell(

@@ -11,6 +11,7 @@ from findout.decision.state import State, attempt
 from findout.decision.status import Status, at_most, status_of
 from findout.evidence.finding import padded
 from findout.evidence.grades import WITHDRAWN, is_strong
+from findout.library.terms import terms_of
 from findout.store.authored import LONGEST_LINE, given_text, one_of, write_all
 from findout.store.clock import today
 from findout.store.errors import FindoutError
@@ -180,6 +181,10 @@ def decide(desk: Desk, decision: str, rationale: str, adr: str = "", candidate: 
     ]
     unscored = [c.slug for c in matrix.candidates if not c.rank and c.verdict != "eliminated"]
     advisories = [f"Neither scored nor eliminated: {', '.join(unscored)}."] if unscored else []
+    if not chosen and matrix.margin:
+        top = matrix.ranked[0].title
+        if not set(terms_of(top)) & set(terms_of(decision)):
+            advisories.append(f"The top-scoring candidate is {top}, which it does not name.")
     return Done(message="\n".join(lines), phase=phase, path=record.FILE, advisories=advisories)
 
 
