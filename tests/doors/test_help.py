@@ -1,4 +1,5 @@
 import os
+import subprocess
 from pathlib import Path
 
 import pexpect
@@ -7,6 +8,7 @@ from typer.main import get_command
 
 from findout.cli.overview import TOPICS
 from findout.cli.program import MODULES, program_for, whole_program
+from support import needs
 from support.project import FINDOUT
 
 
@@ -21,28 +23,52 @@ def test_every_command_has_a_topic_and_a_flag_seems_to_take_no_value(project):
         assert "<bool>" not in printed
 
 
+COMPLETIONS = (
+    ("findout synth", "esize"),
+    ("findout research port", "folio"),
+    ("findout research --max-it", "erations"),
+    ("findout research --plan my-", "plan.toml"),
+    ("findout export refer", "ences"),
+)
+
+
 @pytest.fixture
-def bash(project, tmp_path):
-    path = f"{Path(FINDOUT).parent}{os.pathsep}{os.environ['PATH']}"
-    env = os.environ | {"HOME": str(tmp_path), "PATH": path, "TERM": "dumb", "PS1": "ready> "}
-    with pexpect.spawn("bash", ["--norc"], env=env, encoding="utf-8", timeout=60) as shell:
-        yield shell
-
-
-def test_bash_completes_commands_options_and_files(bash, project):
+def shell_env(project, tmp_path):
     project.write("my-plan.toml", "")
-    bash.sendline("findout --install-completion && source ~/.bashrc; echo status=$?")
-    bash.expect("status=0")
-    for typed, completed in (
-        ("findout synth", "esize"),
-        ("findout research port", "folio"),
-        ("findout research --max-it", "erations"),
-        ("findout research --plan my-", "plan.toml"),
-        ("findout export refer", "ences"),
-    ):
-        bash.send(f"{typed}\t")
-        bash.expect_exact(typed + completed)
-        bash.sendcontrol("u")
+    path = f"{Path(FINDOUT).parent}{os.pathsep}{os.environ['PATH']}"
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
+    return kept | {"HOME": str(tmp_path), "PATH": path, "TERM": "dumb", "PS1": "ready> "}
+
+
+@pytest.mark.parametrize(
+    ("shell", "set_up"),
+    [
+        ("bash --norc", "findout --install-completion && source ~/.bashrc"),
+        pytest.param(
+            "zsh -f",
+            'autoload -Uz compinit && compinit -u && eval "$(findout --show-completion)"',
+            marks=needs.zsh,
+        ),
+    ],
+    ids=["bash", "zsh"],
+)
+def test_tab_completes_commands_options_and_files(shell_env, shell, set_up):
+    with pexpect.spawn(shell, env=shell_env, encoding="utf-8", timeout=60) as terminal:
+        terminal.sendline(f"{set_up}; echo status=$?")
+        terminal.expect("status=0")
+        for typed, completed in COMPLETIONS:
+            terminal.send(f"{typed}\t")
+            terminal.expect_exact(typed[-5:] + completed)
+            terminal.sendcontrol("u")
+
+
+@needs.fish
+def test_fish_completes_them_too(shell_env):
+    asks = "".join(f"complete -C '{typed}'; " for typed, _ in COMPLETIONS)
+    script = f"findout --install-completion >/dev/null; {asks}"
+    printed = subprocess.check_output(["fish", "-c", script], env=shell_env, text=True, timeout=60)
+    offered = [line.partition("\t")[0] for line in printed.splitlines()]
+    assert offered == [typed.split()[-1] + completed for typed, completed in COMPLETIONS]
 
 
 def test_a_command_loads_its_own_module_and_no_other():

@@ -12,6 +12,8 @@ RESEARCH_MD = Path(__file__).resolve().parents[2] / ".tools/research-md/bin/rese
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
 chromium = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on the PATH")
+zsh = pytest.mark.skipif(not shutil.which("zsh"), reason="zsh is not on the PATH")
+fish = pytest.mark.skipif(not shutil.which("fish"), reason="fish is not on the PATH")
 research_md = pytest.mark.skipif(
     not RESEARCH_MD.exists(), reason="research.md is not installed: `make test` installs it"
 )
