@@ -325,3 +325,14 @@ def test_advisories_follow_a_reply_and_never_block(agent):
     assert "landscape" not in agent.candidate_create(title="B")
     assert "lack attestation: 0002" in agent.review()
     assert "lack attestation" not in agent.review(f2="ATTESTED")
+
+
+def test_a_quote_may_not_cut_off_the_negation_that_its_claim_leaves_out(either, web):
+    whole = web("The team does not recommend a broker for small sites.")
+    cut = whole | {"quote": "recommend a broker for small sites"}
+    claim = "The team does recommend a broker for small sites."
+    assert "does not recommend a broker" in either.no_finding(claim, **reasoned(cut))
+    either.finding(claim, evidence="LOW", sources=[cut])
+    assert "Gate negation" in either.refused("finding_update", id="1", evidence="REASONED")
+    assert "the opposite" in either.finding(claim, **reasoned(whole))
+    assert "the opposite" not in either.finding("A broker is not recommended.", **reasoned(cut))

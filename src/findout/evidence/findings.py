@@ -26,6 +26,7 @@ from findout.evidence.grades import (
     unquoted_numbers,
 )
 from findout.evidence.listing import Listing, Row
+from findout.evidence.opposites import opposing_quotes, require_no_negation_cut_off
 from findout.evidence.policy import policy_of
 from findout.evidence.sources import Entry, Scales, Weighed
 from findout.store.authored import LONGEST_LINE, file_slug, given_text, one_of, write_all
@@ -206,6 +207,8 @@ class Findings:
             if not is_ceiling:
                 raise self._refusal(asked, grade, shortfall, known_as)
             advice = f"{file.evidence} is recorded as {grade}, since {shortfall.why}."
+        if is_strong(grade) and not at_most:
+            require_no_negation_cut_off(file.claim, sources)
         return replace(file, page=file.page.with_fields(evidence=grade)), advice
 
     def _assessed(self, file: FindingFile, sources: Sequence[Weighed]) -> Assessment:
@@ -259,6 +262,7 @@ class Findings:
             yield f"The claim's {', '.join(missing[:8])} is in none of its located quotes."
         if quoted and (missing := unquoted_numbers(found.title, quoted, found.claim)):
             yield f"The title's {', '.join(missing[:8])} is in neither its claim nor a quote."
+        yield from opposing_quotes(found.claim, sources)
 
 
 def _quoting(given: Given, entries: Sequence[Entry]) -> Given:

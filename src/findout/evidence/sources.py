@@ -55,7 +55,8 @@ class Cited(Record):
 
 @dataclass
 class Weighed:
-    """`figures` is the text that a claim's numbers may come from. `read` are the files read."""
+    """`figures` is the text that a claim's numbers may come from. `read` are the files read.
+    `before` is the source's text up to the quote."""
 
     cited: Cited
     proof: Proof
@@ -63,6 +64,7 @@ class Weighed:
     snapshot: Snapshot | None = None
     rests_on: frozenset[str] = frozenset()
     read: list[Path] = field(default_factory=list)
+    before: str = ""
 
     @cached_property
     def marks(self) -> frozenset[str]:
@@ -165,7 +167,8 @@ def weigh_snapshot(store: Store, entry: Entry, snapshot: Snapshot) -> Weighed:
         page=check.page if check else None,
         flags=check.flags if check else [],
     )
-    return Weighed(cited, proof, check.quoted if check else "", snapshot)
+    quoted, before = (check.quoted, check.before) if check else ("", "")
+    return Weighed(cited, proof, quoted, snapshot, before=before)
 
 
 def weigh_thread(store: Store, entry: Entry, status: str, read: list[Path]) -> Weighed:

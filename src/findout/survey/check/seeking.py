@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from findout.evidence.negation import denies, negation_ending, negation_in
 from findout.library.quotes.check import LONGEST_QUOTE, check_quote
 from findout.library.snapshots import Snapshot, flags_within, warning
 from findout.store.text import has_word, one_line, shorten
@@ -11,13 +12,11 @@ from findout.survey.check.figures import Figure, figures_stated
 from findout.survey.check.results import Nearest, Sought
 from findout.survey.check.sentences import sentence_spans
 from findout.survey.check.sources import Cited
-from findout.survey.support.negation import denies, last_clause, negation_in
 
 # An ellipsis, or an editor's insertion.
 _OMISSION = re.compile(r"\[[^\[\]]{0,80}\]\w*|\u2026|\. ?\. ?\.")
 _AROUND_A_FIGURE = 70
 _MOST_PLACES = 10
-_WORDS_BEFORE = 4
 
 
 def seek_quote(quote: str, claim: str, sources: Sequence[Cited]) -> Sought:
@@ -54,8 +53,7 @@ def _negation_changed(
         passed += [gap[slice(*each)] for each in (*sentences[:1], *sentences[-1:])]
     lost = negation_in(" ".join(passed))
     put_in = negation_in(" ".join(_OMISSION.findall(quote)))
-    before = last_clause(text[max(0, spans[0][0] - 100) : spans[0][0]].rpartition("\n\n")[2])
-    cut_off = negation_in(" ".join(before.split()[-_WORDS_BEFORE:]))
+    cut_off = negation_ending(text[: spans[0][0]])
     if put_in:
         return None if lost or cut_off else put_in
     return lost or (cut_off if claim and not denies(claim.replace(quote, " ")) else None)

@@ -10,6 +10,7 @@ from pydantic import AliasChoices, Field, ValidationError, model_validator
 
 from findout.evidence.findings import Findings, Recorded
 from findout.evidence.grades import Grade
+from findout.evidence.negation import turns_around
 from findout.library.operations import Library
 from findout.library.quotes.check import LONGEST_QUOTE, check_quote
 from findout.library.quotes.numbers import without_derived
@@ -20,7 +21,6 @@ from findout.store.records import Authored, Words, describe
 from findout.store.text import one_line, shorten
 from findout.survey.sessions import sources
 from findout.survey.sessions.stored import Session, Tracked
-from findout.survey.support.negation import turns_around
 from findout.survey.support.statements import lack_of_support, without_markers
 from findout.survey.support.widening import whole_sentences
 

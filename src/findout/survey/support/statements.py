@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from findout.evidence.negation import denies, turns_around
 from findout.library.quotes.locate import locate
 from findout.library.snapshots import Source
 from findout.library.terms import content_terms, terms_of
 from findout.survey.support import names
-from findout.survey.support.negation import denies, turns_around
 from findout.survey.support.quantities import unquoted_quantities
 
 _QUOTED = re.compile(

@@ -2,10 +2,10 @@
 
 import re
 
+from findout.evidence.negation import last_clause, negation_in
 from findout.library.quotes.check import LONGEST_QUOTE, QuoteCheck, check_quote
 from findout.library.snapshots import Snapshot
 from findout.store.text import has_word
-from findout.survey.support.negation import last_clause, negation_in
 
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Z])(?<!\bal)[.!?][\"\u201d)]?\s+(?=[^a-z\s]|$)|[\u3002\uff01\uff1f]"

@@ -22,6 +22,7 @@ _CLAUSE_END = re.compile(r"[,;:.!?](?!\d)|[()\u2014]|\b(?:but|while|whereas|beca
 _FILLERS = re.compile(
     r"\b(?:evidence|proof|signs?|true|longer|ever|even|\w+ly|(?:show|suggest|mean)\w* that)\b", re.I
 )
+_WORDS_BEFORE = 4
 _NEGATIONS = {"not", "no", "never", "cannot"}
 _HELPERS = {"do", "doe", "did", "can", "have", "has", "had", "yet", "been"}
 
@@ -36,6 +37,12 @@ def denies(text: str) -> bool:
 
 def last_clause(text: str) -> str:
     return _CLAUSE_END.split(text)[-1]
+
+
+def negation_ending(before: str) -> str | None:
+    """One in the last few words before a quote, which the quote therefore cuts off."""
+    clause = last_clause(before[-100:].rpartition("\n\n")[2])
+    return negation_in(" ".join(clause.split()[-_WORDS_BEFORE:]))
 
 
 def turns_around(statement: str, quote: str) -> bool:
