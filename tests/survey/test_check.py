@@ -232,3 +232,16 @@ def test_a_quote_may_not_lose_or_gain_a_negation(project, site):
 def test_a_source_on_another_matter(project, site, claim, entry, state):
     entry = entry.replace("URL", site.add("/a", page()))
     assert states(project, f"{claim} [1].\n\n## Sources\n\n- [1] {entry}") == [state]
+
+
+def test_a_passage_that_seems_to_say_the_opposite_is_noted(project):
+    project.write("a.md", "Costs rose by 12% over the quarter. The team does not use a broker.")
+    cases = {
+        "Costs fell by 12%": True,
+        "The team does use a broker": True,
+        "Costs increased by 12%": False,
+        "The team has no broker": False,
+    }
+    found = check(project, "\n\n".join(f"{each} ([notes](a.md))." for each in cases)).citations
+    assert {each.state for each in found} == {"ok"}
+    assert ["opposite" in " ".join(each.notes) for each in found] == list(cases.values())

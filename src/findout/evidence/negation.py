@@ -3,6 +3,7 @@
 import re
 from difflib import SequenceMatcher
 
+from findout.library.quotes.numbers import numbers_in
 from findout.library.terms import content_terms, terms_of
 
 _NOT = re.compile(
@@ -21,6 +22,10 @@ _DENYING = re.compile(
 _CLAUSE_END = re.compile(r"[,;:.!?](?!\d)|[()\u2014]|\b(?:but|while|whereas|because|although)\b")
 _FILLERS = re.compile(
     r"\b(?:evidence|proof|signs?|true|longer|ever|even|\w+ly|(?:show|suggest|mean)\w* that)\b", re.I
+)
+_UP = re.compile(r"\b(?:r[io]s(?:e[ns]?|ing)|rais\w+|increas\w+|gr[eo]w[ns]?|higher)\b", re.I)
+_DOWN = re.compile(
+    r"\b(?:f[ae]ll(?:s|en|ing)?|drop(?:s|ped)?|(?:decreas|declin|reduc|lower)\w*|cuts?)\b", re.I
 )
 _WORDS_BEFORE = 4
 _NEGATIONS = {"not", "no", "never", "cannot"}
@@ -50,6 +55,15 @@ def turns_around(statement: str, quote: str) -> bool:
         _differ_by_a_not(statement, quote)
         or _denies_what_is_said(statement, quote)
         or _denies_what_is_said(quote, statement)
+    )
+
+
+def seems_opposed(statement: str, passage: str) -> bool:
+    """Enough to tell a reader, and not to refuse: a fall in time may be a rise in speed."""
+    ways = [(bool(_UP.search(each)), bool(_DOWN.search(each))) for each in (statement, passage)]
+    is_reversed = set(ways) == {(True, False), (False, True)}
+    return turns_around(statement, passage) or (
+        is_reversed and bool(numbers_in(statement).keys() & numbers_in(passage).keys())
     )
 
 

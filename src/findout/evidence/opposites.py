@@ -3,7 +3,7 @@ a finding is written, and never lower a grade that is stored."""
 
 from collections.abc import Iterator, Sequence
 
-from findout.evidence.negation import denies, negation_ending, turns_around
+from findout.evidence.negation import denies, negation_ending, seems_opposed
 from findout.evidence.sources import Weighed
 from findout.store.errors import FindoutError
 from findout.store.text import shorten
@@ -23,5 +23,5 @@ def require_no_negation_cut_off(claim: str, sources: Sequence[Weighed]) -> None:
 
 def opposing_quotes(claim: str, sources: Sequence[Weighed]) -> Iterator[str]:
     for each in (each for each in sources if each.cited.quote):
-        if turns_around(claim, f"{negation_ending(each.before) or ''} {each.figures}"):
+        if seems_opposed(claim, f"{negation_ending(each.before) or ''} {each.figures}"):
             yield f"Its quote from {each.cited.source} seems to say the opposite of the claim."

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import get_args
 
+from findout.evidence.negation import seems_opposed
 from findout.library.operations import Library
 from findout.library.snapshots import Snapshot
 from findout.store.errors import FindoutError
@@ -152,6 +153,8 @@ def _citations(claim: Claim, uses: list[_Use], rater: Rater) -> Iterator[Citatio
         notes = [note for note in source.notes if not any(note in text for _, text in problems)]
         if snapshot and claim.text and not nearest and state == "ok":
             notes.append("No passage of it shares a word with the claim.")
+        elif nearest and state == "ok" and seems_opposed(claim.text, nearest.text):
+            notes.append("The nearest passage seems to say the opposite: read it.")
         yield Citation(
             origin=source.origin,
             state=state,

@@ -35,7 +35,7 @@ def seek_quote(quote: str, claim: str, sources: Sequence[Cited]) -> Sought:
                 if not (negation := _negation_changed(quote, claim, where.text, spans)):
                     passage = title.text if where is title else shown(where, first, last)
                     return Sought(text=quote, found=True, source=snapshot.id, passage=passage)
-                passage = shown(where, max(0, first - _AROUND_A_FIGURE), last)
+                passage = shown(where, _a_little_before(where.text, first), last)
                 turned = Sought(text=quote, found=False, passage=passage, negation=negation)
         nearest = nearest or (missed and shown(snapshot, *missed))
     return turned or Sought(text=quote, found=False, passage=nearest)
@@ -89,7 +89,7 @@ def seek_figure(figure: Figure, claim: str, sources: Sequence[Cited]) -> Sought:
             continue
         stated, is_near = each.passages.stating(figure, claim) or (None, False)
         passage = stated and shown(
-            snapshot, max(0, stated.start - _AROUND_A_FIGURE), stated.end + _AROUND_A_FIGURE
+            snapshot, _a_little_before(snapshot.text, stated.start), stated.end + _AROUND_A_FIGURE
         )
         described = f"{snapshot.title} ({(snapshot.date or '').replace('-', ' ')})"
         is_described = not figure.is_percent and _describes(figure, claim, snapshot)
@@ -112,6 +112,12 @@ def nearest_passage(claim: str, source: Cited) -> Nearest | None:
     if not source.snapshot or not (span := source.passages.nearest(claim)):
         return None
     return Nearest(text=shown(source.snapshot, *span), page=source.snapshot.page_at(span[0]))
+
+
+def _a_little_before(text: str, at: int) -> int:
+    """At the start of a word, where the script has spaces."""
+    start = max(0, at - _AROUND_A_FIGURE)
+    return start and max(start, text.find(" ", start - 1, at) + 1)
 
 
 def shown(snapshot: Snapshot, start: int, end: int) -> str:
