@@ -233,13 +233,13 @@ def scan(
 ) -> None:
     """Look for prompt injection in Markdown, text and HTML files."""
     from findout.cli import present
-    from findout.library.scan import files
+    from findout.library.scan import files, hook
 
     given = invocation(context, folder, as_json)
     store, here = given.store(), (given.folder or Path()).resolve()
     if install_hook:
-        hook = files.install_hook(here)
-        present.result(hook, [f"Installed {hook.path}."], given)
+        installed = hook.install(here)
+        present.result(installed, [f"Installed {installed.path}."], given)
     named = [store.locate(path) for path in (*(paths or ()), *(file or ()))]
     result = files.scan(here, paths=named, everything=everything, since=diff)
     present.result(result, files.lines_of(result), given, ok=result.ok)

@@ -136,10 +136,10 @@ def _sources(server: Server, store: Store, here: Store) -> None:
         offset: Offset = 0,
     ) -> CallToolResult:
         """Look for prompt injection in Markdown, text and HTML files; by default, staged ones."""
-        from findout.library.scan import files
+        from findout.library.scan import files, hook
 
         if install_hook:
-            return fitted((await off_loop(files.install_hook, here.root)).to_json())
+            return fitted((await off_loop(hook.install, here.root)).to_json())
         named = [here.locate(path) for path in paths or ()]
         found = await off_loop(
             lambda: files.scan(here.root, paths=named, everything=everything, since=diff)

@@ -1,9 +1,6 @@
 """`findout scan`: the files of a repository that an agent would read as instructions."""
 
-import os
 import re
-import shlex
-import sys
 import warnings
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -14,7 +11,6 @@ from markdown_it import MarkdownIt
 from findout.library.scan import patterns
 from findout.store import git
 from findout.store.errors import FindoutError
-from findout.store.files import write_atomic
 from findout.store.records import Record
 from findout.store.text import count, decode, one_line, read_text, shorten
 
@@ -24,7 +20,6 @@ _ENDINGS = (".md", ".markdown", ".mdx", ".mdc", ".txt", ".rst", ".html", ".htm",
 _MOST_BYTES = 20_000_000
 # Snapshots were scanned when they were ingested, and must stay as they were read.
 _SNAPSHOTS = ".research/sources/"
-_HOOK_MARK = "# Installed by `findout scan --install-hook`."
 _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)[^\n]+?(?<!`)\1(?!`)")
 
 
@@ -41,10 +36,6 @@ class Hit(Record):
 class Unscanned(Record):
     file: str
     reason: str
-
-
-class Hook(Record):
-    path: str
 
 
 class ScanResult(Record):
@@ -102,24 +93,6 @@ def lines_of(result: ScanResult) -> Iterator[str]:
     )
     if live:
         yield f"To accept one, add a line `PATH:REGEX` to {IGNORE_FILE}."
-
-
-def install_hook(folder: Path) -> Hook:
-    """Never replaces someone else's hook."""
-    hook = (
-        folder
-        / os.fsdecode(
-            git.run(folder, "rev-parse", "--git-path", "hooks/pre-commit", as_is=True)
-        ).strip()
-    )
-    command = f"{shlex.quote(sys.executable)} -P -m findout scan"
-    if hook.exists() and _HOOK_MARK.encode() not in hook.read_bytes():
-        raise FindoutError(
-            "hook_exists", f"{hook} already exists.", f"Add this line to it: {command} || exit 1"
-        )
-    write_atomic(hook, f"#!/bin/sh\n{_HOOK_MARK}\nexec {command}\n")
-    hook.chmod(0o755)
-    return Hook(path=str(hook))
 
 
 def _names(
