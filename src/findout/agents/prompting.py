@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from findout.agents.backend import Question, Task
@@ -38,6 +39,11 @@ class Prompts:
         )
         environment.filters |= {"data": as_data, **self._filters}
         return environment
+
+
+def roles() -> set[str]:
+    """All that have a prompt, in any package."""
+    return {path.stem for path in Path(__file__).parents[1].glob("**/prompts/[a-z]*.md")}
 
 
 def advised(store: Store, work: Work) -> Work:

@@ -7,8 +7,10 @@ from dataclasses import replace
 from findout.evidence.calls import Spell, as_tool
 from findout.evidence.citing import Citation, Citing, Given
 from findout.evidence.finding import (
+    NO_CAVEATS,
     Finding,
     FindingFile,
+    folder_of,
     padded,
     with_disconfirmation,
     with_sources,
@@ -39,7 +41,7 @@ from findout.store.sections import with_section
 from findout.store.text import read_text
 from findout.store.workspace import Store
 
-_BLANK = "\n## Claim\n\n## Supporting Evidence\n\n## Caveats\n\nNone identified yet.\n"
+_BLANK = f"\n## Claim\n\n## Supporting Evidence\n\n## Caveats\n\n{NO_CAVEATS}\n"
 _EXAMPLES: dict[str, object] = {
     "sources": [{"url": "URL", "quote": "EXACT WORDS"}],
     "claim": "CLAIM",
@@ -60,7 +62,7 @@ class Findings:
         self.store, self.spell = store, spell
         self.citing = Citing(store, nearby)
         self.rows = Listing(store).rows
-        self._folder = store.root / ".research" / "findings"
+        self._folder = folder_of(store)
         self._last_id = self._folder.with_name("last-finding-id.txt")
 
     def create(

@@ -3,16 +3,15 @@
 import json
 import math
 import re
-from pathlib import Path
 from typing import Any
 
 from findout.agents.choose import KINDS, split
+from findout.agents.prompting import roles
 from findout.setup.keys import ANY_NAME, Key
 from findout.store.errors import FindoutError
 from findout.store.records import did_you_mean
 from findout.store.text import parse_json
 
-_PACKAGE = Path(__file__).parents[1]
 _LONGEST_VALUE = 10_000
 _TRUTH = dict.fromkeys(("true", "yes", "on", "y", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "n", "0"), False
@@ -45,9 +44,8 @@ def refusal(key: Key, cause: str) -> FindoutError:
 
 def _require_known_names(key: Key) -> None:
     """A back end and a role stand in the key itself, where a slip would go unnoticed."""
-    roles = {"default", *(path.stem for path in _PACKAGE.glob("**/prompts/[a-z]*.md"))}
     named = [(split(key.path[2])[0], set(KINDS), "back end")]
-    named += [(key.path[3], roles, "role")] if key.path[1] == "models" else []
+    named += [(key.path[3], {"default", *roles()}, "role")] if key.path[1] == "models" else []
     for name, known, kind in named:
         if name not in known:
             raise FindoutError(

@@ -96,6 +96,12 @@ def decode_within(data: bytes, name: str, limit: int) -> str:
     return decode(data, name)
 
 
+def unfenced(text: str) -> str:
+    """Without the fence that it had in a chat. Every line keeps its number."""
+    pasted = re.fullmatch(r"(\s*+)```\w*+(\n.*)```\s*+", text, re.DOTALL)
+    return pasted[1] + pasted[2] if pasted else text
+
+
 def parse_json(text: str, name: str) -> Any:
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found: dict[str, Any] = {}
@@ -106,10 +112,8 @@ def parse_json(text: str, name: str) -> Any:
                 )
         return found
 
-    if fenced := re.fullmatch(r"(\s*)```\w*(\n.*)```\s*", text, re.DOTALL):  # pasted from a chat
-        text = fenced[1] + fenced[2]
     try:
-        value = json.loads(text, object_pairs_hook=without_repeats)
+        value = json.loads(unfenced(text), object_pairs_hook=without_repeats)
         is_too_deep = _is_too_deep(value)
     except json.JSONDecodeError as error:
         raise _not_json(name, f"line {error.lineno}, column {error.colno}: {error.msg}") from None

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from findout.store.errors import FindoutError
 from findout.store.records import Location, Problem, problems
-from findout.store.text import one_line, read_text, shorten
+from findout.store.text import one_line, read_text, shorten, unfenced
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -20,7 +20,6 @@ _LONGEST_VALUE_LINES = 300
 # tomllib's time grows with the square of a key's parts.
 _MOST_KEY_PARTS = 100
 _LONG_KEY = re.compile(rf"(?<![\w\"'.-])(?:[\w\"'-]++ ?\. ?){{{_MOST_KEY_PARTS}}}")
-_PASTED = re.compile(r"(\s*+)```\w*+(\n.*)```\s*+", re.DOTALL)
 _HINTS = {
     r"[\u2018\u2019\u201c\u201d]": "Use straight quotation marks.",
     r"[\u00a0\u200b]": "That line holds a non-breaking or invisible space; retype it.",
@@ -43,10 +42,7 @@ class TomlFile:
 
     @classmethod
     def read(cls, path: Path, code: str) -> "TomlFile":
-        text = read_text(path, _MOST_BYTES)
-        if pasted := _PASTED.fullmatch(text):
-            text = pasted[1] + pasted[2]
-        return cls(path, text, code)
+        return cls(path, unfenced(read_text(path, _MOST_BYTES)), code)
 
     def parse(self, model: type[Model]) -> Model:
         if long_key := _LONG_KEY.search(self.text):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from findout.agents.prompting import roles
 from findout.project.harness import rounds
 from findout.project.harness.effect import effect_of
 from findout.project.harness.rounds import Round
@@ -72,6 +73,6 @@ def _as_in_git(store: Store, round: Round) -> Round:
 def _known_overrides() -> set[str]:
     return {
         overrides.SETTINGS,
-        *(overrides.advice_path("prompts", p.stem) for p in _PACKAGE.glob("**/prompts/[a-z]*.md")),
+        *(overrides.advice_path("prompts", role) for role in roles()),
         *(overrides.advice_path("skills", p.stem) for p in _PACKAGE.glob("server/skills/*.md")),
     }
