@@ -177,6 +177,8 @@ EDITS = {
     "PAPER.md": lambda r: swap(thread_file(r, "compare", "PAPER.md"), r"\| refuted", "| supported"),
     "a plan's script": lambda r: swap(thread_file(r, "compare", "experiments/2/ring.sh"), "4", "3"),
     "a model's script": lambda r: append(thread_file(r, "model", "experiments/1/run.sh"), "true\n"),
+    "a deleted thread.json": lambda r: gone(thread_file(r, "compare", "thread.json")),
+    "a deleted DEAD-ENDS.md": lambda r: gone(r.folder / ".planning/DEAD-ENDS.md"),
     "a deleted script": lambda r: gone(thread_file(r, "compare", "experiments/1/heap.sh")),
     "a patch": lambda r: swap(thread_file(r, "change", "experiments/1/change.diff"), "=5", "=6"),
     "a table's data": lambda r: swap(r.folder / "lab/table/scores.csv", "new,14", "new,41"),
@@ -242,6 +244,19 @@ def test_an_edit_is_caught_in_its_file(rich, kind):
     found = problems(rich)
     assert relative(rich, edited) in found
     assert not [each for each in found.values() if "not in a form" in each.message]
+
+
+def test_what_a_person_may_have_meant_to_delete_is_said_and_fails_nothing(rich):
+    before = audit(rich.store).unchecked
+    (rich.folder / ".planning/DEAD-ENDS.md").write_text("")
+    gone(rich.folder / "KNOWHOW.md")
+    gone(thread_file(rich, "paused", "thread.json"))
+    gone(thread_file(rich, "compare", "HYPOTHESES.md"))
+    gone(*rich.folder.glob(".planning/research/synthesis/*.md"))
+    found = audit(rich.store)
+    said = {each.path.rpartition("/")[2] for each in found.unchecked if each not in before}
+    assert said == {"DEAD-ENDS.md", "KNOWHOW.md", "thread.json", "HYPOTHESES.md", "journal.jsonl"}
+    assert found.ok
 
 
 def test_a_problem_names_all_that_rests_on_it_and_blames_nothing_else(rich):

@@ -79,11 +79,12 @@ def _subprojects(book: Casebook) -> list[Path]:
 def _check_threads(book: Casebook) -> None:
     store = book.store
     if store.threads.parent.is_dir() or (store.planning / "DEAD-ENDS.md").exists():
-        from findout.audit.portfolio import check_memory, check_portfolio
+        from findout.audit.portfolio import check_memory, check_nothing_forgotten, check_portfolio
         from findout.audit.threads import check_threads
 
         with book.checking(store.threads):
-            check_portfolio(book, check_threads(book))
+            check_portfolio(book, histories := check_threads(book))
+            check_nothing_forgotten(book, histories)
         check_memory(book)
 
 

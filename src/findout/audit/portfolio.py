@@ -1,6 +1,7 @@
 """What sums threads up: PORTFOLIO.md, DEAD-ENDS.md and KNOWHOW.md."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -66,6 +67,23 @@ def check_memory(book: Casebook) -> None:
         for lesson in knowhow.read_lessons(book.store):
             if cited := _verdict(book, lesson.source):
                 _check_figures(book, path, lesson.applicability, cited)
+
+
+def check_nothing_forgotten(book: Casebook, histories: Mapping[str, History]) -> None:
+    """People prune these files, so only the loss of every dead end at once is a problem."""
+    path, lessons = dead_ends.path_in(book.store), knowhow.path_in(book.store)
+    with book.checking(path):
+        sources = {each for entry in dead_ends.read_entries(book.store) for each in entry.sources}
+        listed = Counter(named[1] for each in sources if (named := _ITERATION.fullmatch(each)))
+        for name, history in histories.items():
+            wrote = history.journal.find("persist") or {}
+            if wrote.get("lessons") and not lessons.exists():
+                book.unchecked(lessons, "It is not there, though a thread wrote a lesson to it.")
+            if wrote.get("dead_ends") and not path.exists():
+                said = "It is gone, so refuted ideas can be tried again. Restore it"
+                book.problem(path, f"{said}, or make an empty one if that was meant.")
+            elif wrote.get("dead_ends", 0) > listed[name]:
+                book.unchecked(path, f"It no longer lists all that {name} refuted.")
 
 
 def _verdict(book: Casebook, source: str) -> Node | None:

@@ -19,12 +19,14 @@ def check_syntheses(book: Casebook, citations: Citations) -> None:
         node = book.add("synthesis", path.parent.name, path.parent.name, path)
         with book.checking(path, node):
             journals[path.parent.name] = _check_run(book, citations, path, node)
+    unwritten = {name for name, journal in journals.items() if journal.find("content")}
     for path in sorted(folder.glob("*.md")):
         with book.checking(path):
             page = Page.parse(text_of(path), path)
             if not is_synthesis(name := page.get("run")):
                 book.unchecked(path, "It names no run of findout's.")
             elif name in journals:
+                unwritten.discard(name)
                 _check_document(
                     book, path, page, journals[name], book.nodes[book.id("synthesis", name)]
                 )
@@ -32,6 +34,9 @@ def check_syntheses(book: Casebook, citations: Citations) -> None:
                 journal = folder / "runs" / name / "journal.jsonl"
                 node = book.add("synthesis", name, page.get("input_query"), path, state="missing")
                 book.problem(journal, f"It is gone, or {path.name} names the wrong run.", node)
+    for name in sorted(unwritten):
+        said = "Its document is not there. `findout synthesize` on the same topic writes it again."
+        book.unchecked(journals[name].path, said, book.nodes[book.id("synthesis", name)])
 
 
 def _check_run(book: Casebook, citations: Citations, path: Path, node: Node) -> Journal:

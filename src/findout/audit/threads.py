@@ -106,8 +106,10 @@ def _check_views(book: Casebook, history: History, heads: dict[str, str], node: 
     were_written = bool(heads) or len(history.judged) > grd_iterations(history)
     for path, expected in (now | views).items():
         if not path.exists():
-            if path in views and were_written:
-                remark = book.problem if path.name in _ALWAYS_WRITTEN else book.unchecked
+            # Before any verdict, a crash can leave the same gap as a deletion.
+            if path in views and (were_written or path.name == "thread.json"):
+                is_lost = were_written and path.name in _ALWAYS_WRITTEN
+                remark = book.problem if is_lost else book.unchecked
                 remark(path, "It is not there, though the journal gives it.", node)
         elif were_written:
             with book.checking(path, node):
