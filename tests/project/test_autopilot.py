@@ -102,6 +102,62 @@ def test_a_plan_that_met_a_conflict_is_done_again_on_top(project):
     assert (run.status, repo.on_main("words.py")) == ("done", f"{MENDED}# Counts.\n")
 
 
+def test_it_refines_before_the_review_and_keeps_only_what_passes(project):
+    repo = two_phases(project, refinement_loop=True)
+    tidy = MENDED + "# Tidy.\n"
+    script = {
+        "critique": [{"change": "Tidy it"}, {"change": "Shorten it"}, {"change": ""}],
+        "refine": [edit({"words.py": tidy}), edit({"words.py": workflow.PROGRAM})],
+    }
+    run = repo.run("autopilot", repo.agent(SCRIPT | script))
+    judged = ["execute-phase", "refine", "review", "eval", "verify-phase"]
+    assert steps(run) == [judged, ["plan-phase", *judged]]
+    assert (run.status, repo.on_main("words.py")) == ("done", tidy)
+    assert "reverted" in repo.on_main(f"{PHASES}/01-phase/01-REFINEMENT.md")
+    assert repo.git("status", "--short", "--untracked-files=no") == ""
+    assert (Course.of(repo.store).phases, repo.cli("audit").status) == ([], 0)
+
+
+def test_without_parallelization_each_plan_starts_from_the_last_ones_work(project):
+    repo = two_phases(project, parallelization=False)
+    repo.phase_plan("01-02", "grep -q Counts words.py")
+    add = "with open(folder / 'words.py', 'a') as file: file.write('# Counts.\\n')"
+    agent = repo.agent(SCRIPT | {"execute:plan 01-02": [edit(python=add)]})
+    run = repo.run("autopilot", agent, last="1")
+    assert steps(run) == [["execute-phase", "review", "eval", "verify-phase"]]
+    assert repo.on_main("words.py") == f"{MENDED}# Counts.\n"
+
+
+def test_a_shallow_clone_goes_on_from_a_phase_whose_commits_it_lacks(project, tmp_path):
+    origin = two_phases(project)
+    assert origin.run("autopilot", origin.agent(SCRIPT), last="1").status == "done"
+    origin.commit("Keep the journals")
+    origin.git("clone", "--quiet", "--depth=1", origin.folder.as_uri(), tmp_path / "shallow")
+    repo = workflow.Repo(tmp_path / "shallow")
+    repo.configure(**PLAIN)
+    run = repo.run("autopilot", repo.agent(SCRIPT), milestone=True)
+    assert steps(run) == [
+        ["execute-phase", "eval", "verify-phase"],
+        ["plan-phase", "execute-phase", "review", "eval", "verify-phase"],
+    ]
+    assert len(repo.asked("execute")) == 1
+    assert (run.status, repo.on_main("manual")) == ("done", "Read me.\n")
+    assert repo.git("rev-parse", "--is-shallow-repository") == "true"
+    assert repo.cli("-C", str(repo.folder), "audit").status == 0
+
+
+def test_a_late_failure_undoes_nothing_that_another_run_finished(project):
+    repo = two_phases(project, execution_retries=0)
+    waiting = repo.run("autopilot", "host", last="1", skip_review=True)
+    agent = repo.agent(SCRIPT)
+    assert repo.run("execute-phase", agent, phase="1").status == "done"
+    assert repo.run("verify-phase", phase="1").status == "done"
+    Path(waiting.pending.folder, "words.py").write_text("def count(text):\n    return 0\n")
+    run = repo.answer(waiting, {})
+    assert (run.status, run.pending, repo.on_main("words.py")) == ("done", None, MENDED), run.lines
+    assert [leg.number for leg in Course.of(repo.store).phases] == ["2"]
+
+
 def test_the_host_can_do_it_all(project):
     repo = two_phases(project)
     run = repo.run("autopilot", "host")

@@ -74,6 +74,17 @@ def test_squashed_work_is_checked_again_and_work_that_is_gone_is_done_again(repo
     assert (state(repo), repo.on_main("words.py")) == ("done", MENDED)
 
 
+def test_a_squash_that_keeps_the_summary_and_drops_the_work_is_not_done(repo):
+    before = repo.git("rev-parse", "HEAD")
+    execute(repo)
+    repo.git("reset", "--soft", before)
+    repo.git("checkout", before, "--", "words.py")
+    repo.git("commit", "-m", "Squashed")
+    verified = repo.run("verify-phase", None, phase="1")
+    assert (verified.status, state(repo)) == ("failed", "claimed")
+    assert "test_words" in verified.outcome["gaps"][0]
+
+
 def test_the_targets_are_committed_and_the_runs_are_named_until_they_are(repo):
     (repo.folder / ".planning/PRODUCT-QUALITY.md").write_text("# Quality\n")
     execute(repo)

@@ -141,7 +141,7 @@ def _judge(run: Run, work: PhaseWork, checker: Checker, plan: Plan) -> _Judged:
     tried = attempt[1] if attempt else []
     if state != "done":
         judged = _unexecuted(run, work, checker, plan, own)
-        if not (judged.gaps and attempt):
+        if not (judged.gaps and attempt) or attempt[0].ok:
             return judged
         # The work is not on the branch, so what its own checks found is the evidence.
         failed = tried[-1] if tried and not tried[-1].passed else None
@@ -161,13 +161,18 @@ def _judge(run: Run, work: PhaseWork, checker: Checker, plan: Plan) -> _Judged:
 def _unexecuted(run: Run, work: PhaseWork, checker: Checker, plan: Plan, own: Checks) -> _Judged:
     """Work done by hand or by another tool counts once a check fails without it, and passes."""
     project, is_claimed = work.project, work.is_claimed(plan)
-    was_shown = work.state(plan) == "changed" and not is_claimed
-    base = work.base if was_shown else work.base_of_unexecuted(plan)
+    # Once shown is enough: a shallow clone has no commit without the work to show it on again.
+    was_shown = work.state(plan) in ("changed", "claimed") and not is_claimed
+    was_edited = was_shown and work.state(plan) == "changed"
+    base = work.base if was_edited else work.base_of_unexecuted(plan)
     base = (is_claimed and work.before_its_commits(plan)) or base
     today = checker.check_since(own, project.tip, base) if base else checker.check(own, project.tip)
     gaps = tables.gaps_in([today]) + ([] if was_shown else _missing(work, plan))
     if base is None and not is_claimed and any(check.compares for check in own.now):
-        gaps.append(f"{plan.id}: no earlier commit has other code for its measure to compare with")
+        gaps.append(
+            f"{plan.id}: no earlier commit has other code for its measure to compare with"
+            + ". In a shallow clone, run `git fetch --unshallow`" * was_shown
+        )
     if not (is_claimed or was_shown) and (gaps or not today.shows_work):
         why = _not_executed(work, plan)
         return _Judged(_unknown(plan, why), [today], [f"{plan.id}: {why}", *gaps])
