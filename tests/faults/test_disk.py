@@ -1,26 +1,14 @@
 """A full disk and a read-only one. Both are real: mounts that only the tests' own forks see."""
 
 import shutil
-import subprocess
 import sys
 from itertools import chain, count
 
 import pytest
 
-from support.faults import OWN_MOUNTS, SMALL_DISK_BYTES, forking, record_in
+from support.faults import record_in
 from support.project import Project
 from support.workspaces import QUOTES, build_rich
-
-pytestmark = pytest.mark.skipif(
-    not shutil.which("unshare") or subprocess.run([*OWN_MOUNTS, "true"]).returncode != 0,
-    reason="this user cannot have mounts of its own",
-)
-
-
-@pytest.fixture(scope="module")
-def mounts():
-    with forking(*OWN_MOUNTS) as forks:
-        yield forks
 
 
 @pytest.fixture(scope="module")
@@ -149,17 +137,6 @@ def story(mounts, tmp_path_factory):
         return folder
 
     return before
-
-
-@pytest.fixture
-def disk(mounts, tmp_path, monkeypatch):
-    """It also holds the temporary and the per-user folders, as a laptop's one disk does."""
-    (disk := tmp_path / "disk").mkdir()
-    mounts.shell(f'mount -t tmpfs -o size={SMALL_DISK_BYTES} small "$1"; mkdir "$1/tmp"', disk)
-    monkeypatch.setenv("TMPDIR", str(disk / "tmp"))
-    monkeypatch.setenv("FINDOUT_HOME", str(disk / "home"))
-    yield disk
-    mounts.shell('umount "$1"', disk)
 
 
 @pytest.mark.parametrize(

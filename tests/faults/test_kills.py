@@ -213,6 +213,16 @@ def test_a_harness_round(repo, survives, flags):
     assert "Ask for the metric" in repo.git("log", "--all")
 
 
+@slow
+def test_a_harness_revert(repo, survives):
+    harness.with_a_gotcha(repo)
+    merged = harness.round_of(repo, harness.patch(repo), auto=True)
+    repo.agent({})
+    survives("harness", "revert", merged["round_id"], then=run_going_on)
+    assert repo.on_main(harness.ADVICE) is None
+    assert repo.git("log", "--format=%s").count("Revert harness round") == 1
+
+
 TARGET = {"name": "Quick", "run": "python words.py", "metric": "wall_seconds"}
 OPINION = [{"text": "It will be easy."}]
 PHASE = {"name": "Top", "goal": "Top", "requirements": ["REQ-02"], "success_criteria": ["It runs"]}
@@ -268,17 +278,26 @@ def test_plans_written_by_hand_are_checked(repo, survives):
 
 
 @slow
-@pytest.mark.parametrize("how", ["again", "--accept"])
+@pytest.mark.parametrize("how", ["again", "--accept", "--lower"])
 def test_a_step_after_a_miss(phased, survives, how):
     phased.configure(execution_retries=0)
     wrong = draft(hypothesis="Stripping the text is enough")
-    script = {"plan_phase": [{"plans": [wrong]}], "execute": [edit({"words.py": PROGRAM + "#\n"})]}
+    program = PROGRAM + "#\n"
+    if how == "--lower":
+        scored = {"run": "python words.py", "metric": "score", "comparator": ">", "target": 5}
+        wrong = draft(contract=scored | {"deterministic": True})
+        program = MENDED + "print('score: 4')\n"
+    script = {"plan_phase": [{"plans": [wrong]}], "execute": [edit({"words.py": program})]}
     backend = phased.agent(PLANNER | script)
     phased.run("plan-phase", backend, phase="1")
     assert phased.run("execute-phase", backend, phase="1").status == "failed"
     backend = phased.agent(PLANNER)
-    flags = ("--backend", backend) if how == "again" else (how, "--reason", "It is enough")
+    conceding = (how, *["01-01=3"] * (how == "--lower"), "--reason", "It is enough")
+    flags = ("--backend", backend) if how == "again" else conceding
     survives("iterate", "1", *flags, then=run_going_on)
+    if how == "--lower":
+        (plan,) = phased.folder.glob(".planning/**/01-01-PLAN.md")
+        assert plan.read_text().count("a person lowered the target from 5 to 3") == 1
 
 
 @slow

@@ -31,6 +31,7 @@ class Forked:
     status: int
     out: str
     err: str
+    writes: int
 
     @property
     def json(self):
@@ -54,6 +55,7 @@ class Forks:
         """Where the forks' own mounts can be seen."""
         done = self._ask(folder="/", program=["sh", "-ec", script, "sh", *arguments], stdin="")
         assert done.status == 0, done.err
+        return done.out
 
     def seen(self, path):
         """A path on those mounts, for the test to read."""
@@ -118,7 +120,7 @@ def _kill_once_at_each(log):
     Journal._append = appending
 
 
-def _fill(disk, from_write):
+def _fill(disk, from_write, tally):
     """A write is a file opened to write, or a program started. `disk`/filler takes what is free."""
     size = os.statvfs(disk)
     assert size.f_blocks * size.f_frsize <= SMALL_DISK_BYTES, "only a small disk is ever filled"
@@ -129,6 +131,7 @@ def _fill(disk, from_write):
         opens = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
         if (opens and not str(arguments[0]).endswith(".lock")) or event == "subprocess.Popen":
             writes.append(event)
+            os.write(tally, b".")
             if len(writes) > from_write:
                 free = os.statvfs(disk)
                 with suppress(OSError):
@@ -164,7 +167,7 @@ def _load():
     secrets.randbits = lambda bits: 7  # a thread's seed, so that two runs can be compared
 
 
-def _in_the_fork(request):
+def _in_the_fork(request, tally):
     from findout.cli.main import main
 
     os.chdir(request["folder"])
@@ -176,20 +179,20 @@ def _in_the_fork(request):
     if log := request.get("kill_once_at_each"):
         _kill_once_at_each(log)
     if fill := request.get("fill"):
-        _fill(*fill)
+        _fill(*fill, tally)
     main(request["words"])
 
 
 def _forked(request):
-    streams = [os.fdopen(os.memfd_create("stream"), "w+") for _ in range(3)]
+    streams = [os.fdopen(os.memfd_create("stream"), "w+") for _ in range(4)]
     streams[0].write(request["stdin"])
     streams[0].seek(0)
     if not (child := os.fork()):
         status = 70
         try:
-            for number, stream in enumerate(streams):
+            for number, stream in enumerate(streams[:3]):
                 os.dup2(stream.fileno(), number)
-            _in_the_fork(request)
+            _in_the_fork(request, streams[3].fileno())
         except SystemExit as leaving:
             status = leaving.code or 0
         except BaseException:
@@ -202,7 +205,7 @@ def _forked(request):
         with stream:
             stream.seek(0)
             printed.append(stream.read())
-    return [status, *printed[1:]]
+    return [status, *printed[1:3], len(printed[3])]
 
 
 if __name__ == "__main__":

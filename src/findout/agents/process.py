@@ -14,6 +14,7 @@ from typing import Literal
 
 from findout.agents.refusals import Unavailable, without_keys
 from findout.store.errors import FindoutError
+from findout.store.files import require_room
 
 MOST_BYTES = 32_000_000
 
@@ -94,6 +95,8 @@ def run(
                     "idle": idle_seconds and now - heard > idle_seconds,
                 }
                 stopped = next((stop for stop, holds in stops.items() if holds), None)
+        if process.returncode and not stopped:
+            require_room(Path(tempfile.gettempdir()))
         return Output(*printed(), None if stopped else process.returncode, stopped)
 
 

@@ -22,7 +22,7 @@ from findout.lab.turns import turn
 from findout.lab.workfolder import WorkFolder, signature
 from findout.store import digests
 from findout.store.errors import FindoutError
-from findout.store.files import remove
+from findout.store.files import remove, require_room
 from findout.store.folders import files_below
 
 DEFAULT_TIMEOUT_SECONDS = 600.0
@@ -61,6 +61,8 @@ class LocalExecutor:
         with turn(alone=False):
             finished = self._execute(command, 0, None, replace(self._limits, seconds=seconds))
         work.restore()
+        if finished.exit_code:
+            require_room(self._base)
         return finished
 
     def probes(self) -> Path:
@@ -101,6 +103,8 @@ class LocalExecutor:
         if changed:
             why = f"{min(changed).name} changed while it ran"
             return Run(failure=Failure(cause="files_changed", why=why))
+        if run.failure:  # its files are gone by now, so a disk that it filled has room again
+            require_room(self._base)
         return run.model_copy(update={"failure": self._explained(run.failure)})
 
     def _explained(self, failure: Failure | None) -> Failure | None:

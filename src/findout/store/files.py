@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 import stat
+import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -14,6 +15,12 @@ from findout.store.errors import naming
 
 # Within `all_or_none`: each file that was written, and where its old self is, if it had one.
 _written: ContextVar[dict[Path, Path | None] | None] = ContextVar("written", default=None)
+
+
+def require_room(folder: Path) -> None:
+    """After a program has failed: on a full disk, that says nothing about the program."""
+    with naming(folder), tempfile.TemporaryFile(dir=folder) as probe:
+        probe.write(os.urandom(2**20))  # not zeros, which some file systems compress away
 
 
 def write_atomic(path: Path, content: str | bytes) -> None:
