@@ -73,7 +73,7 @@ def test_a_crash_is_repaired_within_its_iteration_and_the_repair_is_gated(projec
     looser = HIT | {"contract": CONTRACT | {"target": 0}}
     thread = research(project, script(design=[CRASH, looser]), gates=True)
     thread = project.workspace.resume(thread.id)
-    assert "repair 1 of a script that crashed" in thread.pending.shown
+    assert "repair 1 of a script that gave no number" in thread.pending.shown
     assert "echo score: 0.9" in thread.pending.shown
     assert all(trial["failure"] for trial in project.journal("trial"))
     assert "output\nno such column" in project.asked("design")[1]["prompt"]
@@ -91,13 +91,23 @@ SOMETIMES = {
 }
 
 
+def test_a_missing_metric_is_repaired_with_the_error_in_view_and_the_number_out_of_it(project):
+    project.configure(research_max_debug_depth=1)
+    misnamed = {"files": {"run.sh": "echo scor: 0.$((7000 + 123))"}, "run": "sh run.sh"}
+    (iteration,) = research(project, script(design=[misnamed, HIT])).iterations
+    assert (iteration.verdict, "repaired" in iteration.labels) == ("supported", True)
+    prompt = project.asked("design")[1]["prompt"]
+    assert ("did you mean 'scor'" in prompt, "7123" in prompt) == (True, False)
+
+
 @pytest.mark.parametrize(
     ("depth", "design", "outcome", "asks"),
     [
         (0, CRASH, "crashed", 1),
         (2, CRASH, "crashed", 3),
         (2, MISS, "refuted", 1),
-        (2, {"run": "echo nothing"}, "no_metric", 1),
+        (2, {"run": "echo nothing"}, "no_metric", 3),
+        (2, {"run": "echo score: nan"}, "not_a_number", 3),
         (2, SOMETIMES, "crashed", 1),
     ],
 )

@@ -178,7 +178,7 @@ class Experiments:
         if number < 0:
             return ["This is the analysis written a second time. The two must agree."]
         repairs = self._history.iterations[number - 1].repairs
-        return [f"This is repair {repairs} of a script that crashed."] if repairs else []
+        return [f"This is repair {repairs} of a script that gave no number."] if repairs else []
 
     def _written(self, number: int, procedure: Procedure) -> Path:
         """A file that is there is left as it is: a person may edit it before approving."""

@@ -83,7 +83,10 @@ class Config(WorkflowKeys):
         default=False, description="At a re-survey, search the web and add up to 3 sources."
     )
     research_max_debug_depth: int = Field(
-        default=0, ge=0, le=5, description="How often a model may mend a script that crashed."
+        default=0,
+        ge=0,
+        le=5,
+        description="How often a model may mend a script that gave no number.",
     )
     research_replicate: StrictBool = Field(
         default=True, description="Have a model's deterministic analysis written twice, to agree."

@@ -202,7 +202,7 @@ class Paper:
                 "fit only the evaluation that the search used."
             )
         if repaired := [each for each, _ in self._judged if each.repairs]:
-            lines.append(f"{_names(repaired)}: The script crashed, and was repaired by the model.")
+            lines.append(f"{_names(repaired)}: The script failed, and was repaired by the model.")
         if repeats := len(history.journal.all("turned_back")):
             lines.append(f"Turned back unrun, as already refuted: {count(repeats, 'proposal')}.")
         if left_out := self._screen.left_out:

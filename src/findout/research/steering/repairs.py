@@ -1,4 +1,4 @@
-"""Mending a model's script that crashed before it had measured anything."""
+"""Mending a model's script that crashed or gave no number, before it had measured anything."""
 
 from itertools import count
 
@@ -8,6 +8,8 @@ from findout.lab.verdict import Verdict
 from findout.research.experiments import Experiments
 from findout.research.history import History
 from findout.research.proposers import ModelProposer
+
+_MENDABLE = ("crashed", "no_metric", "not_a_number", "bad_result")
 
 
 def judge_with_repairs(
@@ -27,7 +29,7 @@ def judge_with_repairs(
 
     for done in count(history.iterations[number - 1].repairs):
         verdict = Verdict.model_validate(journal.step("attempt", [number, done], attempt))
-        if done >= depth or not _only_crashed(history, number, verdict):
+        if done >= depth or not _gave_no_number(history, number, verdict):
             break
         watcher.note(f"Repair {done + 1} of at most {depth}, because it {verdict.reason}")
         mended = model.repair(number, done + 1)
@@ -36,7 +38,7 @@ def judge_with_repairs(
     return verdict
 
 
-def _only_crashed(history: History, number: int, verdict: Verdict) -> bool:
+def _gave_no_number(history: History, number: int, verdict: Verdict) -> bool:
     """Once any trial has given a number, another try would be a second look at the same alpha."""
     trials = recorded_trials(history.journal, number)
-    return verdict.cause == "crashed" and all(trial.failure for trial in trials)
+    return verdict.cause in _MENDABLE and all(trial.failure for trial in trials)
