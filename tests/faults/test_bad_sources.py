@@ -86,8 +86,9 @@ def test_a_script_without_spaces_is_checked_as_strictly_and_names_its_files_apar
         (page("<p>This may take a few seconds.</p>", "Just a moment..."), "bot_check"),
         ('<html><body><div id="root"></div><script src="a.js"></script></body></html>', "empty"),
         (pdf(SCAN, SCAN), "no_text"),
+        (pdf(["!#$%&()*+ ,-/:;<=> ?@[]^_{|}~"] * 9), "no_text"),
     ],
-    ids=["challenge", "shell", "scan"],
+    ids=["challenge", "shell", "scan", "gibberish"],
 )
 def test_a_reply_of_200_with_nothing_to_read_is_no_source_and_no_evidence(
     project, site, body, code
@@ -96,7 +97,7 @@ def test_a_reply_of_200_with_nothing_to_read_is_no_source_and_no_evidence(
     read = project.workspace.ingest([url])
     assert (read.sources, [each.code for each in read.failed]) == ([], [code])
     assert re.search("OCR|--origin", read.failed[0].next)
-    with pytest.raises(FindoutError):
+    with pytest.raises(FindoutError, match=re.escape(read.failed[0].reason[:15])):
         Findings(Store.open(project.folder)).create(
             "Slow", "It takes seconds.", sources=[{"url": url, "quote": "may take a few seconds"}]
         )
@@ -112,4 +113,15 @@ def test_a_retracted_paper_counts_toward_no_grade(project, site, notices, grade)
     sources = [{"url": url, "quote": RISE}]
     made = findings.create("Rise", RISE, evidence="REASONED", sources=sources, at_most=True)
     assert findings.get(made.id).grade == grade
-    assert ("RETRACTED" in project.read(".research/findings/0001-rise.md")) == bool(notices)
+    written = project.read(".research/findings/0001-rise.md")
+    assert ("RETRACTED" in written, "not checked" in written) == (bool(notices), False)
+
+
+def test_a_paper_whose_record_cannot_be_read_is_cited_as_not_checked(project, site):
+    crossref.serve(site, crossref.record(), 404)
+    head = f'<meta name="citation_doi" content="{crossref.DOI}">'
+    url = site.add("/paper", page(f"<p>{PROSE} {RISE}</p>", head=head))
+    cited = ("--source", url, "--quote", RISE, "--evidence", "REASONED")
+    ran = project.cli("finding", "create", "Rise", RISE, *cited)
+    assert ran.status == 0
+    assert "retraction not checked" in ran.out

@@ -397,6 +397,18 @@ def test_a_retracted_paper_is_named_and_not_cited(project, services):
     )
 
 
+@pytest.mark.parametrize("status", [200, 404])
+def test_a_paper_whose_record_cannot_be_read_is_not_passed_as_clean(project, services, status):
+    services.reply("/crossref/works/10.1234/gauge", {"message": {"title": ["Gauge"]}}, status)
+    head = '<meta name="citation_doi" content="10.1234/gauge">'
+    services.reply("tavily", tavily_results(services.page("/paper", "Gauge", RISE + FILLER, head)))
+    survey, _ = hosted(
+        project, {"question": "Tides?"}, plan=[plan()], research=[{"claims": [claim()]}]
+    )
+    assert ("Retraction was not checked for source 1" in report_of(survey)) == (status == 404)
+    assert project.cli("audit").status == 0
+
+
 def test_the_lead_is_shown_no_more_than_fits_and_no_aspect_is_left_out():
     quotes = (Quote(source="s", text="q" * 300),)
     claims = [

@@ -145,7 +145,7 @@ def weigh_snapshot(store: Store, entry: Entry, snapshot: Snapshot) -> Weighed:
     if check and not check.found:
         raise FindoutError("quote_not_found", f"its quote is not in {snapshot.id}.", "")
     attested = attestations.attestation_of(store, snapshot)
-    standing = snapshot.standing
+    standing = snapshot.standing + ", retraction not checked" * snapshot.may_be_retracted
     if attested:
         standing += f", attested by {attested.by}" + " (unattended)" * (attested.how != "terminal")
     is_verified = snapshot.state == "verified" or attested is not None

@@ -14,7 +14,7 @@ from findout.store.errors import FindoutError
 from findout.store.files import write_atomic
 from findout.store.records import Record
 from findout.store.workspace import Store
-from findout.web.publication import Publication
+from findout.web.publication import NOT_CHECKED, Publication
 
 Kind = Literal["web", "local", "supplied", "own"]
 Extent = Literal["full", "abstract", "record"]
@@ -72,6 +72,11 @@ class Source(Record):
     @property
     def standing(self) -> str:
         return standing(self.kind, self.extent, self.retracted)
+
+    @property
+    def may_be_retracted(self) -> bool:
+        """It is a paper, and its record could not be read."""
+        return self.retracted is None and any(each.startswith(NOT_CHECKED) for each in self.notes)
 
 
 class Snapshot(Source):

@@ -22,7 +22,7 @@ _MOST_UNUSED_LISTED = 20
 
 @dataclass(frozen=True)
 class Document:
-    """`sources` is by source id, and `findings` by claim id."""
+    """`sources` is by source id, and `findings` by claim id. `may_be_retracted` are numbers."""
 
     history: History
     plan: Plan
@@ -30,6 +30,7 @@ class Document:
     sources: Mapping[str, Numbered]
     findings: Mapping[str, Data]
     error: FindoutError | None
+    may_be_retracted: Sequence[int]
 
     def text(self) -> str:
         content = self.content
@@ -115,6 +116,8 @@ class Document:
         yield from (f"- {block(gap)}" for gap in self.content.gaps)
         for message, times in Counter(f.message for f in self.history.failed_searches).items():
             yield f"- In {times} of the searches: {remark(message)}"
+        for number in self.may_be_retracted:
+            yield f"- Retraction was not checked for source {number}: its record could not be read."
         unused = self.history.not_used
         for each in unused[:_MOST_UNUSED_LISTED]:
             yield f"- Not used: {code(each.origin)}. {remark(each.reason)}"

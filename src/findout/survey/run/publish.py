@@ -47,7 +47,8 @@ def publish(
     session.findings = list(dict.fromkeys((*session.findings, *ids)))
     session.searches, session.gaps = _searches(history), content.gaps
     stored.write_session(store, session)
-    document = Document(history, plan, content, numbered, graded, error)
+    unchecked = {numbered[name].number for name in tracked if library.source(name).may_be_retracted}
+    document = Document(history, plan, content, numbered, graded, error, sorted(unchecked))
     texts = {"DROPPED.md": dropped_text(history, content.dropped), "REPORT.md": document.text()}
     for name, text in texts.items():
         write_if_changed(history.folder / name, text)
