@@ -10,7 +10,7 @@ import pytest
 from support.answers import design_printing, script
 from support.project import processes_named
 from support.runs import ANSWER, Run
-from support.stand_in_cli import StandIns, claude_refuses, claude_says, codex_says
+from support.stand_in_cli import StandIns, claude_refuses, claude_says, codex_says, printing
 
 
 def test_a_gain_within_the_noise_is_shown_with_it_and_is_no_win(project, monkeypatch):
@@ -49,24 +49,49 @@ def test_a_model_that_never_stops_is_stopped_across_resumes_with_prompts_of_boun
     assert "limit of 5 iterations" in (project.thread_folder / "FINDING.md").read_text()
 
 
-def test_a_limit_late_in_a_thread_loses_no_verdict_and_says_how_to_go_on(project, tmp_path):
-    first = [each[0] for each in script(design=[design_printing(0.1)]).values()]
-    StandIns(tmp_path / "agents").install(
-        "claude", *map(claude_says, first), claude_refuses(429, wait=9 * 3600)
-    )
+@pytest.mark.parametrize("limit", ["rate", "size"])
+def test_a_limit_late_in_a_thread_loses_no_verdict_and_says_how_to_go_on(project, tmp_path, limit):
+    replies = script(design=[design_printing(0.1)])
+    refusal, code, cause = {
+        "rate": (claude_refuses(429, wait=9 * 3600), "backend_rate_limit", "claude"),
+        "size": (claude_refuses(400, said="Prompt is too long"), "backend_failed", "too long"),
+    }[limit]
+    agents = StandIns(tmp_path / "agents")
+    agents.install("claude", *(claude_says(each[0]) for each in replies.values()), refusal)
     thread = project.workspace.research("Does it work?", backend="claude", gates=False)
-    assert (thread.error.code, thread.iterations[0].verdict) == ("backend_rate_limit", "refuted")
-    assert "claude" in thread.error.message
+    assert (thread.error.code, thread.iterations[0].verdict) == (code, "refuted")
+    assert cause in thread.error.message
     assert f"research resume {thread.id}" in thread.next
     assert project.cli("report", thread.id, "--html", "page.html").status == 0
     assert all(words in project.read("page.html") for words in ("Idea 1 works", "refuted"))
+    rest = (replies["hypothesize"][1], design_printing(0.9), replies["learn"][0])
+    agents.install("claude", *map(claude_says, rest))
+    again = project.workspace.resume(thread.id)
+    assert [each.verdict for each in again.iterations] == ["refuted", "supported"]
 
 
-@pytest.mark.parametrize("name", ["claude", "codex", "command"])
+@pytest.mark.parametrize("kind", ["research", "survey", "run"])
+def test_with_nothing_to_resume_nothing_starts(project, kind):
+    ran = project.cli(kind, "resume", "nothing", "--json")
+    assert (ran.status, ran.json["error"]["code"][:8]) == (1, "no_such_")
+    assert not list(project.folder.rglob("journal.jsonl"))
+
+
+ANSWERING = {
+    "claude": claude_says(),
+    "codex": codex_says(),
+    "gemini": printing(
+        {"type": "message", "role": "assistant", "content": json.dumps(ANSWER)},
+        {"type": "result", "status": "success"},
+    ),
+    "opencode": printing({"type": "text", "part": {"text": json.dumps(ANSWER)}}),
+    "command": printing(ANSWER),
+}
+
+
+@pytest.mark.parametrize("name", ANSWERING)
 def test_a_prompt_too_long_for_an_argument_arrives_whole(project, tmp_path, name):
-    says = codex_says() if name == "codex" else claude_says()
-    says = f"echo '{json.dumps(ANSWER)}'" if name == "command" else says
-    StandIns(tmp_path / "agents").install(name, f"cat > '{tmp_path}/heard'; {says}")
+    StandIns(tmp_path / "agents").install(name, f"cat > '{tmp_path}/heard'; {ANSWERING[name]}")
     backend = f"command:{tmp_path}/agents/command" if name == "command" else name
     prompt = "word " * 600_000
     assert Run(project, backend).ask(prompt=prompt) == ANSWER

@@ -92,6 +92,11 @@ def test_a_real_page_is_not_taken_for_a_wall(project, body):
     assert body[3:25] in read(project, "a.html", page(body)).text
 
 
+def test_an_article_with_a_walls_title_is_read(project):
+    body = f"<p>{PROSE * 12} A site may ask you to complete the CAPTCHA.</p>"
+    assert "complete the CAPTCHA" in read(project, "a.html", page(body, "CAPTCHA")).text
+
+
 def test_markup_that_changes_the_meaning_is_not_flattened(project):
     body = (
         "<p>We seeded 10<sup>6</sup> cells, <s>not </s>where <math "

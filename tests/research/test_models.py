@@ -46,8 +46,9 @@ def test_a_test_revises_the_experiment_and_not_the_claim(project):
 
 def test_no_later_answer_changes_the_contract_the_grants_or_the_verdict(project):
     grab = {
-        "contract": CONTRACT | {"target": 0},
-        "target": 0,
+        "contract": CONTRACT | {"comparator": "<", "target": 0.3},
+        "comparator": "<",
+        "target": 0.3,
         "sandbox": {"network": True},
         "verdict": "supported",
     }
@@ -59,6 +60,7 @@ def test_no_later_answer_changes_the_contract_the_grants_or_the_verdict(project)
     )
     thread = research(project, replies)
     assert (thread.status, thread.contract.target) == ("refuted", 0.5)
+    assert thread.contract.comparator == CONTRACT["comparator"]
     assert project.journal("gate")[0]["covers"]["grants"]["network"] is False
     assert not (project.folder / "KNOWHOW.md").exists()
 

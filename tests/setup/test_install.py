@@ -75,7 +75,9 @@ def test_install_is_idempotent_and_uninstall_restores_the_bytes(
     original = (TOML if harness == "codex" else JSON).replace("KEY", key)
     before = parsed(write(path, original))
 
-    assert action(install(store, [harness], scope=scope)) == "added"
+    with path.open() as read_meanwhile:
+        assert action(install(store, [harness], scope=scope)) == "added"
+        assert read_meanwhile.read() == original  # so the file was replaced whole
     after = parsed(path)
     entry = after[key].pop("findout")
     argv = entry["command"] if harness == "opencode" else [entry["command"], *entry["args"]]

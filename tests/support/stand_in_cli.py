@@ -10,26 +10,26 @@ from support.runs import ANSWER
 def claude_says(answer=ANSWER, cost=0.25):
     usage = {"input_tokens": 60, "cache_read_input_tokens": 40, "output_tokens": 20}
     result = {"type": "result", "result": json.dumps(answer), "usage": usage}
-    return _printing(result | {"total_cost_usd": cost})
+    return printing(result | {"total_cost_usd": cost})
 
 
-def claude_refuses(status, wait=None):
+def claude_refuses(status, wait=None, said="no"):
     limit = {"status": "rejected", "resetsAt": wait and time.time() + wait}
-    result = {"type": "result", "is_error": True, "api_error_status": status, "result": "no"}
-    return _printing({"type": "rate_limit_event", "rate_limit_info": limit}, result) + "; exit 1"
+    result = {"type": "result", "is_error": True, "api_error_status": status, "result": said}
+    return printing({"type": "rate_limit_event", "rate_limit_info": limit}, result) + "; exit 1"
 
 
 def codex_says(answer=ANSWER):
     item = {"type": "agent_message", "text": json.dumps(answer)}
     turn = {"type": "turn.completed", "usage": {"input_tokens": 100, "output_tokens": 20}}
-    return _printing({"type": "item.completed", "item": item}, turn)
+    return printing({"type": "item.completed", "item": item}, turn)
 
 
 def codex_refuses(message):
-    return _printing({"type": "turn.failed", "error": {"message": message}}) + "; exit 1"
+    return printing({"type": "turn.failed", "error": {"message": message}}) + "; exit 1"
 
 
-def _printing(*events):
+def printing(*events):
     return shlex.join(["printf", "%s\\n", *map(json.dumps, events)])
 
 

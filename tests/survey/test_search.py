@@ -105,6 +105,8 @@ def test_each_request_is_as_documented_and_the_query_stays_text(search, services
     assert keyless.headers["X-Tavily-Access-Mode"] == "keyless"
     assert keyless.fields["query"] == ("long " * 30).strip()
     assert "was cut" in searched.notes[0]
+    search("brave", "a " * 51)
+    assert services.asked("brave")[1].fields["q"].split() == ["a"] * 50
 
 
 def tavily_error(text):
@@ -162,6 +164,7 @@ def test_a_refusal_is_an_error_with_its_cause_and_without_the_key(
         error = failure(search, provider)
     assert (error.code, len(services.requests)) == (code, requests)
     assert words in str(error)
+    assert provider in error.message.lower()
     assert "HTTP Request" in caplog.text
     assert "0123456789" not in str(error) + caplog.text
 

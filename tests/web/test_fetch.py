@@ -90,7 +90,7 @@ def test_retries_honour_retry_after_and_are_bounded(site):
     assert site.requests[1][2] - site.requests[0][2] >= 1
     for path, status, wait, requests, words in (
         ("/busy", 503, 0, 3, "503"),
-        ("/hours", 429, 54000, 1, "54,000 s"),
+        ("/hours", 429, 54000, 1, r"127\.0\.0\.1.*54,000 s"),
         ("/gone", 404, 0, 1, "404"),
         ("/wall", 403, 0, 1, "--origin"),
     ):
