@@ -4,11 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from findout.agents.budget import Budget, Meter, parse_budget
+from findout.agents.budget import Meter
 from findout.agents.pending import Paused
 from findout.research.attendant import Attendant
 from findout.research.synthesis.run import synthesize
 from findout.store import journal as journals
+from findout.store.budgets import Budget, parse_budget
 from findout.store.errors import FindoutError
 from findout.store.journal import Journal
 from findout.store.workspace import Store

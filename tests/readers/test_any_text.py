@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from findout import FindoutError
-from findout.agents.budget import parse_budget
 from findout.decision.reviews import review_text, reviews_in
 from findout.library.readers import formats
 from findout.library.readers.reading import Raw
 from findout.memory import dead_ends
+from findout.store.budgets import parse_budget
 from findout.store.workspace import Store
 from support.parsers import PARSERS
 

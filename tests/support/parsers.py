@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from findout import Contract
-from findout.agents.budget import parse_budget
 from findout.decision.candidates import CandidateFile
 from findout.decision.criteria import criteria_in
 from findout.decision.reviews import reviews_in
@@ -22,6 +21,7 @@ from findout.project.files.plan import parse_plan
 from findout.project.files.roadmap import parse_roadmap
 from findout.research.plan import Plan
 from findout.setup import jsonc
+from findout.store.budgets import parse_budget
 from findout.store.config import load_config
 from findout.store.toml import TomlFile
 from findout.store.workspace import Store

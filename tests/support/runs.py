@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from findout.agents.asking import InvalidAnswer
 from findout.agents.backend import Question, Task
-from findout.agents.budget import parse_budget
 from findout.agents.oracle import ModelSettings, Oracle
 from findout.agents.watcher import Watcher
+from findout.store.budgets import parse_budget
 from findout.store.journal import Journal
 from findout.store.workspace import Store
 
@@ -36,11 +36,12 @@ def check(role, given):
 class Run:
     """Another of the same name is a later sitting of the same run."""
 
-    def __init__(self, project, backend, budget="none", name="run"):
+    def __init__(self, project, backend, budget="none", name="run", default="none"):
         path = project.folder / f".planning/{name}.jsonl"
         self.journal = Journal(path) if path.exists() else Journal.create(path, {"id": name})
         self.heard = Heard()
-        settings = ModelSettings(backend=backend, budget=parse_budget(budget))
+        budgets = {"budget": parse_budget(budget), "default_budget": parse_budget(default)}
+        settings = ModelSettings(backend=backend, **budgets)
         self.oracle = Oracle(Store.open(project.folder), self.journal, settings, self.heard, check)
 
     def ask(self, number=0, role="guess", prompt="What is 6 times 7?"):

@@ -3,8 +3,8 @@ import json
 import pytest
 from mcp import Client, StdioServerParameters
 
-from findout.agents.budget import parse_budget
 from findout.store import imprint
+from findout.store.budgets import parse_budget
 from findout.store.workspace import Store
 from findout.survey.run.history import read_history
 from support.project import FINDOUT

@@ -1,49 +1,35 @@
 """Limits on a whole run. They are read off its journal, so they survive a resume."""
 
-import math
-import re
 import threading
 import time
 from datetime import datetime
 from itertools import pairwise
 from typing import Self
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from findout.agents.usage import Usage, dollars, total
+from findout.agents.usage import Usage, dollars, reported, total
+from findout.store.budgets import Budget, parse_budget
 from findout.store.errors import FindoutError
 from findout.store.journal import Entry, Journal
-from findout.store.records import Authored, Record
-from findout.store.text import count, shorten
+from findout.store.records import Record
 
-_NUMBER = r"(\d+(?:\.\d+)?)"
-_SECONDS = {"s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "hr": 3600, "d": 86_400}
-_SECONDS |= {"second": 1, "minute": 60, "hour": 3600, "day": 86_400}
-_SPAN = rf"{_NUMBER}({'|'.join(sorted(_SECONDS, key=len, reverse=True))})s?"
-_TIMES = {"": 1, "k": 10**3, "m": 10**6}
 _RESULTS = ("answer", "task")
 _IDLE_AFTER = ("pause", "stop")
 _IDLE_BEFORE = ("resumed", "settings", "request")
-_FORMS = "Write it as 40calls, 500k-tokens, 2.50usd or 1h30m, joined by commas; or none."
-
-
-class Budget(Authored):
-    """With no limit set, nothing is limited. `seconds` are those in which the run was running."""
-
-    calls: int | None = Field(default=None, gt=0)
-    tokens: int | None = Field(default=None, gt=0)
-    usd: float | None = Field(default=None, gt=0)
-    seconds: float | None = Field(default=None, gt=0)
-
-    def allows_more_than(self, other: "Budget") -> bool:
-        return any(limit and (getattr(self, unit) or math.inf) > limit for unit, limit in other)
+# Time lost to a crash that is too little to matter to a default limit, and so needs no entry.
+_SLACK_SECONDS = 60
 
 
 class Budgeted(Record):
-    """A run's budget, and whose it is to raise."""
+    """A run's budget, and whose it is to raise.
+
+    `default_budget` is the config's, as the run began. It holds until a person gives a budget.
+    """
 
     budget: Budget = Field(default_factory=Budget)
     budget_by_agent: bool = False
+    default_budget: Budget = Field(default_factory=Budget)
 
     @property
     def has_persons_budget(self) -> bool:
@@ -58,36 +44,37 @@ class Budgeted(Record):
                 "A person set or approved this budget, so only a person can raise it.",
                 "Ask them to go on from the command line, with --budget. Do not do it for them.",
             )
-        changes = {"budget": budget, "budget_by_agent": by_agent and not is_theirs}
+        changes = {
+            "budget": budget,
+            "budget_by_agent": by_agent and not is_theirs,
+            "default_budget": self.default_budget if by_agent else Budget(),
+        }
         return self.model_copy(update=changes)
 
-
-def parse_budget(text: str) -> Budget:
-    if text.strip().lower() == "none":
-        return Budget()
-    limits: dict[str, float] = {}
-    for part in re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", text[:200].lower()).split(","):
-        kind, amount = _limit(re.sub(r"[\s_]|(?<=\w)-(?=[a-z])", "", part))
-        if kind is None or kind in limits or len(text) > 200:
-            cause = f"gives {kind} twice" if kind in limits else "cannot be read"
-            raise FindoutError("usage", f"The budget {shorten(text, 60)!r} {cause}.", _FORMS)
-        limits[kind] = amount
-    try:
-        return Budget.model_validate(limits)
-    except ValidationError:
-        raise FindoutError(
-            "usage", f"The budget {text!r} must be above zero, and in whole calls.", _FORMS
-        ) from None
+    def with_budgets_of(self, other: "Budgeted") -> Self:
+        return self.model_copy(update={key: getattr(other, key) for key in Budgeted.model_fields})
 
 
-def _limit(word: str) -> tuple[str | None, float]:
-    if match := re.fullmatch(rf"{_NUMBER}([km]?)(call|token)s?", word):
-        return f"{match[3]}s", round(float(match[1]) * _TIMES[match[2]], 6)
-    if match := re.fullmatch(rf"\${_NUMBER}|{_NUMBER}(?:usd|\$|dollars?)", word):
-        return "usd", float(match[1] or match[2])
-    if re.fullmatch(f"(?:{_SPAN})+", word):
-        return "seconds", sum(float(n) * _SECONDS[unit] for n, unit in re.findall(_SPAN, word))
-    return None, 0
+class Spent(FindoutError):
+    """`unit` is the key of the limit that was reached."""
+
+    def __init__(
+        self, budget: Budget, unit: str, used: str | None = None, *, is_default: bool = False
+    ) -> None:
+        self.unit, self.is_default = unit, is_default
+        name = f"{'default ' * is_default}budget of {limit_in_words(budget, unit)}"
+        how = "Add --budget with a larger total, or --budget none."
+        if is_default:
+            how += " Only a person can. For later runs, see `findout settings list scheduler`."
+        said = f"The {name} is spent{f' ({used} used)' if used else ''}. Nothing is lost."
+        super().__init__("budget_spent", said, how)
+
+
+def limit_in_words(budget: Budget, unit: str) -> str:
+    amount = getattr(budget, unit)
+    if unit in ("calls", "tokens"):
+        return f"{amount:,} {unit.removesuffix('s') if amount == 1 else unit}"
+    return dollars(amount) if unit == "usd" else span_in_words(amount)
 
 
 def span_in_words(seconds: float) -> str:
@@ -99,61 +86,64 @@ def span_in_words(seconds: float) -> str:
 class Meter:
     """Holds one run to its budget. Make one for each sitting, and share it between threads."""
 
-    def __init__(self, journal: Journal, budget: Budget) -> None:
-        self._journal, self.budget = journal, budget
+    def __init__(self, journal: Journal, budget: Budget, default: Budget | None = None) -> None:
+        self._journal, self.budget, self._default = journal, budget, default or Budget()
         self._lock, self._since = threading.Lock(), time.time()
         self._admitted: set[object] = set()
         last = journal.entries[-1]
-        if budget.seconds and last.kind not in _IDLE_AFTER and self._since - _at(last) > 1:
+        slack = 1 if budget.seconds else _SLACK_SECONDS if self._default.seconds else None
+        if slack and last.kind not in _IDLE_AFTER and self._since - _at(last) > slack:
             journal.note("resumed", {})  # else the time since a crash would count as running
+
+    def follow(self, settings: Budgeted) -> None:
+        """After a person may have changed them, within a sitting."""
+        self.budget, self._default = settings.budget, settings.default_budget
 
     @property
     def seconds_left(self) -> float | None:
-        if self.budget.seconds is None:
-            return None
-        entries = list(self._journal.entries)
-        ran = sum(_at(b) - _at(a) for a, b in pairwise(entries) if not _was_idle(a, b))
-        return self.budget.seconds - ran - (time.time() - max(_at(entries[-1]), self._since))
+        """Of the budget that was given. The default one cuts nothing short, and only bars calls."""
+        return None if self.budget.seconds is None else self.budget.seconds - self._seconds_run()
 
     def require_time(self) -> None:
         if self.budget.seconds and (self.seconds_left or 0) <= 0:
-            raise spent(span_in_words(self.budget.seconds))
+            raise Spent(self.budget, "seconds")
 
     def admit(self, ask: str) -> None:
         """Before each call. Until its result is in the journal, `ask` holds a call's place."""
         self.require_time()
+        if self._default.seconds and self._seconds_run() >= self._default.seconds:
+            raise Spent(self._default, "seconds", is_default=True)
         with self._lock:
             entries = [(entry.kind, entry.data) for entry in list(self._journal.entries)]
             self._admitted -= {data.get("ask") for kind, data in entries if kind in _RESULTS}
-            self._require_room(total(entries), len(self._admitted - {ask}))
+            in_flight = len(self._admitted - {ask})
+            _require_room(self.budget, total(entries), in_flight)
+            _require_room(self._default, reported(entries), in_flight, is_default=True)
             self._admitted.add(ask)
 
     def release(self, ask: str) -> None:
         with self._lock:
             self._admitted.discard(ask)
 
-    def _require_room(self, used: Usage, in_flight: int) -> None:
-        budget = self.budget
-        if budget.calls and used.calls + in_flight >= budget.calls:
-            raise spent(count(budget.calls, "call"))
-        if budget.tokens:
-            if used.tokens is None:
-                raise unmeasured("An earlier call", "tokens")
-            if used.tokens >= budget.tokens:
-                raise spent(f"{budget.tokens:,} tokens", f"{used.tokens:,}")
-        if budget.usd:
-            if used.cost_usd is None:
-                raise unmeasured("An earlier call", "cost")
-            if used.cost_usd >= budget.usd:
-                raise spent(dollars(budget.usd), dollars(used.cost_usd))
+    def _seconds_run(self) -> float:
+        entries = list(self._journal.entries)
+        ran = sum(_at(b) - _at(a) for a, b in pairwise(entries) if not _was_idle(a, b))
+        return ran + time.time() - max(_at(entries[-1]), self._since)
 
 
-def spent(limit: str, used: str | None = None) -> FindoutError:
-    return FindoutError(
-        "budget_spent",
-        f"The budget of {limit} is spent{f' ({used} used)' if used else ''}. Nothing is lost.",
-        "Add --budget with a larger total, or --budget none.",
-    )
+def _require_room(budget: Budget, used: Usage, in_flight: int, *, is_default: bool = False) -> None:
+    if budget.calls and used.calls + in_flight >= budget.calls:
+        raise Spent(budget, "calls", is_default=is_default)
+    if budget.tokens:
+        if used.tokens is None:
+            raise unmeasured("An earlier call", "tokens")
+        if used.tokens >= budget.tokens:
+            raise Spent(budget, "tokens", f"{used.tokens:,}", is_default=is_default)
+    if budget.usd:
+        if used.cost_usd is None:
+            raise unmeasured("An earlier call", "cost")
+        if used.cost_usd >= budget.usd:
+            raise Spent(budget, "usd", dollars(used.cost_usd), is_default=is_default)
 
 
 def unmeasured(who: str, what: str) -> FindoutError:
@@ -167,7 +157,8 @@ def unmeasured(who: str, what: str) -> FindoutError:
 
 def _was_idle(before: Entry, after: Entry) -> bool:
     by_host = after.kind in _RESULTS and after.data.get("backend") == "host"
-    return before.kind in _IDLE_AFTER or after.kind in _IDLE_BEFORE or by_host
+    by_person = after.data.get("how") == "terminal"  # its pause may lie several entries back
+    return before.kind in _IDLE_AFTER or after.kind in _IDLE_BEFORE or by_host or by_person
 
 
 def _at(entry: Entry) -> float:

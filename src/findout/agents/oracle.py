@@ -47,7 +47,7 @@ class Oracle:
         self._watcher, self._check = watcher, check
         self._schedulers: dict[str | None, Scheduler | None] = {}
         self._opening, self._cancelled = Lock(), Cancelled(store, journal.path.parent.name)
-        self.meter = Meter(journal, settings.budget)
+        self.meter = Meter(journal, settings.budget, settings.default_budget)
 
     def answer(
         self,

@@ -6,9 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from findout.agents.backend import Answerer, Deadlines, Editor, Reply
-from findout.agents.budget import Budget, unmeasured
+from findout.agents.budget import unmeasured
 from findout.agents.routes import Route, misnamed, routes_for
 from findout.agents.watcher import Watcher
+from findout.store.budgets import Budget
 from findout.store.errors import FindoutError
 from findout.store.journal import Data
 from findout.store.workspace import Store

@@ -7,6 +7,7 @@ from findout.store.records import Record
 
 # The journal's entries for calls that were replied to.
 REPLIED = ("answer", "rejected_answer", "task")
+_FIGURES = ("input_tokens", "output_tokens", "cost_usd")
 
 
 class Usage(Record):
@@ -33,15 +34,26 @@ def dollars(amount: float) -> str:
     return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.2g}"
 
 
-def total(entries: Iterable[tuple[str, Data]]) -> Usage:
-    """Of a journal's kinds and data. A call that failed counts if it is known to have used any."""
-    calls = [
+def _calls(entries: Iterable[tuple[str, Data]]) -> list[Data]:
+    """A call that failed counts if it is known to have used any tokens."""
+    return [
         data
         for kind, data in entries
         if kind in REPLIED or (kind == "failed_call" and data["input_tokens"])
     ]
-    sums = {}
-    for key in ("input_tokens", "output_tokens", "cost_usd"):
+
+
+def reported(entries: Iterable[tuple[str, Data]]) -> Usage:
+    """The least that was used: the figures that are known, added up."""
+    calls = _calls(entries)
+    sums = {key: round(sum(call.get(key) or 0 for call in calls), 9) for key in _FIGURES}
+    return Usage.model_validate({"calls": len(calls), **sums})
+
+
+def total(entries: Iterable[tuple[str, Data]]) -> Usage:
+    """Of a journal's kinds and data."""
+    calls, sums = _calls(entries), {}
+    for key in _FIGURES:
         figures = [call[key] for call in calls if call.get(key) is not None]
         sums[key] = round(sum(figures), 9) if len(figures) == len(calls) else None
     return Usage.model_validate({"calls": len(calls), **sums})

@@ -51,7 +51,7 @@ Budget = Annotated[
     typer.Option(
         metavar="LIMITS",
         help="Stop, resumably, when the whole run has used any of these: 40calls, 500k-tokens, "
-        "2usd, 1h30m. Join them with commas; none lifts them.",
+        "2usd, 1h30m. Join them with commas; none lifts them. Default: the config's.",
     ),
 ]
 

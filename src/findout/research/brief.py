@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from findout.agents.budget import Budget, parse_budget
 from findout.agents.choose import default_backend, require_agent_may_choose
 from findout.agents.model_settings import ModelSettings
 from findout.agents.watcher import Watcher
@@ -23,6 +22,7 @@ from findout.research.plan import MOST_ITERATIONS, Plan
 from findout.research.proposals import Hypothesis
 from findout.research.steering.checkpoint import Point, points_for, points_of_a_change_search
 from findout.store import digests
+from findout.store.budgets import Budget
 from findout.store.config import Config, SandboxChoice
 from findout.store.errors import FindoutError
 from findout.store.records import KeyProblem, Problem, Record
@@ -112,6 +112,8 @@ def make_brief(store: Store, request: Request, watcher: Watcher | None = None) -
         changes.require_no_cluster(config)
         points = points_of_a_change_search(config.research_gates.interactive, request.checkpoints)
         # Its gate covers the budget, so whoever proposed that, it becomes the person's.
+        if request.budget is not None and settings.execute_gate:
+            settings = settings.with_budget(request.budget, by_agent=False)
         is_agents = settings.budget_by_agent and not settings.execute_gate
         settings = settings.model_copy(update={"checkpoints": points, "budget_by_agent": is_agents})
     if plan is None:
@@ -160,7 +162,8 @@ def settings_for(store: Store, request: Request, *, has_grants: bool = False) ->
     config = store.config()
     # An agent can write a plan, so the grants in its plan always go before a person.
     must_ask = request.by_agent and has_grants
-    return Settings(
+    default = config.scheduler.default_for(edit=bool(request.change.given))
+    settings = Settings(
         execute_gate=must_ask or (request.gates and config.research_gates.before_running),
         memory_gate=request.gates and config.research_gates.kg_write,
         sandbox=request.sandbox,
@@ -168,9 +171,12 @@ def settings_for(store: Store, request: Request, *, has_grants: bool = False) ->
         unattended=not request.gates,
         backend=None if request.plan else request.backend or config.research_backend,
         backend_folder=store.portable(Path.cwd()),
-        budget=Budget() if request.budget is None else parse_budget(request.budget),
         budget_by_agent=request.by_agent,
+        default_budget=Budget() if request.plan else default,
     )
+    if request.budget is None:
+        return settings
+    return settings.with_budget(request.budget, by_agent=request.by_agent)
 
 
 def _usage(message: str, next: str) -> FindoutError:

@@ -117,7 +117,7 @@ class Loop:
         if history.journal.find("hypothesis", number + 1) or history.journal.find("out_of_ideas"):
             return True  # decided in an earlier sitting, perhaps under other settings
         decision = self._steered.decision(number)
-        self._meter.budget = history.settings.budget  # which that answer may have changed
+        self._meter.follow(history.settings)  # which that answer may have changed
         if decision == PIVOT:
             resurvey(history, self._attendant, number, "pivot")
         elif decision != STOP and is_on_a_plateau(history):

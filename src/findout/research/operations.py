@@ -104,7 +104,7 @@ def resume(
             way = how if how == "elicitation" else "answers"
             resolve(history, _checkpoint_that_waits(history, shown), answers, by="human", how=way)
             if budget is None:  # the answers may have adjusted it
-                settings = settings.model_copy(update=_budget_of(history.settings))
+                settings = settings.with_budgets_of(history.settings)
         elif isinstance(pending, Checkpoint) and pending.id == shown and approve:
             is_left_to_the_loop = how == "terminal" or gates_off or why_unattended(history)
             if not is_left_to_the_loop:
@@ -193,10 +193,6 @@ def _taken_from_its_wait(store: Store, thread_id: str) -> Iterator[History]:
         threads.hold_thread(store, thread_id, wait_seconds=_SECONDS_TO_LET_GO) as history,
     ):
         yield history
-
-
-def _budget_of(settings: Settings) -> dict[str, object]:
-    return {"budget": settings.budget, "budget_by_agent": settings.budget_by_agent}
 
 
 def _past_any_budget(history: History) -> FindoutError:

@@ -143,8 +143,8 @@ def _next_step(survey: Survey, more: int | None) -> str:
     read = f"Call thread_report with {named} for the report." if survey.report else ""
     if survey.error and survey.error.code == "budget_spent":
         return (
-            f"{read} To go on, call run_resume (of the toolset `more`) with {named} and a larger "
-            f"total as `budget`, or run `{survey.next}`."
+            f"{read} To go on, a person runs `{survey.next}`. If you set the budget yourself, call "
+            f"run_resume (of the toolset `more`) with {named} and a larger total as `budget`."
         ).strip()
     if survey.error:
         return (

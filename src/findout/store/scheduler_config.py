@@ -2,11 +2,24 @@
 
 from typing import Annotated
 
-from pydantic import ConfigDict, Field, StrictBool
+from pydantic import AfterValidator, ConfigDict, Field, StrictBool
 
+from findout.store.budgets import Budget, parse_budget
+from findout.store.errors import FindoutError
 from findout.store.records import Record
 
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
+
+
+def _readable(text: str) -> str:
+    try:
+        parse_budget(text)
+    except FindoutError:
+        raise ValueError('should be limits such as "24h,50usd,50m-tokens", or "none"') from None
+    return text
+
+
+BudgetText = Annotated[str, AfterValidator(_readable)]
 
 
 class _Block(Record):
@@ -58,6 +71,15 @@ class Scheduling(_Block):
         description="The longest wait for a limit to end. Default: 90, or 1 for an API that is "
         "used alone.",
     )
+    default_budget: BudgetText = Field(
+        default="24h,50usd,50m-tokens",
+        description="The limits of a run with no --budget, written as for that flag; or none.",
+    )
+    default_edit_budget: BudgetText = Field(
+        default="48h,500usd,1000m-tokens",
+        description="default_budget for a run in which an agent edits files, such as a change "
+        "search or autopilot.",
+    )
     models: dict[str, dict[str, str]] = Field(
         default={},
         description='A model for each back end and role: {"claude": {"default": "sonnet", '
@@ -78,6 +100,9 @@ class Scheduling(_Block):
     idle_timeout_seconds_by_backend: dict[str, Seconds] = Field(
         default={}, description="idle_timeout_seconds for single back ends."
     )
+
+    def default_for(self, *, edit: bool) -> Budget:
+        return parse_budget(self.default_edit_budget if edit else self.default_budget)
 
 
 class Account(_Block):

@@ -45,6 +45,7 @@ def first_settings(store: Store, step: Step, options: Options, watcher: Watcher)
         execute_gate=config.research_gates.before_running,
         memory_gate=config.research_gates.kg_write,
         unattended=config.autonomous_mode,
+        default_budget=config.scheduler.default_for(edit=step.needs == "edits"),
     )
     return _usable(store, step, _with(store, settings, options))
 

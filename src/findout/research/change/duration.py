@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from findout.agents.budget import Budget, span_in_words
+from findout.agents.budget import span_in_words
 from findout.lab.judge import rule_for
 from findout.lab.output import Run
 from findout.research.change.search import CONFIRMING_PAIRS, SCREENING_WINS, Search
 from findout.store import digests
+from findout.store.budgets import Budget
 from findout.store.files import write_atomic
 from findout.store.text import count
 from findout.store.workspace import Store

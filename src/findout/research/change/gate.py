@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from findout.agents.budget import Budget, span_in_words
+from findout.agents.budget import limit_in_words
 from findout.lab.rig import Rig
 from findout.research import gates
 from findout.research.brief import Brief, Settings
@@ -12,6 +12,7 @@ from findout.research.change.paths import within
 from findout.research.change.search import SCREENING_WINS, Search
 from findout.research.pending import Gate
 from findout.store import digests
+from findout.store.budgets import Budget
 from findout.store.text import count, one_line, shorten, visible
 from findout.store.workspace import Store
 
@@ -37,6 +38,7 @@ def search_gate(store: Store, brief: Brief, settings: Settings, search: Search, 
         *([f"Data: {covers['data']}"] if rig.data else []),
         *gates.rig_lines(rig),
         f"Budget: {_in_words(settings.budget)}",
+        *_default_note(settings),
         duration.estimate_in_words(search, brief.max_iterations, timed),
         *duration.fit_in_words(search, brief.max_iterations, timed, settings.budget),
     ]
@@ -100,7 +102,11 @@ def uncommitted_note(store: Store, search: Search) -> list[str]:
     return [f"Note: uncommitted edits are no part of the search: {listed}"] if names else []
 
 
+def _default_note(settings: Settings) -> list[str]:
+    said = f"It stops to ask for more at the default budget: {_in_words(settings.default_budget)}"
+    return [said] if settings.default_budget != Budget() else []
+
+
 def _in_words(budget: Budget) -> str:
-    limits = [f"{amount:,} {unit}" for unit, amount in budget if amount and unit != "seconds"]
-    time = [span_in_words(budget.seconds)] if budget.seconds else []
-    return ", ".join(time + limits) or "none"
+    units = (unit for unit in ("seconds", "calls", "tokens", "usd") if getattr(budget, unit))
+    return ", ".join(limit_in_words(budget, unit) for unit in units) or "none"

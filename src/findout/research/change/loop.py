@@ -5,6 +5,7 @@ from functools import partial
 from itertools import count
 from typing import TypeVar
 
+from findout.agents.budget import Spent, limit_in_words
 from findout.agents.oracle import Oracle
 from findout.lab.output import Failure
 from findout.lab.trials import Commands
@@ -116,17 +117,25 @@ class ChangeLoop:
         if over and number > over["after"]:
             return None
         why = None if self._journal.find("begin", number) else self._reason_to_stop(number, judge)
+        unit = "seconds"
         if why is None:
             self._journal.step("begin", number, lambda: {"iteration": number})
             make = partial(self._candidates.make, number, self._best, grounding)
             try:
                 return self._step("candidate", number, Candidate, make)
-            except FindoutError as error:
-                if error.code != "budget_spent" or number == 1:
+            except Spent as spent:
+                if spent.is_default or number == 1:  # an ended search cannot be reopened
                     raise
-                why = "budget"
-        self._journal.step("search_over", None, lambda: {"after": number - 1, "why": why})
+                why, unit = "budget", spent.unit
+        self._end_after(number - 1, why, unit)
         return None
+
+    def _end_after(self, number: int, why: EndedBy, unit: str = "seconds") -> None:
+        def over() -> Data:
+            limit = limit_in_words(self._meter.budget, unit) if why == "budget" else None
+            return {"after": number, "why": why, "limit": limit}
+
+        self._journal.step("search_over", None, over)
 
     def _reason_to_stop(self, number: int, judge: Judge) -> EndedBy | None:
         causes = [each["cause"] for each in self._journal.all("verdict")[-_IDLE_TURNS_TO_STOP:]]
@@ -165,7 +174,7 @@ class ChangeLoop:
         how = judge.screen if self._search.screen else judge.test
         verdict = how(number, candidate.commit, candidate.parent, between)
         if verdict.cause == "budget_spent":
-            self._journal.step("search_over", None, lambda: {"after": number, "why": "budget"})
+            self._end_after(number, "budget")
         return verdict
 
     def _confirm(self, judge: Judge) -> None:

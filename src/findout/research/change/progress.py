@@ -12,13 +12,15 @@ _FAILED = "failed_holdout"
 
 
 class Progress(Record):
-    """`kept` are the iterations that are on the branch. `ended_by` is why it stopped early."""
+    """`kept` are the iterations that are on the branch. `ended_by` is why it stopped early,
+    and `limit` is the part of its budget that was spent."""
 
     base: str
     branch: str | None
     commit: str
     kept: tuple[int, ...]
     ended_by: EndedBy | None
+    limit: str | None
     has_holdout: bool
     holdout: Verdict | None
 
@@ -37,13 +39,14 @@ def progress_of(history: History) -> Progress | None:
     if search is None:
         return None
     moves, holdout = journal.all("branch"), journal.find("holdout")
-    last = moves[-1] if moves else {}
+    last, over = moves[-1] if moves else {}, journal.find("search_over") or {}
     return Progress(
         base=search.base,
         branch=last.get("name"),
         commit=last.get("commit", search.base),
         kept=last.get("kept", ()),
-        ended_by=(journal.find("search_over") or {}).get("why"),
+        ended_by=over.get("why"),
+        limit=over.get("limit"),
         has_holdout=search.holdout is not None,
         holdout=_held_out(Verdict.model_validate(holdout)) if holdout else None,
     )

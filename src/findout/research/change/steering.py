@@ -26,5 +26,5 @@ class Steering:
         if not self._checkpoints.is_due("decide", number):
             return False
         answered = self._checkpoints.answer("decide", number, lambda: questions.at_decide(history))
-        self._meter.budget = history.settings.budget  # which that answer may have changed
+        self._meter.follow(history.settings)  # which that answer may have changed
         return answered.choices[0].label == STOP

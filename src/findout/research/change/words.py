@@ -16,6 +16,8 @@ def named(numbers: tuple[int, ...]) -> str:
 
 def search_lines(progress: Progress, *, finished: bool = True) -> list[str]:
     lines = [_ENDED_BY[progress.ended_by]] if progress.ended_by else []
+    if progress.limit:
+        lines = [f"The budget of {progress.limit} ended the search."]
     if not progress.kept:
         return [*lines, "No change was kept."] if finished else lines
     lines.append(

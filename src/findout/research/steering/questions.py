@@ -1,6 +1,5 @@
 """What each of the four checkpoints shows and asks."""
 
-from findout.agents.budget import Budget
 from findout.research.answers import Clarification
 from findout.research.gates import numbered
 from findout.research.history import History
@@ -10,6 +9,7 @@ from findout.research.steering.budget import may_add_iterations
 from findout.research.steering.checkpoint import Question, options
 from findout.research.steering.checkpoints import Asked
 from findout.research.steering.contract_edits import EDITABLE
+from findout.store.budgets import Budget
 from findout.store.text import count, one_line
 
 _MOST_DIFF_LINES = 200

@@ -9,7 +9,6 @@ from typing import Literal
 from pydantic import Field
 
 from findout.agents.backend import Question
-from findout.agents.budget import Budget
 from findout.agents.choose import default_backend
 from findout.agents.oracle import Oracle, accept_from_host
 from findout.agents.pending import Ask, Paused
@@ -89,9 +88,7 @@ def synthesize(
         if earlier := journal.all("request"):
             kept = Settings.model_validate(earlier[-1]["settings"])
             kept = kept if budget is None else kept.with_budget(budget, by_agent=by_agent)
-            settings = settings.model_copy(
-                update={"budget": kept.budget, "budget_by_agent": kept.budget_by_agent}
-            )
+            settings = settings.with_budgets_of(kept)
         wishes = {"settings": settings.to_json(), "seed": seed}
         if journal.all("request")[-1:] != [wishes]:
             journal.note("request", wishes)
@@ -265,7 +262,7 @@ class _Run:
         brief = make_brief(
             self._store, Request(candidate.statement, backend=self._settings.backend)
         )
-        settings = self._settings.model_copy(update={"budget": Budget()})  # that was this run's
+        settings = self._settings.with_budgets_of(brief.settings)  # not this run's
         seeded = brief.model_copy(update={"hypothesis": hypothesis, "settings": settings})
         with threads.create_thread(self._store, seeded) as history:
             return history.id

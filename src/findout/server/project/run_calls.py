@@ -145,7 +145,10 @@ def _reply(run: RunView, offset: int) -> CallToolResult:
 def _next_step(run: RunView, more: int | None) -> str:
     named, pending = f'id="{run.id}"', run.pending
     if run.error and run.error.code in ("budget_spent", "budget_unmeasured"):
-        return f"{run.error.next} (or call run_resume with `budget`, in the toolset `more`)"
+        return (
+            f"{run.error.next} (or, if you set the budget yourself, call run_resume with `budget`, "
+            "in the toolset `more`)"
+        )
     if run.error:
         return f"{run.error.next} (or, once the cause is gone, run_status with retry=true)"
     if run.status == "running":

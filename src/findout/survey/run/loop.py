@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 
-from findout.agents.budget import Budget
+from findout.agents.budget import Spent, limit_in_words
 from findout.agents.choose import HOST
 from findout.agents.oracle import Oracle
 from findout.agents.pending import Ask, Paused
@@ -13,6 +13,7 @@ from findout.agents.watcher import Watcher
 from findout.library.ingest import Progress
 from findout.library.operations import Library
 from findout.store import digests
+from findout.store.budgets import Budget
 from findout.store.errors import FindoutError, plain_os_errors
 from findout.store.journal import Data
 from findout.store.text import count, shorten
@@ -188,13 +189,13 @@ class _Sitting:
     def _error(self) -> FindoutError | None:
         """A failure matters more than a budget, which is named as the user gave it."""
         failures = (each for each in self._stopped if each.code != "budget_spent")
-        limits = ", ".join(
-            f"{n:,.10g} {unit}" for unit, n in self._settings.budget if n is not None
+        error = next(failures, next(iter(self._stopped), None))
+        if not isinstance(error, Spent) or error.is_default:
+            return error
+        limit = limit_in_words(self._settings.budget, error.unit)
+        return FindoutError(
+            error.code, f"The budget of {limit} ended the survey early.", error.next
         )
-        for spent in self._stopped[:1]:
-            message = f"The budget of {limits} ended the survey early."
-            return next(failures, FindoutError(spent.code, message, spent.next))
-        return None
 
     def _no_source(self) -> FindoutError:
         causes = [f"{each.origin}: {each.reason}" for each in self._history.not_used[:3]]

@@ -86,7 +86,8 @@ def start(store: Store, request: Request, drive: Drive, watcher: Watcher | None 
             )
     if backend is None:  # the user's documents go to no model that they did not choose
         backend = NO_MODEL if request.sources else _default_backend(store, watcher or Watcher())
-    settings = _checked(store, Settings(), backend, request.budget, request.by_agent)
+    first = Settings(default_budget=config.scheduler.default_for(edit=False))
+    settings = _checked(store, first, backend, request.budget, request.by_agent)
     Rater.of(store)  # so that broken rules are refused now
     with store.lock(brief.id):
         opening = {"run": "survey", "brief": brief.to_json(), "settings": settings.to_json()}

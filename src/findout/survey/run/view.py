@@ -4,9 +4,9 @@ import shlex
 from collections.abc import Iterator
 from typing import Literal
 
-from findout.agents.budget import Budget
 from findout.agents.pending import Ask
 from findout.agents.usage import Usage, usage_in
+from findout.store.budgets import Budget
 from findout.store.records import Record
 from findout.store.text import count, one_line
 from findout.store.workspace import Store
