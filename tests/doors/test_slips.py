@@ -10,6 +10,7 @@ from findout import FindoutError
     [
         (("research", "list", "--backend", "host"), "did you mean 'status'"),
         (("survey", "list", "--backend", "host"), "did you mean 'status'"),
+        (("research", "plan.toml", "--backend", "host"), "looks like a plan"),
         (("status",), "`research status` or `survey status`"),
         (("decision", "init", "Which cache?"), "Put --question before it"),
     ],
@@ -47,3 +48,13 @@ def test_a_source_is_found_by_where_it_came_from(project, site, monkeypatch):
     assert {workspace.source(name).id for name in ("notes/é.md", "é.md", str(path))} == {newest}
     for refused in (("quote", "other.md", "Costs rose"), ("source", "remove", "é.md")):
         assert project.cli(*refused, "--json").json["error"]["code"] == "no_such_source"
+
+
+def test_percentage_points_are_not_taken_for_a_difference_of_rates(project):
+    project.write("t.csv", "arm,won\n" + "new,yes\nold,no\n" * 30 + "new,no\nold,yes\n")
+    table = {"table": {"outcome": "won", "group": "arm", "treatment": "new", "control": "old"}}
+    with pytest.raises(FindoutError, match="Two rates differ by at most 1") as refusal:
+        project.run_plan(table, data="t.csv", contract={"target": 5})
+    assert "0.05" in refusal.value.next
+    for terms in ({"target": 0.05}, {"target": 2, "effect": "ratio"}):
+        assert project.run_plan(table, data="t.csv", contract=terms).status == "supported"

@@ -174,11 +174,10 @@ def _check_design(answer: DesignAnswer, history: History) -> None:
     if answer.table and history.data:
         if answer.table.randomized:
             raise KeyProblem("is for a person to say, in a plan", "table", "randomized")
-        answer.table.require_suits(frame.contract)
         try:
-            from findout.lab.table.sample import read_sample
+            from findout.lab.table.sample import require_judgeable
 
-            read_sample(history.data, answer.table)
+            require_judgeable(history.data, answer.table, frame.contract)
         except FindoutError as error:
             raise InvalidAnswer(f"{error.message} {error.next}") from None
     else:

@@ -192,6 +192,11 @@ def _check_arguments(request: Request, config: Config) -> None:
             else "There is no question and no plan.",
             "Give a question in quotes, or the path of a plan (--plan at the command line).",
         )
+    if question.endswith(".toml") and (" " not in question or os.path.isfile(question)):
+        raise _usage(
+            f"{question!r} looks like a plan, and would be taken as a question for a model.",
+            "Give it as the plan (--plan at the command line).",
+        )
     if len(question) > _LONGEST_QUESTION:
         raise _usage(
             f"The question is over {_LONGEST_QUESTION:,} characters.", "Pass long material as data."
@@ -238,11 +243,10 @@ def _check_plan(plan: Plan, file: TomlFile, data: Path | None) -> Path | None:
                     if not os.path.exists(folder / script) and not shutil.which(script):
                         raise KeyProblem(f"{script} is not in the plan's folder")
         if planned.table and data:
-            from findout.lab.table.sample import read_sample
+            from findout.lab.table.sample import require_judgeable
 
             with _blaming(file, "hypothesis", at, "table"):
-                planned.table.require_suits(plan.contract)
-                read_sample(data, planned.table)
+                require_judgeable(data, planned.table, plan.contract)
     return data
 
 

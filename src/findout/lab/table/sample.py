@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
+from findout.lab.contract import Contract
 from findout.lab.table.cells import (
     NO,
     YES,
@@ -49,6 +50,19 @@ class Sample:
 
 def read_sample(path: Path, spec: TableSpec) -> Sample:
     return _Selection(path, spec).sample()
+
+
+def require_judgeable(path: Path, spec: TableSpec, contract: Contract) -> None:
+    """Before a thread takes the table on. 5 for "five points" would refute any true claim."""
+    spec.require_suits(contract)
+    is_rate = read_sample(path, spec).yes_no and spec.predictor is None
+    if is_rate and contract.effect == "difference" and abs(contract.target) >= 1:
+        raise bad_table(
+            f"Two rates differ by at most 1, so the target {contract.target:g} settles the claim "
+            "whatever the data says.",
+            f"For percentage points, the contract's target is {contract.target / 100:g}. "
+            'For a multiple, it needs effect = "ratio".',
+        )
 
 
 class _Selection:
