@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from findout.agents.choose import configured_backend, default_backend, runs_a_program
+from findout.agents.choose import configured_backend, default_backend, require_agent_may_choose
 from findout.agents.oracle import accept_from_host
 from findout.agents.watcher import Watcher
 from findout.store.errors import FindoutError
@@ -70,12 +70,6 @@ def start(store: Store, request: Request, drive: Drive, watcher: Watcher | None 
         effort=scaling.effort_named(request.effort) if request.effort else None,
     )
     backend = request.backend or configured_backend(config)
-    if request.by_agent and backend != configured_backend(config) and runs_a_program(backend or ""):
-        raise FindoutError(
-            "person_only",
-            "Only a person can choose a back end that runs a program.",
-            "Leave the back end out, or ask them to set research_backend in the config.",
-        )
     if request.by_agent and request.providers:
         allowed = choice.chosen(config.search)
         if others := [name for name in brief.providers if name not in allowed]:
@@ -174,6 +168,8 @@ def _checked(
 ) -> Settings:
     settings = before.with_budget(budget, by_agent=by_agent) if budget else before
     if backend:
+        if by_agent:
+            require_agent_may_choose(backend, store.config())
         chosen = {"backend": backend.strip(), "backend_folder": store.portable(Path.cwd())}
         settings = settings.model_copy(update=chosen)
     try:

@@ -1,6 +1,5 @@
 """A survey as the doors show it."""
 
-import shlex
 from collections.abc import Iterator
 from typing import Literal
 
@@ -9,7 +8,6 @@ from findout.agents.usage import Usage, usage_in
 from findout.store.budgets import Budget
 from findout.store.records import Record
 from findout.store.text import count, one_line
-from findout.store.workspace import Store
 from findout.survey.run.history import History
 from findout.survey.run.records import Dropped, NotUsed
 from findout.survey.scaling import Effort
@@ -115,7 +113,7 @@ def view_of(history: History, *, is_running: bool) -> Survey:
         failed_searches=list(dict.fromkeys(history.failed_searches)),
         usage=usage_in(history.journal),
         error=error,
-        next=_command(history.store, words) if words else None,
+        next=history.store.command(*words) if words else None,
     )
 
 
@@ -143,7 +141,3 @@ def survey_lines(survey: Survey) -> Iterator[str]:
 def _doubled(budget: Budget) -> str:
     limits = (f"{2 * n:.10g}{'s' if unit == 'seconds' else unit}" for unit, n in budget if n)
     return ",".join(limits) or "none"
-
-
-def _command(store: Store, words: list[str]) -> str:
-    return shlex.join(("findout", *words, *(("-C", str(store.root)) if store.named else ())))
