@@ -7,6 +7,7 @@ from pathlib import Path
 
 from findout.agents.choose import refuse_inside_agent
 from findout.server import decide, library, more, project, prompts, runs, threads, web
+from findout.server.replies import sendable
 from findout.server.tools import Server
 from findout.store.errors import FindoutError
 from findout.store.records import did_you_mean
@@ -74,9 +75,8 @@ def research_md() -> Server:
 
 def _server(name: str, toolsets: list[str], *also: str) -> Server:
     refuse_inside_agent()
-    instructions = " ".join(
-        [*(_INSTRUCTIONS[each] for each in toolsets if each in _INSTRUCTIONS), *also]
-    )
+    parts = [*(_INSTRUCTIONS[each] for each in toolsets if each in _INSTRUCTIONS), *also]
+    instructions = sendable(" ".join(parts))
     return Server(name, instructions=instructions, version=version("findout"), log_level="WARNING")
 
 

@@ -40,6 +40,7 @@ class Attended(Generic[View]):
 
     async def attend(self, context: Context, wait: float, begin: Callable[[], str]) -> Reply:
         """`begin` does the call's operation, and gives the run's id."""
+        called = time.monotonic()  # progress has to grow through the whole call, gates and all
         try:
             decision = elicitation.returned_decision(context)
             # In the second half of a round trip, the first half has already done the operation.
@@ -47,7 +48,7 @@ class Attended(Generic[View]):
             while True:
                 if decision and decision.approved:
                     await off_loop(self.approve, decision)
-                run = await self._settled(context, run_id, wait)
+                run = await self._settled(context, run_id, wait, called)
                 declined = decision is not None and not decision.approved
                 waiting = None if declined or not elicitation.can_ask(context) else run.pending
                 if not isinstance(waiting, Gate | Checkpoint):
@@ -59,7 +60,7 @@ class Attended(Generic[View]):
         except FindoutError as error:
             return replies.error_reply(error)
 
-    async def _settled(self, context: Context, run_id: str, wait: float) -> View:
+    async def _settled(self, context: Context, run_id: str, wait: float, called: float) -> View:
         """The run once it stops running, or as it is after `wait` seconds."""
         started = reported = time.monotonic()
         while time.monotonic() - started < wait and await off_loop(self.is_running, run_id):
@@ -67,5 +68,5 @@ class Attended(Generic[View]):
             if time.monotonic() - reported > _PROGRESS_SECONDS:
                 reported = time.monotonic()
                 if message := self.progress(await off_loop(self.status, run_id)):
-                    await context.report_progress(reported - started, None, message)
+                    await context.report_progress(reported - called, None, message)
         return await off_loop(self.status, run_id)

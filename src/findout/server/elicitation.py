@@ -9,9 +9,11 @@ from typing import Any
 from mcp import MCPError
 from mcp.server.mcpserver import Context
 from mcp.types import ElicitRequest, ElicitRequestFormParams, ElicitResult, InputRequiredResult
+from pydantic import ValidationError
 
 from findout.research.pending import Gate
 from findout.research.steering.checkpoint import Checkpoint, checkpoint_lines
+from findout.server.replies import sendable
 from findout.store.text import one_line
 
 # From this version on, a tool returns its question, and is called again with the reply.
@@ -47,6 +49,7 @@ async def ask(
         message, form = f"{waiting.shown}\n\nApprove?", _FORM
     else:
         message, form = "\n".join(checkpoint_lines(waiting)), _form_for(waiting)
+    message, form = sendable(message), sendable(form)
     if (context.protocol_version or "") >= _ROUND_TRIP_VERSION:
         request = ElicitRequest(
             params=ElicitRequestFormParams(message=message, requested_schema=form)
@@ -59,7 +62,7 @@ async def ask(
         reply = await context.session.elicit_form(
             message, form, related_request_id=context.request_id
         )
-    except MCPError:  # the client could not ask, so nobody approved
+    except (MCPError, ValidationError):  # the client could not ask, or answer, so nobody approved
         reply = None
     return _decision(thread_id, waiting.id, reply)
 

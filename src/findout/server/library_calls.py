@@ -1,6 +1,5 @@
 """A library tool's call, with its reply cut to a page."""
 
-import json
 import threading
 import time
 from collections.abc import Sequence
@@ -16,7 +15,7 @@ from findout.library import text
 from findout.library.ingest import IngestResult
 from findout.library.operations import Hits, Library, SourceList
 from findout.library.snapshots import warning
-from findout.server.pages import PAGE_BYTES
+from findout.server.pages import PAGE_BYTES, size_of
 from findout.server.replies import answered, paged, reply
 from findout.store.records import Record
 from findout.store.workspace import Store
@@ -142,9 +141,7 @@ def _page(
     """As many as fit, and at least one."""
     size, end = 0, offset
     for item in items[offset:]:
-        size += len(
-            json.dumps(item.model_dump(mode="json", include=fields), ensure_ascii=False).encode()
-        )
+        size += size_of(item.model_dump(mode="json", include=fields))
         if size > PAGE_BYTES * 3 // 2 and end > offset:
             return list(items[offset:end]), end
         end += 1

@@ -18,8 +18,21 @@ _CONTENT_BYTES = 13_000
 
 def reply(text: str, content: dict[str, Any], *, is_error: bool = False) -> CallToolResult:
     return CallToolResult(
-        content=[TextContent(type="text", text=text)], structured_content=content, is_error=is_error
+        content=[TextContent(type="text", text=sendable(text))],
+        structured_content=sendable(content),
+        is_error=is_error,
     )
+
+
+def sendable(value: Any) -> Any:
+    """A file name that is not UTF-8 holds lone surrogates, on which the SDK ends the server."""
+    if isinstance(value, str):
+        return value if value.isascii() else value.encode("utf-8", "backslashreplace").decode()
+    if isinstance(value, dict):
+        return {sendable(key): sendable(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [sendable(part) for part in value]
+    return value
 
 
 def error_reply(error: FindoutError) -> CallToolResult:

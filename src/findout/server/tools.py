@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from mcp import MCPError
 from mcp.server import MCPServer
-from mcp.server.mcpserver import Context
+from mcp.server.mcpserver import Context, RequestStateSecurity
 from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
 from mcp.types import Tool as ListedTool
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
@@ -31,6 +31,9 @@ WRITES = ToolAnnotations(destructive_hint=False, open_world_hint=False)
 REPLACES = ToolAnnotations(destructive_hint=True, open_world_hint=False)
 # It writes, and may also reach the web or a model.
 REACHES_OUT = ToolAnnotations(destructive_hint=False, open_world_hint=True)
+
+# By default the SDK refuses a person's answer at a gate after ten minutes.
+_SECONDS_TO_ANSWER = 30 * 24 * 3600
 
 
 @dataclass
@@ -97,7 +100,8 @@ class Tool:
 
 class Server(MCPServer):
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
+        sealing = RequestStateSecurity.ephemeral(ttl=_SECONDS_TO_ANSWER)
+        super().__init__(*arguments, request_state_security=sealing, **options)
         self.offered: dict[str, Tool] = {}
         self.unlisted: Callable[[str], Tool | None] = lambda name: None
 
