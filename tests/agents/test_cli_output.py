@@ -75,6 +75,9 @@ def test_codex_may_name_another_day_or_a_time_that_is_past():
     now = datetime(2026, 12, 25, 23, 1)
     assert seconds_to_reset("try again at Dec 26th, 2026 1:00 AM.", now) == 7200
     assert seconds_to_reset("try again at 8:45 AM.", now) is None
+    assert seconds_to_reset("Try again at 11:02 PM.", now) == 120
+    assert seconds_to_reset("Please try again in 11.054s.") == 11.054
+    assert seconds_to_reset("Please try again in 250ms.") == 0.25
 
 
 @public_data
@@ -108,6 +111,11 @@ def test_a_model_with_no_price_costs_an_unknown_amount():
         (400, "Your credit balance is too low", "usage_limit"),
         (400, "unknown parameter rate_limit", "failed"),
         (429, "insufficient_quota", "usage_limit"),
+        (402, "Payment Required", "usage_limit"),
+        (None, "Quota exceeded. Check your plan and billing details.", "usage_limit"),
+        (None, "You hit your spend cap set in your workspace.", "usage_limit"),
+        (None, "stream disconnected before completion: stream closed", "overload"),
+        (None, "stream disconnected before completion: error sending request", "unreachable"),
         (503, "over quota", "overload"),
         (None, "error sending request for url", "unreachable"),
         (None, "the prompt has 429 lines too many", "failed"),

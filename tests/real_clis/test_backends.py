@@ -13,7 +13,7 @@ from findout.agents.backend import Question
 from findout.agents.states import backend_states
 from findout.store.errors import FindoutError
 from findout.store.workspace import Store
-from support.agent_models import HANG, Call, Refusal
+from support.agent_models import HANG, Altered, Call, Refusal
 from support.answers import script
 from support.clis import CLIS, KEY
 from support.project import wait_until
@@ -153,6 +153,58 @@ def test_a_usage_limit_is_not_slept_through(project, models, monkeypatch, cli):
     ):
         run.ask()
     assert run.recorded("failed_call", "cause") == ["usage_limit"]
+
+
+def failure(project, cli):
+    project.configure(scheduler={"max_wait_minutes": 0})
+    run = Run(project, cli)
+    with pytest.raises(FindoutError) as raised:
+        run.ask()
+    return run.recorded("failed_call", "cause")[0], raised.value.message
+
+
+@pytest.mark.parametrize(
+    ("error", "headers", "said"),
+    [
+        ({"type": "insufficient_quota"}, {}, "Quota exceeded"),
+        ({"type": "usage_limit_reached", "resets_at": int(time.time()) + 98 * 3600}, {}, "for 9"),
+        (
+            {"type": "usage_limit_reached"},
+            {"x-codex-rate-limit-reached-type": "workspace_owner_credits_depleted"},
+            "out of credits",
+        ),
+    ],
+)
+def test_each_of_codexs_usage_limits_is_one(project, models, error, headers, said):
+    models.replies["codex"] = [Refusal(429, headers=headers, error=error)]
+    cause, message = failure(project, "codex")
+    assert (cause, said in message) == ("usage_limit", True), message
+
+
+@pytest.mark.parametrize(
+    ("cli", "reply", "cause"),
+    [
+        ("codex", Altered("Hal", lambda events: events[:-1]), "overload"),
+        ("codex", Refusal(402), "usage_limit"),
+        ("opencode", Altered("Hal", lambda events: events[:-1]), "failed"),
+        ("opencode", Refusal(500, "Oops"), "overload"),
+    ],
+)
+def test_a_broken_service_is_not_asked_on_and_on(project, models, cli, reply, cause):
+    models.replies[cli] = [reply]
+    project.configure(research_backend_timeout_seconds=60)
+    assert failure(project, cli)[0] == cause
+
+
+def test_opencode_may_sum_up_a_long_task_but_not_a_long_question(project, models):
+    full = Refusal(400, "maximum context length is 9", error={"code": "context_length_exceeded"})
+    models.replies["opencode"] = [Call("glob", {"pattern": "*"}), full, "A summary.", "Done."]
+    run = Run(project, "opencode")
+    run.edit(worktree(project))
+    assert run.recorded("failed_call", "cause") == []
+    models.replies["opencode"] = [full, "A summary.", ANSWER]
+    with pytest.raises(FindoutError, match="maximum context length"):
+        run.ask()
 
 
 def test_accounts_are_used_in_turn_on_their_own_logins(project, models, home):

@@ -33,6 +33,14 @@ class Refusal:
 
 
 @dataclass
+class Altered:
+    """The events of `reply`, as `change` leaves their list."""
+
+    reply: object
+    change: object
+
+
+@dataclass
 class Request:
     cli: str
     path: str
@@ -140,13 +148,14 @@ class _Handler(BaseHTTPRequestHandler):
             return self.server.closing.wait()
         if isinstance(reply, Refusal):
             return self._refuse(reply)
+        reply, change = (reply.reply, reply.change) if isinstance(reply, Altered) else (reply, list)
         if isinstance(reply, dict):
             structured = "StructuredOutput" in request.tools
             reply = Call("StructuredOutput", reply) if structured else json.dumps(reply)
         stream = "".join(
             (f"event: {event['type']}\n" if "type" in event else "")
             + f"data: {json.dumps(event)}\n\n"
-            for event in _EVENTS[cli](reply, number)
+            for event in change(_EVENTS[cli](reply, number))
         )
         stream += "data: [DONE]\n\n" if cli == "opencode" else ""
         return self._send(200, {"Content-Type": "text/event-stream"}, stream)
@@ -173,7 +182,7 @@ class _Handler(BaseHTTPRequestHandler):
 @contextmanager
 def agent_models():
     """Set `replies[cli]` to a list, whose last one repeats. Each is text, an answer (a dict), a
-    Call, a Refusal, HANG, or a function from the Request to one of these."""
+    Call, a Refusal, an Altered, HANG, or a function from the Request to one of these."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.requests, server.replies = [], defaultdict(list)

@@ -16,6 +16,7 @@ from urllib.parse import urlsplit
 from findout.agents.backend import Reply
 from findout.agents.refusals import Unavailable, advice, cause_of, without_keys
 from findout.store.errors import FindoutError
+from findout.store.proxies import proxy_for
 from findout.store.waits import retry_after_seconds
 
 Result = TypeVar("Result")
@@ -54,12 +55,13 @@ class Service:
 
         headers = {"Content-Type": "application/json"}
         headers |= {"Authorization": f"Bearer {self.key}"} if self.key else {}
-        # httpx would hand even a request for this machine to a proxy.
-        direct = url.startswith("http:") and urlsplit(url).hostname in _THIS_MACHINE
-        with usable_proxy():
-            client = httpx.Client(timeout=seconds, trust_env=not direct)
+        address = urlsplit(url)
+        direct = address.scheme == "http" and address.hostname in _THIS_MACHINE
+        proxy = None if direct else proxy_for(address.scheme, address.netloc.rpartition("@")[2])
         try:
-            with client:
+            with usable_proxy():
+                transport = httpx.HTTPTransport(proxy=proxy, trust_env=not direct)
+            with httpx.Client(timeout=seconds, transport=transport, trust_env=False) as client:
                 response = client.post(url, content=json.dumps(body), headers=headers)
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             timed_out = isinstance(error, httpx.ReadTimeout)
@@ -134,7 +136,7 @@ def sdk_errors(sdk: ModuleType, expected: str) -> Iterator[None]:
 
 @contextmanager
 def usable_proxy() -> Iterator[None]:
-    """Around making a client, which is when httpx reads the proxy variables."""
+    """Around making a client, which is when httpx looks at the proxy's address."""
     try:
         yield
     except (ImportError, ValueError) as error:

@@ -25,11 +25,13 @@ _CODES = {
     "auth": "backend_auth",
 }
 _SIGNS: dict[Cause, str] = {
-    "usage_limit": r"usage.limit|insufficient_quota|daily quota|your current quota|credit balance",
+    "usage_limit": r"usage.limit|insufficient_quota|daily quota|your current quota|credit balance"
+    r"|plan and billing|(out of|insufficient) credits|spend cap",
     "rate_limit": r"rate.?limit|too many requests|resource.exhausted|quota",
     "auth": r"unauthori[sz]ed|not logged in|no_credential|(invalid|incorrect|missing).{0,3}api.key"
     r"|api.key (is )?(not valid|missing)|(log|sign) ?in again|missing environment variable",
-    "overload": r"overloaded|at capacity|high demand|service unavailable",
+    "overload": r"overloaded|at capacity|capacity (is )?unavailable|high demand|service unavailable"
+    r"|stream disconnected(?!.*(Incomplete response|error sending request))",
     "unreachable": r"ECONNREFUSED|ENOTFOUND|fetch failed|(unable to|cannot) connect"
     r"|connection (error|refused|failed)|error sending request",
 }
@@ -58,6 +60,8 @@ def cause_of(status: int | None, text: str) -> Cause:
     signs = [cause for cause, sign in _SIGNS.items() if re.search(sign, text, re.IGNORECASE)]
     if status in (401, 403) and "usage_limit" not in signs:
         return "auth"
+    if status == 402:
+        return "usage_limit"
     if status == 429:
         return "usage_limit" if "usage_limit" in signs else "rate_limit"
     if status and (status in (408, 409) or status >= 500):

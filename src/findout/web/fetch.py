@@ -4,7 +4,6 @@ import os
 import ssl
 import threading
 import time
-import urllib.request
 import zlib
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -16,6 +15,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urljoin
 
 from findout.store.errors import FindoutError
+from findout.store.proxies import proxy_for
 from findout.store.waits import retry_after_seconds
 from findout.web import guard
 from findout.web.guard import Resolver, Target
@@ -257,8 +257,4 @@ def _decompressed(body: bytes, encoding: str, most: int) -> bytes:
 
 
 def _proxy_for(target: Target) -> str | None:
-    proxies = urllib.request.getproxies()
-    proxy = proxies.get(target.scheme) or proxies.get("all")
-    if not proxy or urllib.request.proxy_bypass(target.authority()):
-        return None
-    return proxy if "://" in proxy else f"http://{proxy}"
+    return proxy_for(target.scheme, target.authority())

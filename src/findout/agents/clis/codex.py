@@ -117,9 +117,12 @@ def _trouble(text: str) -> Trouble:
 
 
 def seconds_to_reset(text: str, now: datetime | None = None) -> float | None:
-    """Codex names a local time to the minute, with a date if it is not today."""
+    """Codex names a local time to the minute, with a date if it is not today. The API's own
+    words, which it may pass on, name a length of time."""
+    if short := re.search(r"try again in (\d+(?:\.\d+)?) ?(ms|s)", text):
+        return float(short[1]) / (1000 if short[2] == "ms" else 1)
     now = now or datetime.now()
-    found = re.search(r"try again at (?:(\w{3} \d+)\w\w(, \d{4}) )?(\d+:\d\d [AP]M)", text)
+    found = re.search(r"[Tt]ry again at (?:(\w{3} \d+)\w\w(, \d{4}) )?(\d+:\d\d [AP]M)", text)
     with suppress(ValueError):
         if found:
             day = found[1] + found[2] if found[1] else f"{now:%b %d, %Y}"

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from findout.agents.backend import SYSTEM_PROMPT, Question, Reply, Task
-from findout.agents.clis.base import AgentCli, Launch, Trouble, cost, events, total
+from findout.agents.clis.base import AgentCli, Event, Launch, Trouble, cost, events, total
 from findout.agents.process import Output
 from findout.agents.refusals import Unavailable, cause_of
 from findout.store.waits import retry_after_seconds
@@ -21,6 +21,11 @@ _SETTINGS = {
     "lsp": False,
 }
 _FILE_TOOLS = dict.fromkeys(("read", "edit", "glob", "grep"), "allow")
+_STREAM_ERROR = re.compile(
+    r'message="stream error".* error\.error(?:\.message)?="(?:AI_\w+: )?((?:[^"\\\n]|\\.)*)"'
+)
+_OVERFLOW = "ContextOverflowError"
+_MOST_UNFINISHED = 5
 
 
 class OpenCode(AgentCli):
@@ -73,7 +78,10 @@ class OpenCode(AgentCli):
             cut_short=bool(steps) and steps[-1].get("reason") == "length",
             cost_usd=cost(*(step.get("cost") for step in steps)),
         )
-        if errors := events(output, "error"):
+        errors = events(output, "error")
+        if errors and _went_on_after(errors, output):
+            return reply
+        if errors:
             name, data = errors[-1]["error"].get("name"), errors[-1]["error"].get("data") or {}
             text = str(data.get("message") or name)
             cause = (
@@ -85,6 +93,29 @@ class OpenCode(AgentCli):
 
     @staticmethod
     def retries(output: Output) -> list[Trouble]:
-        pattern = r'message="stream error".* error\.error="(?:AI_\w+: )?(.*)"$'
-        texts = re.findall(pattern, output.err, re.MULTILINE)
-        return [Trouble(cause_of(None, text), text) for text in texts]
+        # An error that it does not try again after is followed by this line.
+        log = output.err.rpartition(" message=process ")[2]
+        found = []
+        for text in _STREAM_ERROR.findall(log):
+            cause = cause_of(None, text)  # the log has no status
+            found.append(Trouble("overload" if cause == "failed" else cause, text))
+        return found
+
+    def _gives_up_on(self, output: Output, *, task: bool) -> Trouble | None:
+        """Of a reply with no finish reason, it asks for more at once, and without end."""
+        reasons = [event.get("part", {}).get("reason") for event in events(output, "step_finish")]
+        if reasons[-_MOST_UNFINISHED:] == ["unknown"] * _MOST_UNFINISHED:
+            return Trouble("failed", "the service keeps ending its replies with no finish reason")
+        return super()._gives_up_on(output, task=task)
+
+
+def _went_on_after(errors: list[Event], output: Output) -> bool:
+    """When a long task fills the context, it sums up in one step, finishes, and yet exits with 1.
+
+    If the prompt itself was too long, no step came before, and the answer is to something else.
+    """
+    if output.stopped or any(each["error"].get("name") != _OVERFLOW for each in errors):
+        return False
+    parts = output.out.split(f'"name":"{_OVERFLOW}"')
+    before, after = (events(Output(part, ""), "step_finish") for part in (parts[0], parts[-1]))
+    return bool(before and after[1:]) and after[-1]["part"].get("reason") == "stop"
