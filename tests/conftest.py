@@ -38,6 +38,7 @@ def no_ambient_services(monkeypatch, tmp_path):
     for name in list(os.environ):
         if name.startswith(_AMBIENT) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)  # which may ask for signed commits
     monkeypatch.setenv("FINDOUT_HOME", str(tmp_path / "per-user"))
     monkeypatch.setenv("FINDOUT_SEARCH", "library")  # some providers need no key
     monkeypatch.setenv("FINDOUT_AGENT_PATH", str(tmp_path / "agents"))

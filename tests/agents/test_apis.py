@@ -4,6 +4,7 @@ from findout import FindoutError
 from findout.agents.anthropic_api import AnthropicBackend
 from findout.agents.asking import InvalidAnswer, json_in
 from findout.agents.backend import Question, Reply
+from findout.agents.http import Service
 from findout.agents.ollama_api import OllamaBackend, ollama_url
 from support.answers import script
 from support.model_server import completion, model_server
@@ -146,6 +147,15 @@ def test_ollama_is_asked_for_a_context_that_fits_and_not_through_a_proxy(server,
         assert [context_for(10), context_for(50_000)] == [16_384, 32_768]
     monkeypatch.setenv("OLLAMA_CONTEXT_LENGTH", "8192")
     assert context_for(50_000) == 8192
+
+
+def test_another_host_is_asked_through_the_proxy_whatever_no_proxy_lists(server, monkeypatch):
+    monkeypatch.setenv("HTTP_PROXY", f"http://127.0.0.1:{server.server_port}")
+    monkeypatch.setenv("NO_PROXY", "fd00::/8,[::1]")
+    server.replies = [(200, {}, {"said": 1})]
+    address = f"http://127.0.0.2:{server.server_port}/api"
+    assert Service("It", "", "", "", "").post(address, {}, 60) == {"said": 1}
+    assert server.requests[0][0] == address
 
 
 @pytest.mark.parametrize("backend", ["openai:m", "anthropic:m"])

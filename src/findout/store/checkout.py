@@ -111,9 +111,11 @@ def _update(checkout: Repository, own: Path, scratch: Path, old: str, new: str) 
     changes = checkout.changes(old, new)
     files = [each for each in changes if _SUBMODULE not in (each.old_mode, each.mode)]
     paths = [each.path for each in files]
+    left_out = _left_out(checkout.top, paths)
+    files = [each for each in files if each.path not in left_out]
     blocked = _obstacles(checkout.top, files)
     if not blocked:
-        working = checkout.with_files(old, paths)
+        working = checkout.with_files(old, (each.path for each in files))
         behind = {each.path for each in checkout.changes(working, new)}
         # What is already as it should become is in nobody's way: a crash leaves that.
         blocked = behind & {each.path for each in checkout.changes(old, working)}
@@ -130,9 +132,19 @@ def _update(checkout: Repository, own: Path, scratch: Path, old: str, new: str) 
         shutil.copy2(own / "index", index)
     env = {"GIT_INDEX_FILE": str(index)}
     checkout.stage(changes, env)
+    if still_out := left_out & {each.path for each in changes if each.mode != ABSENT}:
+        listed = os.fsencode("".join(f"{path}\0" for path in still_out))
+        marking = ("update-index", "--skip-worktree", "-z", "--stdin")
+        git.run(checkout.top, *marking, given=listed, env=env)
     _replace_files(checkout.top, [each for each in files if each.path in behind], scratch, env)
     git.run(checkout.top, "update-index", "-q", "--unmerged", "--refresh", env=env)
     shutil.move(index, own / "index")
+
+
+def _left_out(top: Path, paths: Sequence[str]) -> set[str]:
+    """Those that a sparse checkout does not hold, and that the person has not deleted."""
+    marked = {line[2:] for line in git.names(top, "ls-files", "-t", "-z") if line[0] == "S"}
+    return {path for path in paths if path in marked and not os.path.lexists(top / path)}
 
 
 def _replace_files(

@@ -11,6 +11,12 @@ from findout.store.errors import FindoutError
 
 # Set inside a git hook, where they would point every command at the person's own checkout.
 _LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
+# With a person's own values, git misses an edit, refuses a file, or garbles a message.
+_SETTINGS = (
+    *(f"core.hooksPath={os.devnull}", "core.sparseCheckout=false", "core.ignoreStat=false"),
+    *("core.safecrlf=false", "submodule.recurse=false"),
+    *("i18n.commitEncoding=UTF-8", "i18n.logOutputEncoding=UTF-8"),
+)
 OLDEST = (2, 31)
 # An older `rev-parse` does not refuse a flag that it lacks: it prints it as a part of the answer.
 _NEWEST_FLAGS = {"--path-format=absolute", "--end-of-options", "--merge-base"}
@@ -23,14 +29,14 @@ def run(
     env: dict[str, str] | None = None,
     as_is: bool = False,
 ) -> bytes:
-    """`as_is` keeps the person's hooks and index, which in a hook is the one being committed."""
+    """`as_is` keeps the person's settings and index, which in a hook is the one being committed."""
     if _NEWEST_FLAGS.intersection(arguments):
         require_recent()
     ambient = {k: v for k, v in os.environ.items() if as_is or k not in _LOCATIONS}
-    no_hooks = () if as_is else ("-c", f"core.hooksPath={os.devnull}")
+    settings = [] if as_is else [word for each in _SETTINGS for word in ("-c", each)]
     try:
         done = subprocess.run(
-            ["git", "-C", str(folder), *no_hooks, *arguments],
+            ["git", "-C", str(folder), *settings, *arguments],
             input=given,
             env=ambient | (env or {}),
             capture_output=True,
@@ -39,10 +45,11 @@ def run(
     except FileNotFoundError:
         raise FindoutError("git_failed", "git is not installed.", "Install git.") from None
     if done.returncode:
-        said = done.stderr.decode("utf-8", "replace").strip().partition("\n")[0]
-        raise FindoutError(
-            "git_failed", f"git {arguments[0]} failed: {said}", "Mend that and try again."
-        )
+        lines = done.stderr.decode("utf-8", "replace").strip().split("\n")
+        # Warnings and progress may come before the cause.
+        said = next((line for line in lines if line.startswith(("error:", "fatal:"))), lines[0])
+        verb = next(word for word in arguments if not word.startswith("-") and "=" not in word)
+        raise FindoutError("git_failed", f"git {verb} failed: {said}", "Mend that and try again.")
     return done.stdout
 
 
