@@ -10,7 +10,8 @@ from markdown_it import MarkdownIt
 from findout import FindoutError
 from findout.evidence.citations.formats import FORMATS, bibliography, citation
 from findout.evidence.citations.names import names_in
-from findout.evidence.citations.reference import asserted_reference, reference_of
+from findout.evidence.citations.reference import Reference, asserted_reference, reference_of
+from findout.web.publication import Name
 from support import needs, pandoc
 from support.documents import page
 
@@ -58,6 +59,18 @@ def test_bibtex_is_read_back_as_it_was_given():
         "Roe",
         "Doe and Roe Ltd",
     ]
+
+
+@needs_pandoc
+def test_bibtex_can_shorten_names_and_sort_a_work_that_has_none():
+    names = [("Zola", "Émile"), ("Łoś", "Żaneta Ö."), ("Čapek", "Søren"), ("Erdős", "François")]
+    work = Reference(title="Tides", type="article-journal", pages="1--5", standing="verified")
+    named = work.model_copy(update={"names": tuple(Name(family=f, given=g) for f, g in names)})
+    written = bibliography({"a": named, "b": work}, "bibtex")
+    assert written.isascii()
+    assert (written.count("pages = {1--5}"), written.count("key = {Tides}")) == (2, 1)
+    first, _ = json.loads(pandoc.run("--from=bibtex", "--to=csljson", text=written))
+    assert [(each["family"], each["given"]) for each in first["author"]] == names
 
 
 _ANY_TEXT = st.lists(

@@ -62,3 +62,36 @@ def test_a_percentage_is_quoted_as_the_sheet_shows_it(project):
     book.save(project.folder / "churn.xlsx")
     source = project.workspace.ingest("churn.xlsx").sources[0]
     assert project.workspace.source(source.id).text.endswith("Churn | 7% | 12.5% | 12 | 0.5")
+
+
+def test_a_fields_value_and_text_with_a_direction_are_read(project):
+    document, out = docx.Document(), io.BytesIO()
+    document.add_paragraph("Table")
+    document.save(out)
+    runs = (
+        b'<w:r><w:ptab w:leader="none"/></w:r>'
+        b'<w:fldSimple w:instr="IF 2 > 1"><w:r><w:t>3</w:t><w:cr/></w:r></w:fldSimple>'
+        b'<w:dir w:val="rtl"><w:r><w:t>Tides</w:t></w:r></w:dir>'
+        b"<w:r><w:ruby/></w:r></w:p>"
+    )
+    content = rewritten(out, "word/document.xml", b"</w:p>", runs)
+    source = project.workspace.ingest(project.write("a.docx", content.getvalue())).sources[0]
+    assert project.workspace.source(source.id).text.split() == ["Table", "3", "Tides"]
+    assert "phonetic guides" in source.notes[0]
+
+
+def test_a_carriage_return_as_excel_saves_it_is_white_space(project):
+    book = openpyxl.Workbook()
+    book.active.append(["High_x000D_\ntide", "pos_x0041_"])
+    book.save(project.folder / "tides.xlsx")
+    source = project.workspace.ingest("tides.xlsx").sources[0]
+    assert project.workspace.source(source.id).text.endswith("High tide | pos_x0041_")
+
+
+def test_a_strict_workbook_is_not_taken_for_an_empty_one(project):
+    usual = b"schemas.openxmlformats.org/officeDocument/2006/relationships"
+    strict = b"purl.oclc.org/ooxml/officeDocument/relationships"
+    saved = io.BytesIO(workbook("n", "4", calculated=True))
+    path = project.write("a.xlsx", rewritten(saved, "xl/workbook.xml", usual, strict).getvalue())
+    with pytest.raises(FindoutError, match="Strict Open XML"):
+        read_table(path, ["height"])

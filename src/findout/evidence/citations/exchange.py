@@ -27,6 +27,17 @@ _TEX = {
     ">": r"\textgreater{}",
 }
 _LONE_BRACES = {"{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
+        "`'^~=u.\"rHvck",
+        strict=True,
+    )
+)
+_LETTERS = {
+    **{"Ł": "L", "ł": "l", "Ø": "O", "ø": "o", "ß": "ss"},
+    **{"Æ": "AE", "æ": "ae", "Œ": "OE", "œ": "oe"},
+}
 
 
 def keys_of(works: Iterable[Reference]) -> list[str]:
@@ -70,12 +81,13 @@ def bibtex_entry(work: Reference, key: str) -> str:
     year, month, *_ = (*(work.date or "").split("-"), "")
     fields = {
         "author": " and ".join(map(_bibtex_name, work.names)),
+        "key": "" if work.names else _tex(work.container or work.title),  # to sort and label it by
         "title": f"{{{_tex(work.title)}}}",  # the inner braces keep its capitals
         container_field: _tex(work.container or (work.publisher if kind == "misc" else "")),
         "publisher": _tex(work.publisher) if kind not in ("misc", "article") else "",
         "volume": _tex(work.volume),
         "number": _tex(work.issue),
-        "pages": re.sub(r" ?[-\u2013]+ ?", "--", _tex(work.pages)),
+        "pages": "--".join(map(_tex, re.split(r" ?[-\u2013]+ ?", work.pages))),
         "year": year,
         "eprint": work.arxiv,
         "archiveprefix": work.arxiv and "arXiv",
@@ -113,9 +125,21 @@ def _csl_date(date: str | None) -> dict[str, list[list[int]]] | None:
 
 def _bibtex_name(name: Name) -> str:
     if not name.given:
-        return f"{{{_tex(name.family)}}}"
-    parts = (_tex(part) for part in (name.family, name.suffix, name.given) if part)
+        return f"{{{_tex_name(name.family)}}}"
+    parts = (_tex_name(part) for part in (name.family, name.suffix, name.given) if part)
     return ", ".join(f"{{{part}}}" if re.search(r"(?i),|\band\b", part) else part for part in parts)
+
+
+def _tex_name(text: str) -> str:
+    """BibTeX makes an initial or a label of a name's first bytes, which cuts UTF-8 in two."""
+
+    def spelled(letter: str) -> str:
+        parts = unicodedata.normalize("NFD", letter)
+        if parts[0].isascii() and parts[1:] in _ACCENTS:
+            return f"{{\\{_ACCENTS[parts[1:]]}{{{parts[0]}}}}}"
+        return f"{{\\{_LETTERS[letter]}}}" if letter in _LETTERS else letter
+
+    return "".join(map(spelled, unicodedata.normalize("NFC", _tex(text))))
 
 
 def _tex(text: str) -> str:

@@ -21,6 +21,8 @@ HOW_TO_SAVE = "Open it in a spreadsheet program, recalculate it and save it, or 
 _MERGED = re.compile(rb"mergeCell\s+ref=[\"']([\w:$]+)")
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')  # in a number's format, where a % does not scale it
+# How Excel saves a control character, such as a carriage return. openpyxl leaves it so.
+_ESCAPED = re.compile("_x00(0[9AD])_", re.IGNORECASE)
 _TO_BE_CALCULATED = re.compile(rb'fullCalcOnLoad="(?:1|true)"')
 
 
@@ -46,6 +48,12 @@ def sheets_of(
             f"{name} is not a readable xlsx workbook: {error}.",
             "Open it in a spreadsheet program, and save it as xlsx or CSV.",
         ) from None
+    if not book.worksheets:  # openpyxl finds none in the strict format, and does not say so
+        raise FindoutError(
+            "bad_data",
+            f"{name} has no worksheet, or is saved as Strict Open XML.",
+            'Save it as "Excel Workbook", or as CSV.',
+        )
     if sum(map(_spanned_cells, book.worksheets)) > MOST_CELLS:
         raise _too_many(name, f"{MOST_CELLS:,} cells, with the empty ones before a row's last")
     if percent_signs:
@@ -120,5 +128,7 @@ def _rows(sheet: Any) -> list[list[Any]]:
     for (row, column), value in sorted(filled.items()):
         if isinstance(value, datetime) and value.time() == time():
             value = value.date()
+        elif isinstance(value, str) and "_x" in value:
+            value = _ESCAPED.sub(lambda found: chr(int(found[1], 16)), value)
         rows[row - 1] += [None] * (column - 1 - len(rows[row - 1])) + [value]
     return rows

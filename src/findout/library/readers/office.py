@@ -1,6 +1,7 @@
 """Word documents and Excel workbooks."""
 
 import io
+import re
 import zipfile
 from contextlib import suppress
 
@@ -13,7 +14,18 @@ from findout.library.readers.reading import Raw, Reading, unreadable
 from findout.store.text import count
 
 # What mammoth's warnings name when it leaves text out.
-_LEFT_OUT = {"w:altChunk": "embedded documents", "w:sym ": "characters from symbol fonts"}
+_LEFT_OUT = {
+    "w:altChunk": "embedded documents",
+    "w:sym ": "characters from symbol fonts",
+    "w:ruby": "words with phonetic guides",
+}
+# mammoth drops these with all that they hold, such as the number in "Table 3".
+_REST_OF_TAG = rb"""(?:\s+[\w:]+\s*=\s*(?:"[^"]*"|'[^']*'))*\s*/?>"""
+_IN_PLAINER_TAGS = (
+    (re.compile(rb"</?w:(?:fldSimple|dir|bdo)" + _REST_OF_TAG), b""),
+    (re.compile(rb"<w:cr\s*/>"), b"<w:br/>"),
+    (re.compile(rb"<w:ptab" + _REST_OF_TAG + rb"(?<=/>)"), b"<w:tab/>"),
+)
 
 
 def read_docx(raw: Raw) -> Reading:
@@ -30,8 +42,9 @@ def read_docx(raw: Raw) -> Reading:
         )
     try:
         converted = mammoth.convert_to_html(
-            io.BytesIO(raw.content),
+            _plainer(raw.content),
             style_map="p[style-name='Title'] => h1:fresh",
+            include_embedded_style_map=False,  # which could drop text that Word shows
             convert_image=lambda _: [],
         )
     except Exception as error:  # mammoth raises whatever its parsers raise
@@ -59,6 +72,17 @@ def read_docx(raw: Raw) -> Reading:
         if not (target := anchor.get("href") or "#").startswith("#"):
             reading.links.append((max(0, reading.text.find(anchor.text_content())), target))
     return reading
+
+
+def _plainer(content: bytes) -> io.BytesIO:
+    copy = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as given, zipfile.ZipFile(copy, "w") as made:
+        for name in dict.fromkeys(given.namelist()):
+            part = given.read(name) if name.lower().endswith((".xml", ".rels")) else b""
+            for tag, plainer in _IN_PLAINER_TAGS:
+                part = tag.sub(plainer, part)
+            made.writestr(name, part)
+    return copy
 
 
 def read_xlsx(raw: Raw) -> Reading:
