@@ -192,6 +192,12 @@ def connect(address: str) -> Any:
             address, timeout=CONNECT_SECONDS, set_as_default=False, name="findout"
         )
     except (OSError, ValueError, TypeError, RuntimeError) as error:
+        if isinstance(error, TypeError) and "ssl_context" in str(error):
+            raise FindoutError(
+                "cluster_unavailable",
+                f"{address} needs certificates, and Dask has none on this machine.",
+                "Set ca-file and client.cert below distributed.comm.tls, in Dask's own config.",
+            ) from None
         raise FindoutError(
             "cluster_unavailable",
             f"No Dask scheduler answers at {address}: {_brief(error)}",
