@@ -94,6 +94,13 @@ def test_a_long_source_does_not_fill_the_list(project):
     }
 
 
+def test_a_digest_is_found_also_by_a_query_that_is_not_utf8(project):
+    digest = "0a1b" * 16
+    project.workspace.ingest(project.write("a.md", f"The archive's SHA-256 is {digest}."))
+    ran = project.cli("retrieve", f"caf\udce9 {digest}")
+    assert (ran.status, "a.md" in ran.out) == (0, True)
+
+
 def test_an_empty_library_or_query_finds_nothing_and_writes_nothing(project):
     assert project.cli("retrieve", "-tide", "--json").json["hits"] == []
     assert list(project.folder.iterdir()) == []

@@ -21,7 +21,7 @@ from findout.store.workspace import Store
 Result = TypeVar("Result")
 
 # Raise it when passages, terms or tables change: every index is then rebuilt.
-_VERSION = 1
+_VERSION = 2
 
 
 class Stale(Exception):

@@ -32,7 +32,7 @@ UNSPACED = (
 WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _ACCENTS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\u2060\u064b-\u0652]")
-_LONGEST_TERM_BYTES = 60
+_LONGEST_TERM_BYTES = 130  # room for a digest in hex
 
 MOST_COUNTED = 0xFF
 
@@ -41,6 +41,7 @@ def terms_of(text: str) -> list[str]:
     """Stems without case or accents; for unspaced scripts, each character and each pair."""
     if text.isascii():
         return _analyzer().analyze(text)
+    text = text.encode("utf-8", "replace").decode()  # tantivy refuses a lone surrogate
     text = unicodedata.normalize(
         "NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
     )
