@@ -24,12 +24,11 @@ from findout.research import operations, threads
 from findout.research.attendant import Attendant
 from findout.research.brief import Request, make_brief
 from findout.research.view import Thread, view
-from findout.store.config import SandboxChoice
+from findout.store.config import SandboxChoice, unchecked_config
 from findout.store.errors import FindoutError
 from findout.store.files import json_text, write_atomic
 from findout.store.records import Record, did_you_mean
 from findout.store.scratch import scratch_folder
-from findout.store.text import parse_json, read_text
 from findout.store.workspace import Store
 
 Agent = Literal["reference", "hurried", "model"]
@@ -238,9 +237,7 @@ def _set_up(folder: Path, task: Task, world: World, home: Store) -> Store:
 def _config(home: Store) -> dict[str, object]:
     """The user's models and sandbox, and else the defaults. Trials get the bare interpreter,
     since findout's own environment holds these tasks."""
-    path = home.planning / "config.json"
-    text = read_text(path) if path.exists() else ""
-    theirs = parse_json(text, str(path)) if text.strip() else {}
+    theirs = unchecked_config(home.config_path)
     kept = {
         k: v for k, v in theirs.items() if k.startswith(_KEPT_KEYS) or not k.startswith("research_")
     }

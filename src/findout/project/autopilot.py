@@ -69,7 +69,7 @@ def autopilot(run: Run, **choices: object) -> Piloted:
         if flown[-1].status == "failed":
             return Piloted(
                 ok=False,
-                next=run.command("iterate", leg.number),
+                next=run.store.command("iterate", leg.number),
                 phases=flown,
                 stopped_at=leg.number,
                 not_started=[each.number for each in course.phases[at + 1 :]],
@@ -78,7 +78,7 @@ def autopilot(run: Run, **choices: object) -> Piloted:
     if course.product and log.take("integrate", verification.Integrated, verification.integrate).ok:
         log.take("verify-product", verification.ProductVerified, verification.verify_product)
     ok = all(each.ok for each in log.taken)
-    return Piloted(ok=ok, next=run.command("progress"), phases=flown, product=log.taken)
+    return Piloted(ok=ok, next=run.store.command("progress"), phases=flown, product=log.taken)
 
 
 @dataclass

@@ -7,7 +7,6 @@ from findout.project.files.layout import Layout, in_order
 from findout.project.files.roadmap import Roadmap, read_roadmap
 from findout.project.monitoring.standing import Standing, standings
 from findout.project.runs.trunk import Trunk
-from findout.research.view import command_line
 from findout.store.config import Config
 from findout.store.errors import FindoutError
 from findout.store.records import Record
@@ -89,7 +88,7 @@ def _require_ready(
         raise FindoutError(
             "no_plans",
             f"Phase {phase.number} has no plans, and --skip-plan writes none.",
-            f"Run `{command_line(store, 'plan-phase', phase.number)}`, or end before that phase.",
+            f"Run `{store.command('plan-phase', phase.number)}`, or end before that phase.",
         )
     unbuilt = (each.number for each in outside if each.state not in ("claimed", "executed"))
     if not choices.skip_execute and (needs := [n for n in unbuilt if n in phase.depends_on]):

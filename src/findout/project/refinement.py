@@ -93,7 +93,7 @@ def refine(run: Run, phase: str, rounds: int | None = None) -> Refined:
     _write(run, work, done)
     work.project.trunk.commit_documents(run, [path], f"Record the refining of phase {work.number}")
     return Refined(
-        next=run.command("verify-phase", work.number),
+        next=run.store.command("verify-phase", work.number),
         phase=work.number,
         rounds=done,
         kept=sum(each.commit is not None for each in done),

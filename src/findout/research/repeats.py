@@ -1,6 +1,5 @@
 """Turning back a hypothesis that has already been refuted, before anything is spent on it."""
 
-import shlex
 from collections.abc import Callable
 
 from findout.memory.dead_ends import Entry, read_dead_ends
@@ -77,8 +76,7 @@ def _in_words(repeat: Data) -> str:
 
 
 def _refusal(history: History, repeat: Data) -> FindoutError:
-    where = ("-C", str(history.store.root)) if history.store.named else ()
-    retire = shlex.join(("findout", "dead-end", "retire", repeat["repeats"], *where))
+    retire = history.store.command("dead-end", "retire", repeat["repeats"])
     return FindoutError(
         "dead_end",
         f"Nothing was run, because it is a dead end: {_in_words(repeat)}",

@@ -1,6 +1,5 @@
 """A thread as the CLI, the server and the Python API present it."""
 
-import shlex
 from typing import Literal
 
 from pydantic import Field
@@ -16,7 +15,6 @@ from findout.research.pending import Pending
 from findout.research.proposals import Mode
 from findout.research.steering.checkpoint import Checkpoint
 from findout.store.records import Record
-from findout.store.workspace import Store
 
 Status = Ending | Literal["paused", "running", "failed"]
 
@@ -103,7 +101,7 @@ def status_of(history: History, *, running: bool) -> Status:
 def view(history: History, *, running: bool = False) -> Thread:
     frame, status = history.frame, status_of(history, running=running)
     pending = history.pending if status == "paused" else None
-    resume = command_line(history.store, "research", "resume", history.id)
+    resume = history.store.command("research", "resume", history.id)
     error = None
     if status == "failed":
         stop = history.error or {
@@ -119,12 +117,12 @@ def view(history: History, *, running: bool = False) -> Thread:
         error = Problem(**{**stop, "next": f"{stop['next']} {way}: {resume}".strip()})
     next_step = resume if status in ("paused", "failed") else None
     if isinstance(pending, Ask | Assignment):
-        next_step = command_line(
-            history.store, "answer", history.id, "--file", "answer.json", "--ask", pending.id
+        next_step = history.store.command(
+            "answer", history.id, "--file", "answer.json", "--ask", pending.id
         )
     elif isinstance(pending, Checkpoint):
-        next_step = command_line(
-            history.store, "research", "resume", history.id, "--answers", "answers.json"
+        next_step = history.store.command(
+            "research", "resume", history.id, "--answers", "answers.json"
         )
     finding, change = history.folder / "FINDING.md", progress_of(history)
     return Thread(
@@ -157,12 +155,6 @@ def view(history: History, *, running: bool = False) -> Thread:
         branch=change.branch if change else None,
         change=change,
     )
-
-
-def command_line(store: Store, *words: str) -> str:
-    """With -C, unless the workspace is the one that findout would find from here."""
-    elsewhere = ("-C", str(store.root)) if store.named else ()
-    return shlex.join(("findout", *words, *elsewhere))
 
 
 def _current(history: History) -> CurrentIteration | None:

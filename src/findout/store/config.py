@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, StrictBool, ValidationError, field_validator
 
@@ -165,7 +165,7 @@ def load_config(path: Path) -> Config:
     return config
 
 
-def unchecked_config(path: Path) -> object:
+def unchecked_config(path: Path) -> Any:
     text = read_text(path) if path.exists() else ""
     return parse_json(text, str(path)) if text.strip() else {}
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from findout.research.view import command_line
 from findout.store.errors import FindoutError
 from findout.store.files import write_atomic
 from findout.store.workspace import Store
@@ -37,5 +36,5 @@ def _busy(store: Store, phase: str) -> FindoutError:
     return FindoutError(
         "already_running",
         f"{f'The run {holder[0]}' if holder else 'Another run'} is executing phase {phase} now.",
-        f"Follow it with `{command_line(store, 'run', 'status', *holder)}`.",
+        f"Follow it with `{store.command('run', 'status', *holder)}`.",
     )

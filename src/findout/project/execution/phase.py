@@ -10,7 +10,6 @@ from findout.project.files.done import Ledger
 from findout.project.files.layout import Layout, PhaseFolder, phase_number
 from findout.project.files.plan import Plan, read_plans, require_executable, waves
 from findout.project.files.roadmap import read_roadmap
-from findout.research.view import command_line
 from findout.store.errors import FindoutError
 from findout.store.workspace import Store
 
@@ -32,7 +31,7 @@ class Planned:
             raise FindoutError(
                 "no_plans",
                 f"Phase {number} has no plans.",
-                f"Run `{command_line(store, 'plan-phase', number)}`, or write one by hand.",
+                f"Run `{store.command('plan-phase', number)}`, or write one by hand.",
             )
         return cls(layout, folder, read_plans(folder))
 
@@ -70,7 +69,7 @@ class Planned:
             raise FindoutError(
                 "not_ready",
                 f"Plan {plan.id} depends on {name}, which is not done.",
-                f"Run `{command_line(self.layout.store, 'execute-phase', home.number)}` first.",
+                f"Run `{self.layout.store.command('execute-phase', home.number)}` first.",
             )
 
 

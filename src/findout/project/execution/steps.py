@@ -66,7 +66,7 @@ def _execute(run: Run, phase: str, claimed: bool) -> Executed:
         then = "iterate"
     if not executed.causes and any(each.status == "merged" for each in every):
         then = "review" if run.config.code_review.enabled else "eval"
-    ending = {"ok": not executed.causes, "next": run.command(then, folder.number)}
+    ending = {"ok": not executed.causes, "next": run.store.command(then, folder.number)}
     return executed.model_copy(update=ending)
 
 

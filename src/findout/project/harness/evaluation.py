@@ -7,10 +7,9 @@ from findout.project.checks.model import Checks
 from findout.project.checks.outcome import Outcome, Status
 from findout.project.harness.patch import Patch
 from findout.store import overrides
-from findout.store.config import checked_config
+from findout.store.config import checked_config, unchecked_config
 from findout.store.errors import FindoutError
 from findout.store.records import Record
-from findout.store.text import parse_json, read_text
 from findout.store.workspace import Store
 
 
@@ -87,8 +86,7 @@ def _loaded(store: Store, patch: Patch) -> Iterator[Evaluated]:
 
 
 def _load_config(store: Store, text: str) -> None:
-    path, settings = store.planning / "config.json", overrides.parse_settings(text, "it")
-    own = parse_json((read_text(path).strip() if path.exists() else "") or "{}", str(path))
+    settings, own = overrides.parse_settings(text, "it"), unchecked_config(store.config_path)
     checked_config(settings, "it")  # or a wrong value could hide beneath the person's own
     if checked_config(overrides.beneath(own, settings), "it") == store.config():
         raise FindoutError(

@@ -1,6 +1,5 @@
 """The next command, from an empty folder to a verified product."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -24,10 +23,6 @@ class Advice:
     words: Words
     why: str
     optional: tuple[Words, ...] = ()
-
-
-def command(store: Store, words: Words) -> str:
-    return shlex.join(("findout", *words, *(("-C", str(store.root)) if store.named else ())))
 
 
 def before_the_roadmap(layout: Layout) -> Advice:

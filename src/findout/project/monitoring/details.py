@@ -102,7 +102,7 @@ def phase_detail(store: Store, number: str) -> PhaseDetail:
         why = f"It waits for phase {', '.join(awaited)}. {why}"
     elif phase.number in undone - {overall.current_phase}:
         said = advice.for_phase(standing, reviews=store.config().code_review.enabled)
-        why, step = said.why, advice.command(store, said.words)
+        why, step = said.why, store.command(*said.words)
     return PhaseDetail(
         phase=standing,
         folder=store.portable(folder.path) if phase.number in project.layout.folders else None,

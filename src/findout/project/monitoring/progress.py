@@ -12,7 +12,7 @@ from findout.project.files.plan import read_plans, require_executable, waves
 from findout.project.files.roadmap import Roadmap, read_roadmap
 from findout.project.files.state import read_state
 from findout.project.monitoring import advice
-from findout.project.monitoring.advice import Advice, command
+from findout.project.monitoring.advice import Advice
 from findout.project.monitoring.standing import Standing, percent, standings
 from findout.store.errors import FindoutError
 from findout.store.records import Record
@@ -134,8 +134,8 @@ def progress_in(project: Situation) -> Progress:
         stage = "integration" if said.stage == "done" else said.stage
         said = Advice(stage, ("progress", "health"), "Mend the files above, and check them.")
     runs = _waiting(store, project.ledger)
-    why, next_command = said.why, command(store, said.words) if said.words else None
-    optional = [command(store, words) for words in said.optional]
+    why, next_command = said.why, store.command(*said.words) if said.words else None
+    optional = [store.command(*words) for words in said.optional]
     if first := next((each for each in runs if each.status in ("paused", "running")), None):
         optional = [next_command] if next_command and first.status == "paused" else []
         why, next_command = f"The run {first.id} is {first.status}.", first.next
@@ -193,8 +193,8 @@ def _off_the_branch(project: Situation, phase: Standing) -> list[str]:
             found.append(
                 f"Plan {name} was checked at {history[-1].commit[:12]}, which is not in this "
                 "branch's history. After a rebase, a squash or a shallow clone, "
-                f"`{command(store, ('verify-phase', phase.number))}` checks it again. "
-                f"If the work is gone, `{command(store, again)}` does it again."
+                f"`{store.command('verify-phase', phase.number)}` checks it again. "
+                f"If the work is gone, `{store.command(*again)}` does it again."
             )
     return found
 
@@ -210,6 +210,6 @@ def _waiting(store: Store, ledger: Ledger) -> list[Waiting]:
         run = view.view(history.read(store, name), running=history.is_running(store, name))
         if run.error or run.status in ("paused", "running"):
             # An ask or a gate has to be read before it is answered, and `run status` shows it.
-            step = run.next if run.error and run.next else command(store, ("run", "status", name))
+            step = run.next if run.error and run.next else store.command("run", "status", name)
             found.append(Waiting(id=name, status="stopped" if run.error else run.status, next=step))
     return found

@@ -81,7 +81,7 @@ def feasibility(run: Run, method: str) -> Feasibility:
         opinion=answer and answer.verdict,
         reason=answer and answer.reason,
         statements=found,
-        next=run.command("product-plan"),
+        next=run.store.command("product-plan"),
     )
     with store.lock("project"):
         write_report(path, {}, f"Feasibility: {method}", _sections(judged, grounds))

@@ -12,14 +12,14 @@ from findout.project.files.layout import Layout
 from findout.project.files.state import update_state
 from findout.project.monitoring import genome
 from findout.project.planning.codebase import Codebase
-from findout.research.view import command_line
 from findout.store import git
 from findout.store.authored import LONGEST_LINE, given_text, write_all
+from findout.store.config import unchecked_config
 from findout.store.errors import FindoutError
 from findout.store.files import all_or_none, json_text
 from findout.store.markdown import inline, unescape
 from findout.store.records import Record
-from findout.store.text import one_line, parse_json, read_text, shorten
+from findout.store.text import one_line, read_text, shorten
 from findout.store.workspace import Store
 from findout.survey.markup import block
 
@@ -151,7 +151,7 @@ def initialise(store: Store, brief: Brief) -> Initialised:
         facts=facts,
         standing_checks=added,
         warnings=warnings,
-        next=command_line(store, step),
+        next=store.command(step),
     )
 
 
@@ -181,8 +181,7 @@ def _map_text(facts: list[str]) -> str:
 
 def _config(path: Path, tests: list[str], autonomous: bool) -> tuple[str | None, list[str]]:
     """Its new text, if that changes, and the checks added. A key that is set stays as it is."""
-    text = read_text(path) if path.exists() else ""
-    old = parse_json(text, str(path)) if text.strip() else {}
+    old = unchecked_config(path)
     new, added = dict(old), [] if "commands" in old.get("verification", {}) else tests
     if added:
         new["verification"] = {"commands": added, **old.get("verification", {})}

@@ -168,7 +168,7 @@ def lower(run: Run, phase: str, name: str, target: float, reason: str) -> Conced
     again = (
         ("execute-phase", subject.phase.number) if found.position is None else ("verify-product",)
     )
-    return conceded.model_copy(update={"next": run.command(*again)})
+    return conceded.model_copy(update={"next": run.store.command(*again)})
 
 
 def _lowering(store: Store, phase: str, name: str, target: float) -> _Lowering:
@@ -211,7 +211,7 @@ def _concede(run: Run, subject: Subject, what: str, reason: str) -> Conceded:
         decision=f"A person{seen} {what}",
         reason=reason,
         how=how,
-        next=run.command("progress"),
+        next=run.store.command("progress"),
     )
     with run.store.lock("project"):
         note(subject, conceded.decision, reason)

@@ -138,5 +138,7 @@ def check_plans(run: Run, phase: str) -> Planned:
         phase=number,
         plans=listed,
         eval=store.portable(path),
-        next=run.command("execute-phase", number) if listed else run.command("progress"),
+        next=run.store.command("execute-phase", number)
+        if listed
+        else run.store.command("progress"),
     )

@@ -116,7 +116,7 @@ def product_plan(run: Run, goal: str) -> ProductPlan:
         requirements={each["id"]: each["title"] for each in new["requirements"]},
         targets=new["targets"],
         paths=[store.portable(each) for each in (layout.requirements, targets_path(store))],
-        next=run.command("roadmap"),
+        next=run.store.command("roadmap"),
     )
 
 

@@ -79,5 +79,5 @@ def research_phase(run: Run, phase: str, miss: str = "") -> Researched:
         by_model=by_model,
         passages=len(grounds.passages),
         statements=every,
-        next=run.command("plan-phase", subject.phase.number),
+        next=run.store.command("plan-phase", subject.phase.number),
     )

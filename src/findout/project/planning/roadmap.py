@@ -20,7 +20,6 @@ from findout.project.planning.product import stored_targets, target_in_words
 from findout.project.runs import history
 from findout.project.runs.run import Run
 from findout.project.runs.steps import Outcome, step
-from findout.research.view import command_line
 from findout.store.authored import LONGEST_LINE, given_text
 from findout.store.errors import FindoutError
 from findout.store.files import all_or_none, write_atomic
@@ -88,7 +87,7 @@ def show(store: Store, added: Sequence[str] = ()) -> Shown:
         added=list(added),
         uncovered=missing,
         warnings=list(roadmap.warnings),
-        next=command_line(store, *words),
+        next=store.command(*words),
     )
 
 

@@ -22,7 +22,6 @@ from findout.research import gates
 from findout.research.attendant import Attendant
 from findout.research.pending import Gate
 from findout.research.steering.checkpoint import Resolution
-from findout.research.view import command_line
 from findout.store import digests
 from findout.store.errors import FindoutError
 from findout.store.journal import Data
@@ -56,14 +55,6 @@ class Run:
     @property
     def has_model(self) -> bool:
         return self.settings.backend is not None
-
-    @property
-    def folder(self) -> Path:
-        return self.journal.path.parent
-
-    def command(self, *words: str) -> str:
-        """A findout command, as the person would have to type it."""
-        return command_line(self.store, *words)
 
     def tell(self, text: str) -> None:
         """A note that is not said again when the run goes on."""

@@ -9,7 +9,7 @@ from findout.agents.usage import Usage, usage_in
 from findout.project.runs.history import History
 from findout.research.pending import Gate, Pending
 from findout.research.steering.checkpoint import Checkpoint
-from findout.research.view import Problem, command_line
+from findout.research.view import Problem
 from findout.store.records import Record
 from findout.store.text import one_line, visible
 
@@ -122,6 +122,6 @@ def _command(history: History, pending: Pending | None) -> str:
     if isinstance(pending, Assignment):  # typed in the worktree, which has a .planning of its own
         return shlex.join(("findout", *answer, "-C", str(store.root)))
     if isinstance(pending, Ask):
-        return command_line(store, *answer)
+        return store.command(*answer)
     answers = ("--answers", "answers.json") if isinstance(pending, Checkpoint) else ()
-    return command_line(store, "run", "resume", history.id, *answers)
+    return store.command("run", "resume", history.id, *answers)

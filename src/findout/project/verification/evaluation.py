@@ -91,7 +91,7 @@ def evaluate(run: Run, work: PhaseWork) -> Evaluated:
     project.trunk.commit_documents(run, reports, f"Record the evaluation of phase {work.number}")
     return Evaluated(
         ok=not gaps,
-        next=run.command("iterate" if gaps else "verify-phase", work.number),
+        next=run.store.command("iterate" if gaps else "verify-phase", work.number),
         phase=work.number,
         results=rows,
         gaps=gaps,

@@ -102,7 +102,9 @@ def check_everything(run: Run, project: Project, also_approve: Checks | None = N
     waiting = [each.in_words() for each in tracked if not each.closed]
     return Integrated(
         ok=not gaps,
-        next=run.command("progress" if gaps else "verify-work" if waiting else "verify-product"),
+        next=run.store.command(
+            "progress" if gaps else "verify-work" if waiting else "verify-product"
+        ),
         score=tables.score(outcomes),
         gaps=gaps,
         closed=[each.in_words() for each in tracked if each.closed],

@@ -106,10 +106,10 @@ def verify(run: Run, work: PhaseWork) -> Verified:
     project.trunk.commit_documents(run, written, f"Record the verification of phase {work.number}")
     unexecuted = any(gap.endswith(_UNEXECUTED) for gap in gaps)
     mend = ("execute-phase" if unexecuted else "iterate", work.number)
-    then = run.command(*mend) if gaps else run.command("progress")
+    then = run.store.command(*mend) if gaps else run.store.command("progress")
     return Verified(
         ok=not gaps,
-        next=run.command("verify-work", work.number) if only_claimed else then,
+        next=run.store.command("verify-work", work.number) if only_claimed else then,
         phase=work.number,
         result=status,
         score=tables.score(outcomes),

@@ -91,7 +91,7 @@ def verify(run: Run, project: Project) -> ProductVerified:
     only_open = reasons == integrated.open
     return ProductVerified(
         ok=not reasons,
-        next=run.command("verify-work" if only_open else "progress") if reasons else None,
+        next=run.store.command("verify-work" if only_open else "progress") if reasons else None,
         done=not reasons,
         reasons=reasons,
         notes=notes,

@@ -106,7 +106,7 @@ def review(run: Run, work: PhaseWork, since: str | None) -> Reviewed:
     path = work.folder.document("REVIEW")
     reviewed = Reviewed(
         ok=ok,
-        next=run.command("eval" if ok else "iterate", work.number),
+        next=run.store.command("eval" if ok else "iterate", work.number),
         phase=work.number,
         verdict="blocker_found" if blockers else "warnings_only" if warnings else "pass",
         blockers=blockers,

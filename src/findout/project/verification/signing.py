@@ -12,7 +12,6 @@ from findout.project.runs.steps import Outcome
 from findout.project.verification import deferred
 from findout.project.verification.deferred import Tracked
 from findout.project.verification.work import ACCEPTED, Project
-from findout.research.view import command_line
 from findout.store.clock import today
 from findout.store.errors import FindoutError
 from findout.store.records import Record, did_you_mean
@@ -62,8 +61,8 @@ def listing(store: Store, phase: str | None) -> Listing:
 def way_out(store: Store, phase: str) -> str:
     return (
         "A SUMMARY shows nothing. If you know that the work was done, say so: "
-        f"`{command_line(store, 'verify-work', phase, '--accept', '--by', 'NAME')}`. "
-        f"To have it done: `{command_line(store, 'execute-phase', phase, '--claimed')}`."
+        f"`{store.command('verify-work', phase, '--accept', '--by', 'NAME')}`. "
+        f"To have it done: `{store.command('execute-phase', phase, '--claimed')}`."
     )
 
 
@@ -85,7 +84,7 @@ def accept(run: Run, phase: str, by: str, note: str) -> Signed:
         project.record(run, "plan", plan.id, plan.digest, ok=True, status=result, verdict="unknown")
     names = ", ".join(plan.id for plan in plans)
     _write(run, project, number, (names, "The work that the SUMMARY claims was done", result, note))
-    return Signed(next=run.command("verify-phase", number), check=names, result=result)
+    return Signed(next=run.store.command("verify-phase", number), check=names, result=result)
 
 
 def signable(store: Store, check: str, word: Word, by: str, note: str) -> Tracked:
@@ -115,7 +114,7 @@ def sign(run: Run, check: str, word: Word, by: str, note: str) -> Signed:
     deferred.remember(run, project, [found])
     project.record(run, "deferred", found.id, found.digest, ok=word != "failed", status=result)
     _write(run, project, found.phase, (found.id, found.description, result, note))
-    return Signed(next=run.command("progress"), check=found.id, result=result)
+    return Signed(next=run.store.command("progress"), check=found.id, result=result)
 
 
 def _require_name(by: str) -> None:

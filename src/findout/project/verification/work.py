@@ -16,7 +16,6 @@ from findout.project.files.roadmap import read_roadmap
 from findout.project.runs import history
 from findout.project.runs.run import Run
 from findout.project.runs.trunk import Trunk
-from findout.research.view import command_line
 from findout.store import git
 from findout.store.errors import FindoutError
 from findout.store.journal import Journal
@@ -56,7 +55,7 @@ class Project:
             raise FindoutError(
                 "no_plans",
                 f"Phase {number} has no plan, so there is nothing to check.",
-                f"Run `{command_line(self.store, 'plan-phase', number)}`, or write one by hand.",
+                f"Run `{self.store.command('plan-phase', number)}`, or write one by hand.",
             )
         return PhaseWork(self, folder)
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from findout.agents.pending import Ask
-from findout.research.view import PausedSynthesis, command_line
+from findout.research.view import PausedSynthesis
 from findout.store.errors import FindoutError
 from findout.store.journal import Journal
 from findout.store.workspace import Store
@@ -29,14 +29,14 @@ def paused_synthesis(store: Store, run_id: str) -> PausedSynthesis:
     entries = Journal(path).entries
     topic = entries[0].data["topic"]
     if entries[-1].kind != "pause":
-        again = command_line(store, "synthesize", topic)
+        again = store.command("synthesize", topic)
         raise FindoutError(
             "nothing_asked",
             f"{run_id} is not waiting for an answer.",
             f"To see it, run `{again}` with the same --backend.",
         )
     ask = Ask(**entries[-1].data)
-    answer = command_line(store, "answer", run_id, "--file", "answer.json", "--ask", ask.id)
+    answer = store.command("answer", run_id, "--file", "answer.json", "--ask", ask.id)
     return PausedSynthesis(id=run_id, topic=topic, pending=ask, next=answer)
 
 

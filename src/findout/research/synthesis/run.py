@@ -28,7 +28,6 @@ from findout.research.synthesis.document import document_text
 from findout.research.synthesis.extractive import extract
 from findout.research.synthesis.paused import is_synthesis as is_synthesis
 from findout.research.synthesis.paused import journal_path
-from findout.research.view import command_line
 from findout.store import digests
 from findout.store.errors import FindoutError
 from findout.store.files import write_atomic
@@ -149,7 +148,7 @@ class _Run:
                 status="paused",
                 pending=paused.pending,
                 usage=usage_in(self._journal),
-                next=command_line(self._store, *words),
+                next=self._store.command(*words),
             )
         document = self._write(content)
         wanted = (
@@ -159,7 +158,7 @@ class _Run:
         )
         known = threads.thread_ids(self._store)
         seeded = [self._seed(content, candidate) for candidate in wanted]
-        resume = command_line(self._store, "research", "resume", seeded[0]) if seeded else None
+        resume = self._store.command("research", "resume", seeded[0]) if seeded else None
         return Synthesis(
             **about,
             **dict(content),
