@@ -204,6 +204,12 @@ def test_a_standing_check_that_failed_before_may_get_no_worse(repo, program, sta
     assert found.passed == (status == "failed_before")
 
 
+def test_the_folder_that_a_check_ran_in_is_no_part_of_how_it_failed(repo):
+    repo.configure(verification={"commands": ['echo "no $PWD/a.py"; grep -q nothing words.py']})
+    found = tried(repo, {"words.py": MENDED}, "grep -q split words.py")
+    assert (found.results[1].status, found.results[1].output) == ("failed_before", "no a.py")
+
+
 def test_must_haves_are_read_from_the_commit(repo):
     must_haves = {
         "artifacts": [{"path": "words.py", "exports": ["count"]}, {"path": "a.py", "min_lines": 3}],

@@ -13,8 +13,8 @@ from findout.store.text import count, one_line, shorten
 _KEPT_CHARACTERS = 3000
 _MOST_LINES_COMPARED = 2000
 _COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_SCRIPT = re.compile(r"\S*findout-checks-\w+/tools/check-\w+: (?:line )?\d+: ")
-_SCRATCH = re.compile(r"/\S*findout-checks-\w+/arms/\w+/?")
+_SCRIPT = re.compile(r"\S*findout-scratch-[\w-]+/tools/check-\w+: (?:line )?\d+: ")
+_SCRATCH = re.compile(r"/\S*findout-scratch-[\w-]+/arms/\w+/?")
 _NOT_STARTED = (126, 127)
 # As Python says it of `-m NAME`, which unlike a failed import has no quotes.
 _NO_SUCH_TOOL = re.compile(r"(?m)^\S*python[\d.]*: No module named (\w+)$")
