@@ -12,6 +12,7 @@ from mcp.types import ElicitResult
 
 from findout import FindoutError
 from findout.evidence.verdicts import audited_verdict
+from findout.report.experiment import trials_of
 from findout.research import operations
 from findout.research.attendant import Attendant
 from findout.research.threads import read_thread
@@ -308,6 +309,7 @@ def test_iterations_that_a_person_adds_share_the_alpha_that_was_left(project):
     assert json.loads((project.thread_folder / "thread.json").read_text())["maxIterations"] == 4
     cited = audited_verdict(history.store, thread.id, 2, []).verdict
     assert cited.level == history.iterations[1].verdict.level > history.iterations[0].verdict.level
+    assert trials_of(history, 2, cited).steps[-1].so_far.level == cited.level
     assert project.cli("audit").status == 0
     assert "20calls" not in project.asked("hypothesize")[-1]["prompt"]
 

@@ -46,6 +46,7 @@ def test_one_failure_hides_no_other_thread(project):
     done = run_portfolio(store, [failed.id, failed.id[:6], "nothing"])
     assert [each.action for each in done.threads] == ["skipped-interrupted", "not-found"]
     project.write("setup.sh", "exit 0")
+    project.configure(research_portfolio_concurrency=64)
     assert run_portfolio(store, force=True).threads[0].status == "supported"
     for wrong in ({"concurrency": 0}, {"topic": "nothing"}):
         with pytest.raises(FindoutError, match=next(iter(wrong.keys())) + "|seeded"):

@@ -8,7 +8,7 @@ from findout.audit.reports import check_view, text_of
 from findout.audit.sources import Citations
 from findout.research.synthesis.content import Content
 from findout.research.synthesis.document import document_text
-from findout.research.synthesis.run import folder_of, is_synthesis
+from findout.research.synthesis.paused import folder_of, is_synthesis
 from findout.store.front_matter import Page
 from findout.store.journal import Journal
 

@@ -36,6 +36,7 @@ def answer(
     from findout.project.runs.history import is_run
     from findout.research import operations
     from findout.research.synthesis import run as synthesis
+    from findout.research.synthesis.paused import is_synthesis
     from findout.research.threads import thread_ids
     from findout.survey.run import operations as surveys
     from findout.survey.run.history import is_survey
@@ -53,7 +54,7 @@ def answer(
         if is_survey(store, thread_id):
             drive = surveys.watched_by(attendant)
             survey.outcome(surveys.answer(store, thread_id, content, drive, ask), given)
-        if synthesis.is_synthesis(thread_id):
+        if is_synthesis(thread_id):
             present.synthesis(synthesis.answer(store, thread_id, content, attendant, ask), given)
         thread = operations.answer(
             store, thread_id, content, operations.attended_by(attendant), ask_id=ask

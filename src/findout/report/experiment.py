@@ -95,7 +95,7 @@ def trials_of(history: History, number: int, verdict: Verdict | None) -> Trials:
     # A number that failed a control is not a measurement, so it gets no interval here either.
     if not (trials and frame and history.design) or (verdict and verdict.estimate is None):
         return unjudged(trials)
-    return replayed(trials, frame.contract, history.design, frame.experiments)
+    return replayed(trials, frame.contract, history.design, history.frame_at(number).experiments)
 
 
 def screening_of(history: History, number: int) -> Trials | None:

@@ -106,7 +106,7 @@ def register(server: Server, store: Store) -> None:
 
         An invalid answer is refused with the reason, and the ask keeps waiting.
         """
-        from findout.research.synthesis.run import is_synthesis
+        from findout.research.synthesis.paused import is_synthesis
         from findout.server import more_calls
         from findout.server import thread_calls as calls
 

@@ -17,13 +17,14 @@ from findout.research.portfolio.ranking import (
     ranked,
     standing_of,
 )
+from findout.research.synthesis.paused import document_name, folder_of
 from findout.store.errors import FindoutError, plain_os_errors
 from findout.store.files import write_if_changed
 from findout.store.markdown import inline
-from findout.store.text import read_text, slug
+from findout.store.text import read_text
 from findout.store.workspace import Store
 
-MOST_AT_ONCE = 32
+MOST_AT_ONCE = 64
 
 _NO_GATE = "no gate was shown"
 _POLL_SECONDS = 0.05
@@ -70,8 +71,8 @@ def run_portfolio(
 
 
 def _seeded_by(store: Store, topic: str) -> list[str]:
-    folder = store.threads.with_name("synthesis")
-    documents = [path for path in folder.glob("*.md") if path.stem in (topic, slug(topic)[:40])]
+    folder = folder_of(store)
+    documents = [path for path in folder.glob("*.md") if path.stem in (topic, document_name(topic))]
     text = "".join(map(read_text, documents))
     found = []
     for thread_id in threads.thread_ids(store):

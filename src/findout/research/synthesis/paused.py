@@ -1,4 +1,4 @@
-"""Finding syntheses that wait for an answer, without loading the library."""
+"""Finding syntheses, and those that wait for an answer, without loading the library."""
 
 import re
 from contextlib import suppress
@@ -6,8 +6,10 @@ from pathlib import Path
 
 from findout.agents.pending import Ask
 from findout.research.view import PausedSynthesis
+from findout.store import digests
 from findout.store.errors import FindoutError
 from findout.store.journal import Journal
+from findout.store.text import slug
 from findout.store.workspace import Store
 
 _ID = re.compile(r"synthesis-[0-9a-f]{12}")
@@ -17,16 +19,29 @@ def is_synthesis(run_id: str) -> bool:
     return bool(_ID.fullmatch(run_id))
 
 
+def folder_of(store: Store) -> Path:
+    return store.planning / "research" / "synthesis"
+
+
+def document_name(topic: str) -> str:
+    name = slug(topic)[:40]
+    return name if name and topic.isascii() else f"{name or 'topic'}-{digests.of_value(topic)[:6]}"
+
+
 def journal_path(store: Store, run_id: str) -> Path:
-    return store.planning / "research" / "synthesis" / "runs" / run_id / "journal.jsonl"
+    return folder_of(store) / "runs" / run_id / "journal.jsonl"
 
 
-def paused_synthesis(store: Store, run_id: str) -> PausedSynthesis:
+def existing_journal(store: Store, run_id: str) -> Path:
     if not (path := journal_path(store, run_id)).exists():
         raise FindoutError(
             "no_such_thread", f"There is no {run_id} in {store.root}.", "Check the id."
         )
-    entries = Journal(path).entries
+    return path
+
+
+def paused_synthesis(store: Store, run_id: str) -> PausedSynthesis:
+    entries = Journal(existing_journal(store, run_id)).entries
     topic = entries[0].data["topic"]
     if entries[-1].kind != "pause":
         again = store.command("synthesize", topic)
@@ -42,7 +57,7 @@ def paused_synthesis(store: Store, run_id: str) -> PausedSynthesis:
 
 def paused_syntheses(store: Store) -> list[PausedSynthesis]:
     found = []
-    for folder in sorted(journal_path(store, "*").parents[1].glob("synthesis-*")):
+    for folder in sorted(folder_of(store).glob("runs/synthesis-*")):
         with suppress(FindoutError, OSError):  # asking for one by its id names any damage
             found.append(paused_synthesis(store, folder.name))
     return found

@@ -26,14 +26,18 @@ from findout.research.synthesis import proposed
 from findout.research.synthesis.content import Candidate, Content
 from findout.research.synthesis.document import document_text
 from findout.research.synthesis.extractive import extract
-from findout.research.synthesis.paused import is_synthesis as is_synthesis
-from findout.research.synthesis.paused import journal_path
+from findout.research.synthesis.paused import (
+    document_name,
+    existing_journal,
+    folder_of,
+    journal_path,
+)
 from findout.store import digests
 from findout.store.errors import FindoutError
 from findout.store.files import write_atomic
 from findout.store.imprint import imprinted
 from findout.store.journal import Data, Journal
-from findout.store.text import read_text, slug
+from findout.store.text import read_text
 from findout.store.workspace import Store
 
 _PASSAGES = 12
@@ -97,11 +101,7 @@ def synthesize(
 def answer(
     store: Store, run_id: str, given: object, attendant: Attendant, ask_id: str | None
 ) -> Synthesis:
-    path = journal_path(store, run_id)
-    if not path.exists():
-        raise FindoutError(
-            "no_such_thread", f"There is no {run_id} in {store.root}.", "Check the id."
-        )
+    path = existing_journal(store, run_id)
     with store.lock(run_id, wait_seconds=0.5):
         journal = Journal(path)
         if journal.entries[-1].kind != "pause":
@@ -111,10 +111,6 @@ def answer(
         waiting = Ask(**journal.entries[-1].data)
         accept_from_host(journal, waiting, ask_id or waiting.id, given, proposed.check_answer)
         return _Run(store, journal, attendant).advance()
-
-
-def folder_of(store: Store) -> Path:
-    return store.planning / "research" / "synthesis"
 
 
 def _nothing(message: str) -> FindoutError:
@@ -220,9 +216,7 @@ class _Run:
 
     def _write(self, content: Content) -> Path:
         """An earlier synthesis of the topic is kept beside it, and so are edits to this one."""
-        name = slug(self._topic)[:40]
-        if not name or not self._topic.isascii():
-            name = f"{name or 'topic'}-{digests.of_value(self._topic)[:6]}"
+        name = document_name(self._topic)
         path, replaced = folder_of(self._store) / f"{name}.md", None
         with self._store.lock("synthesis"):
             with suppress(FindoutError):
