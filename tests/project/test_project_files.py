@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from findout.project.files import charter, reports, state
+from findout.project.files.front import read_page
 from findout.project.files.layout import Layout
 from findout.project.files.plan import Artifact, parse_plan, plan_text, require_executable, waves
 from findout.project.files.tasks import Task
@@ -54,7 +55,7 @@ def layout(project):
 def test_a_plan_is_read():
     plan = parsed()
     assert (plan.wave, plan.depends_on, plan.title) == (2, ("01-01",), "Use a set")
-    assert (plan.truths, plan.artifacts) == (("Result: the same",), (Artifact("a.py", "", 10),))
+    assert (plan.truths, plan.artifacts) == (("Result: the same",), (Artifact("a.py", 10),))
     assert [each.verify for each in plan.tasks] == ["`test 1 -lt 2 && sort < a.txt`"]
 
 
@@ -130,8 +131,8 @@ def test_a_report_is_rewritten_round_a_persons_notes(project):
     for reflections in ([one], [one, replace(one, plan="01-02", verdict="partial")]):
         sections = {"Reflection": reports.reflection_text(reflections)}
         reports.write_report(path, {"status": "gaps_found"}, "V", sections)
-        found = reports.read_verification(path)
-        assert list(found.reflections) == reflections
+        found = read_page(path)
+        assert list(reports.read_reflections(found.body)) == reflections
     assert found.fields == {"mine": 1, "score": "a: b", "status": "gaps_found"}
     assert "## Notes\n\nKeep me.\n" in found.text
 
@@ -149,7 +150,7 @@ def test_a_verdict_in_doubt_is_unknown(said, verdict):
     assert [each.verdict for each in reports.read_reflections(text)] == [verdict]
 
 
-def test_an_evaluation_plan_and_a_review(project):
+def test_an_evaluation_plan(project):
     text = """
         ## Level 1: Sanity Checks
         ### S1: It runs
@@ -167,11 +168,6 @@ def test_an_evaluation_plan_and_a_review(project):
         ("P1", "proxy", "Size", ""),
         ("DEFER-01-01", "deferred", "A year of data", ""),
     ]
-    path = project.write(
-        "R.md", "---\nverdict: blocker_found\nblockers: [a, b]\nwarnings: 3\n---\n"
-    )
-    review = reports.read_review(path)
-    assert (review.verdict, review.blockers, review.warnings) == ("blocker_found", 2, 3)
 
 
 def test_state_keeps_its_style_and_prose(project, layout):

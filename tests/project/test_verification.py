@@ -3,8 +3,9 @@
 import pytest
 
 from findout.project.checks.targets import read_targets
+from findout.project.files.front import read_page
 from findout.project.files.layout import Layout
-from findout.project.files.reports import read_review, read_verification
+from findout.project.files.reports import read_reflections
 from findout.project.monitoring.progress import progress
 from findout.store.errors import FindoutError
 from support.workflow import MENDED, PHASES, PROGRAM, RUN_TESTS, TESTS, edit, repository
@@ -53,9 +54,9 @@ def test_a_phase_is_verified_on_the_branch_and_a_persons_notes_stay(repo):
     found = verified(repo)
     assert (found["result"], found["verdict"]) == ("passed", "confirmed")
     assert "words.py" in found["notes"][0]
-    report = read_verification(repo.folder / found["path"])
+    report = read_page(repo.folder / found["path"])
     assert "Ask Ana." in report.text
-    assert "did not before the work" in report.reflections[0].evidence[1]
+    assert "did not before the work" in read_reflections(report.body)[0].evidence[1]
     assert repo.on_main(found["path"]) == report.text
     repo.write("words.py", PROGRAM)
     repo.commit()
@@ -265,7 +266,7 @@ def test_a_review_keeps_only_findings_that_are_in_the_diff(repo):
     found = ended(repo, "review", agent, phase="1")
     assert (found["ok"], found["verdict"], len(found["dropped"])) == (True, "warnings_only", 3)
     assert [(each["path"], each["line"]) for each in found["findings"]] == [("words.py", 5)]
-    assert read_review(repo.folder / found["path"]).warnings == 1
+    assert read_page(repo.folder / found["path"]).fields["warnings"] == 1
     assert "Do the work of 01-01" in repo.asked()[0]["prompt"]
     assert "not verified" in ended(repo, "verify-product")["reasons"][0]
     agent = repo.agent({"code_review": [{"findings": [remark("blocker", "text.split()")]}]})

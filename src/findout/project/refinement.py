@@ -137,7 +137,7 @@ def _round(run: Run, phase: str, checker: Checker, checks: Checks, earlier: list
     commit, _ = commit_edit(run, trunk, "refine", 1, base, prompt, title)
     outcome = checker.check_work(checks, commit, base)
     if not outcome.passed:
-        branch = None if commit == base else trunk.keep(run, checks.subject, commit)
+        branch = None if commit == base else trunk.keep(checks.subject, commit)
         return Round(change=change, cause=outcome.cause, why=outcome.why, branch=branch)
     landed = land(run, trunk, checker, checks, Work(checks.subject, title, base, commit))
     return Round(

@@ -123,16 +123,13 @@ def memory_gate(lessons: Sequence[Lesson], dead_ends: Sequence[DeadEnd]) -> Gate
     return Gate(gate_id(covers), "kg_write", "\n".join(lines), covers)
 
 
-def passes(gate: Gate, history: History, attendant: Attendant, *, always: bool = False) -> bool:
-    """Whether the gate is approved. With nobody to say, the run pauses.
-
-    `always`: it asks even where the gates are off.
-    """
+def passes(gate: Gate, history: History, attendant: Attendant) -> bool:
+    """Whether the gate is approved. With nobody to say, the run pauses."""
     if decided := history.journal.find("gate", gate.id):
         return bool(decided["approved"])
     settings = history.settings
     is_on = settings.execute_gate if gate.gate == "execute" else settings.memory_gate
-    if not (is_on or always):
+    if not is_on:
         if gate.covers.get("sandbox") == "subprocess":
             attendant.note(f"Sandbox: {sandbox.IN_WORDS['subprocess']}.")
         if scheduler := gate.covers.get("scheduler"):

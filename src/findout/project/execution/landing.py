@@ -46,7 +46,7 @@ def land(run: Run, trunk: Trunk, checker: Checker, checks: Checks, work: Work) -
         except FindoutError as error:
             if error.code not in ("in_the_way", "git_busy", "branch_moved"):
                 raise
-            branch = trunk.keep(run, work.name, work.commit)
+            branch = trunk.keep(work.name, work.commit)
             said = f"{work.name} passed its checks, and waits on the branch {branch}. "
             raise FindoutError(error.code, said + error.message, error.next) from None
 
@@ -95,7 +95,7 @@ def _land(run: Run, trunk: Trunk, checker: Checker, checks: Checks, work: Work) 
                     raise
                 continue
             return Landed(merged=merge["merged"], onto=tip)
-        return Landed(cause=cause, why=why, branch=trunk.keep(run, work.name, work.commit))
+        return Landed(cause=cause, why=why, branch=trunk.keep(work.name, work.commit))
     said = f"{trunk.branch} moved each time that it had been checked."
     raise FindoutError("branch_moved", said, "Leave that branch alone for a while.")
 

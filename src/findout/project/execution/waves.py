@@ -99,7 +99,7 @@ class Waves:
         run, outcome, work = self.run, tried.outcome, _work(plan, tried)
         if not outcome.passed:
             has_work = work.commit != work.base
-            branch = self.trunk.keep(run, plan.id, work.commit) if has_work else None
+            branch = self.trunk.keep(plan.id, work.commit) if has_work else None
             landed = Landed(cause=outcome.cause, why=outcome.why, branch=branch)
         else:
             if gate := _persons_gate(plan, work):

@@ -17,8 +17,6 @@ _MATRIX = ("REQ", "Feature", "Priority", "Phase", "Status")
 class Project:
     name: str
     what: str
-    core_value: str
-    objectives: tuple[str, ...]
     targets: tuple[str, ...]
     constraints: tuple[str, ...]
     out_of_scope: tuple[str, ...]
@@ -51,8 +49,6 @@ def read_project(layout: Layout) -> Project:
     return Project(
         name=unescape(title[1]) if title else layout.store.root.name,
         what=unescape(pages.under(shown, "What This Is")),
-        core_value=unescape(pages.under(shown, "Core Value")),
-        objectives=listed("(?:Research )?Objectives"),
         targets=listed("Quality Targets"),
         constraints=listed("Constraints"),
         out_of_scope=listed("Out of Scope"),

@@ -20,7 +20,6 @@ from findout.store.text import one_line, shorten
 @dataclass(frozen=True)
 class Artifact:
     path: str
-    provides: str = ""
     min_lines: int = 0
     contains: str = ""
     exports: tuple[str, ...] = ()
@@ -30,7 +29,6 @@ class Artifact:
 class KeyLink:
     source: str
     target: str
-    via: str = ""
     pattern: str = ""
 
 
@@ -190,7 +188,6 @@ def _artifact(given: object) -> Artifact:
         raise _BadKey("artifacts", "should each have a `path`, and at most one text in `contains`")
     return Artifact(
         as_text(found["path"]),
-        " ".join(texts(found.get("provides"))),
         _whole(found.get("min_lines"), "min_lines", 0),
         as_text(found.get("contains")),
         _separated(found.get("exports")),
@@ -199,7 +196,7 @@ def _artifact(given: object) -> Artifact:
 
 def _key_link(given: object) -> KeyLink:
     found = given if isinstance(given, dict) else {}
-    link = KeyLink(*(as_text(found.get(key)) for key in ("from", "to", "via", "pattern")))
+    link = KeyLink(*(as_text(found.get(key)) for key in ("from", "to", "pattern")))
     if not link.source or not link.target or isinstance(found.get("pattern"), list | dict):
         raise _BadKey("key_links", "should each have `from` and `to`, and any `pattern` in quotes")
     return link

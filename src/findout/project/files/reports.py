@@ -4,10 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from findout.project.files import pages
-from findout.project.files.front import parse_page, read_page, texts
+from findout.project.files.front import parse_page, texts
 from findout.project.files.plan import Plan
 from findout.store.front_matter import Page
 from findout.store.markdown import inline, unescape
@@ -20,7 +19,6 @@ VERDICTS = ("confirmed", "partial", "falsified", "unknown")
 class Summary:
     """`stack` holds the patterns that it names, and the `libraries` that it added."""
 
-    fields: dict[str, Any]
     accomplishments: str
     stack: tuple[str, ...]
     libraries: tuple[str, ...]
@@ -36,23 +34,6 @@ class Reflection:
     verdict: str
     evidence: tuple[str, ...]
     plan: str = ""
-
-
-@dataclass(frozen=True)
-class Verification:
-    status: str
-    score: str
-    fields: dict[str, Any]
-    reflections: tuple[Reflection, ...]
-    text: str
-
-
-@dataclass(frozen=True)
-class Review:
-    verdict: str
-    blockers: int
-    warnings: int
-    fields: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -79,16 +60,11 @@ def read_summary(path: Path) -> Summary:
     tech = page.fields.get("tech-stack") or page.fields.get("tech_stack")
     libraries = texts(tech.get("added")) if isinstance(tech, dict) else ()
     done = pages.under(page.body, "Accomplishments")
-    return Summary(page.fields, done, stack, libraries, files, text)
+    return Summary(done, stack, libraries, files, text)
 
 
 def summary_text(
-    plan: Plan,
-    accomplishments: Sequence[str],
-    files: Sequence[str],
-    date: str,
-    duration: str = "",
-    **more: object,
+    plan: Plan, accomplishments: Sequence[str], files: Sequence[str], date: str, duration: str = ""
 ) -> str:
     fields: dict[str, object] = {
         "phase": plan.path.parent.name,
@@ -100,14 +76,7 @@ def summary_text(
         "completed": date,
     }
     body = f"\n# Plan {plan.id}: {inline(plan.title)}\n\n## Accomplishments\n\n"
-    return Page.new(body + pages.bulleted(accomplishments)).with_fields(**(fields | more)).text
-
-
-def read_verification(path: Path) -> Verification:
-    text = pages.read_whole(path)
-    page = parse_page(text, path)
-    status, score = page.get("status").lower(), ", ".join(texts(page.fields.get("score")))
-    return Verification(status, score, page.fields, read_reflections(page.body), text)
+    return Page.new(body + pages.bulleted(accomplishments)).with_fields(**fields).text
 
 
 def read_reflections(text: str) -> tuple[Reflection, ...]:
@@ -150,16 +119,6 @@ def reflection_table(reflection: Reflection) -> str:
 def reflection_text(reflections: Sequence[Reflection]) -> str:
     """What goes under the heading `Reflection`."""
     return "\n\n".join(map(reflection_table, reflections))
-
-
-def read_review(path: Path) -> Review:
-    page = read_page(path)
-
-    def number(key: str) -> int:
-        said = page.get(key)
-        return int(said) if said.isdecimal() else len(texts(page.fields.get(key)))
-
-    return Review(page.get("verdict").lower(), number("blockers"), number("warnings"), page.fields)
 
 
 def read_eval(path: Path) -> list[EvalCheck]:

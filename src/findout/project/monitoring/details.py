@@ -5,6 +5,7 @@ from functools import partial
 
 from findout.project.files import charter, reports
 from findout.project.files.done import PlanState
+from findout.project.files.front import read_page
 from findout.project.files.layout import PhaseFolder
 from findout.project.files.plan import read_plan, read_plans
 from findout.project.files.roadmap import read_roadmap
@@ -147,8 +148,8 @@ def health(store: Store) -> Health:
 def _readers(folder: PhaseFolder) -> list[Callable[[], object]]:
     readers: dict[str, Callable[..., object]] = {
         "SUMMARY": reports.read_summary,
-        "VERIFICATION": reports.read_verification,
-        "REVIEW": reports.read_review,
+        "VERIFICATION": read_page,
+        "REVIEW": read_page,
         "EVAL": reports.read_eval,
     }
     return [

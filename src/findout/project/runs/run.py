@@ -146,17 +146,17 @@ class Run:
 
         return Edit.model_validate(self.once("edited", [role, number], kept))
 
-    def require(self, gate: Gate, *, always: bool = False) -> None:
+    def require(self, gate: Gate) -> None:
         """Returns only if the gate is approved. One approval lasts the whole run."""
-        if not self.passes(gate, always=always):
+        if not self.passes(gate):
             raise Rejected
 
-    def passes(self, gate: Gate, *, always: bool = False) -> bool:
+    def passes(self, gate: Gate) -> bool:
         """False if a person rejected it. With nobody to say, the run pauses."""
         with self._prompting, self._pausing():
             if gate.id in self.waiting:
                 raise Paused(gate)
-            return gates.passes(gate, self._history, self.attendant, always=always)
+            return gates.passes(gate, self._history, self.attendant)
 
     def choose(
         self, name: str, context: str, asked: questions.Asked, *, open: bool = True

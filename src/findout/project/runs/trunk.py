@@ -84,7 +84,7 @@ class Trunk:
         self._drop_lock(reference)
         return self.repository.commit(tree, parent, message, reference)
 
-    def keep(self, run: Run, name: str, commit: str) -> str:
+    def keep(self, name: str, commit: str) -> str:
         """Puts work that did not merge on a branch of its own, and names it."""
         branch = f"findout/{name}-{commit[:7]}"
         self._drop_lock(f"refs/heads/{branch}")
