@@ -5,6 +5,7 @@ import json
 import pytest
 
 from findout.project.files import charter, reports
+from findout.project.files.front import read_page
 from findout.project.files.layout import Layout
 from findout.project.files.plan import read_plans
 from findout.project.files.roadmap import read_roadmap
@@ -53,7 +54,7 @@ def test_the_phases_and_their_plans(layout, expected):
     for phase, wanted in zip(roadmap.phases, expected["phases"], strict=True):
         folder = layout.folder(phase.number)
         paths = folder.documents("VERIFICATION")
-        report = reports.read_verification(paths[0]) if paths else None
+        report = read_page(paths[0]) if paths else None
         found = {
             "number": phase.number,
             "name": phase.name,
@@ -70,8 +71,8 @@ def test_the_phases_and_their_plans(layout, expected):
                 }
                 for plan in read_plans(folder)
             ],
-            "verification_status": report and report.status,
-            "reflection_verdict": report and report.reflections[0].verdict,
+            "verification_status": report and report.get("status"),
+            "reflection_verdict": report and reports.read_reflections(report.body)[0].verdict,
         }
         assert found == {key: wanted[key] for key in wanted if key != "disk_status"}
 

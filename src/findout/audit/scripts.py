@@ -89,7 +89,7 @@ def _check_patch(book: Casebook, history: History, number: int, node: Node) -> N
     assert search
     if not candidate or not candidate["commit"]:
         return
-    path, expected = history.experiment_folder(number) / "change.diff", None
+    path, expected = history.diff_path(number), None
     if not path.exists():
         book.problem(path, f"The patch that h{number} tested is gone.", node)
         return

@@ -11,9 +11,10 @@ from findout.audit.lines import as_shown, has_words
 from findout.audit.reports import check_text, check_view, text_of
 from findout.audit.scripts import check_scripts
 from findout.audit.sources import missing_thread
-from findout.audit.verdicts import check_verdicts, grd_iterations
+from findout.audit.verdicts import check_verdicts
 from findout.research import threads
 from findout.research.change.progress import conclusion_of
+from findout.research.grd import iterations_from_grd
 from findout.research.grd.stored import is_grds
 from findout.research.history import History
 from findout.research.thread_files import views_of
@@ -103,7 +104,7 @@ def _check_views(book: Casebook, history: History, heads: dict[str, str], node: 
     folder, then = history.folder, _as_of(history, heads.get("thread.json"))
     now = dict(views_of(history))
     views = now if then is history else dict(views_of(then))
-    were_written = bool(heads) or len(history.judged) > grd_iterations(history)
+    were_written = bool(heads) or len(history.judged) > iterations_from_grd(history)
     for path, expected in (now | views).items():
         if not path.exists():
             # Before any verdict, a crash can leave the same gap as a deletion.
@@ -116,7 +117,7 @@ def _check_views(book: Casebook, history: History, heads: dict[str, str], node: 
                 is_rewritten = then is not history and text_of(path) == now.get(path)
                 check_view(book, path, now[path] if is_rewritten else expected, node)
     for path in (folder / "FINDING.md", *folder.glob("experiments/*/result.json")):
-        if path.exists() and path not in now | views and not grd_iterations(history):
+        if path.exists() and path not in now | views and not iterations_from_grd(history):
             book.problem(history.journal.path, f"It lacks what {path.name} reports.", node)
     if then is not history and history.ending:
         said = f"Its reports are behind its journal. Run `findout research resume {history.id}`."
@@ -143,7 +144,7 @@ def _require_its_results(book: Casebook, history: History, text: str, node: Node
 
 
 def _check_evaluations(book: Casebook, history: History, node: Node) -> None:
-    for iteration, _ in history.judged[grd_iterations(history) :]:
+    for iteration, _ in history.judged[iterations_from_grd(history) :]:
         path = history.experiment_folder(iteration.number) / "EVAL.md"
         if path.exists():
             from findout.research.steering.evaluation import _blocks
@@ -157,7 +158,7 @@ def _check_paper(book: Casebook, history: History, node: Node, is_ours: bool) ->
     from findout.research.paper.text import Paper
 
     path = history.folder / "PAPER.md"
-    if not is_ours and grd_iterations(history):
+    if not is_ours and iterations_from_grd(history):
         book.unchecked(path, "GRD wrote it.", node)
         return
     found = _HEAD_IN["PAPER.md"].sub("", text_of(path)).removesuffix("\n")

@@ -9,7 +9,7 @@ from findout.lab.verdict import LABELS, Verdict
 from findout.research.change.arms import ARMS
 from findout.research.change.progress import conclusion_of, progress_of
 from findout.research.change.search import HOLDOUT
-from findout.research.grd import ONE_RUN
+from findout.research.grd import ONE_RUN, iterations_from_grd
 from findout.research.history import History
 from findout.research.proposals import Procedure
 from findout.research.steering.replication import _compared
@@ -30,7 +30,7 @@ def check_verdicts(book: Casebook, history: History, thread: Node) -> list[Node]
         qualified = progress.qualified(recorded) if progress else recorded
         node = _node(book, history, number, statement, qualified)
         nodes.append(node)
-        if 0 < number <= grd_iterations(history) and ONE_RUN in recorded.labels:
+        if 0 < number <= iterations_from_grd(history) and ONE_RUN in recorded.labels:
             node.weaken("unchecked", LABELS[ONE_RUN])
             book.unchecked(history.folder, f"h{number}: {LABELS[ONE_RUN]}", node)
             continue
@@ -45,11 +45,6 @@ def check_verdicts(book: Casebook, history: History, thread: Node) -> list[Node]
         book.problem(history.data or journal.path, _OTHER_DATA, *nodes)
     _check_terms(book, history, thread, nodes)
     return nodes
-
-
-def grd_iterations(history: History) -> int:
-    """How many of them GRD ran, before findout took the thread over."""
-    return int((history.journal.entries[0].data.get("grd") or {}).get("iterations", 0))
 
 
 def _check_data(book: Casebook, history: History, thread: Node) -> bool | None:

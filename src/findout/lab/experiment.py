@@ -14,7 +14,7 @@ from findout.lab.probes import Probe, ProbeKind, make_probe
 from findout.lab.rules.base import Rule
 from findout.lab.session import Session
 from findout.lab.trials import Arm, Commands, Trial, run_trial, seed_for
-from findout.lab.verdict import Verdict
+from findout.lab.verdict import Verdict, undecided
 from findout.store.journal import Journal
 
 # These void the whole experiment, however many other trials went well.
@@ -76,9 +76,7 @@ class Tally:
 
     def voided(self, cause: str, why: str) -> Verdict:
         """With no estimate: a number that failed a control is not a measurement."""
-        return Verdict(verdict="inconclusive", reason="", trials=len(self.trials)).withheld(
-            cause, why
-        )
+        return undecided(trials=len(self.trials)).withheld(cause, why)
 
     def _over_cases(self) -> Verdict:
         if self._failures:

@@ -12,7 +12,7 @@ from findout.store import git
 from findout.store.errors import FindoutError
 from findout.store.records import Record
 from findout.store.text import count
-from findout.store.workspace import Store
+from findout.store.workspace import OWN_NAMES, Store
 
 Writer = Literal["run", "change_search", "grd"]
 
@@ -31,7 +31,6 @@ _FIELDS = (
     "%s",
     "%b",
 )
-_RECORDS = {".planning", ".research", "KNOWHOW.md"}
 
 
 class Part(Record):
@@ -178,7 +177,7 @@ def _commits(top: Path, span: str) -> Iterator[_Commit]:
             _, path = next(fields), next(fields)
         if added == "-":
             commit.binaries += 1
-        elif _RECORDS.isdisjoint(PurePosixPath(path).parts):
+        elif OWN_NAMES.isdisjoint(PurePosixPath(path).parts):
             commit.added += int(added)
             commit.removed += int(removed)
         else:

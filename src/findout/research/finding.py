@@ -149,7 +149,7 @@ def _result(history: History, iteration: Iteration, verdict: Verdict) -> Iterato
     if procedure.table:
         yield fenced(procedure.table.model_dump_json(exclude_defaults=True), "json")
     if history.brief.change:
-        if (history.experiment_folder(iteration.number) / "change.diff").exists():
+        if history.diff_path(iteration.number).exists():
             yield f"The patch is `experiments/{iteration.number}/change.diff`."
         if trials := recorded_trials(history.journal, iteration.number):
             yield _trial_table(trials)

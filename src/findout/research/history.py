@@ -46,6 +46,9 @@ class History:
     def experiment_folder(self, iteration: int) -> Path:
         return self.folder / "experiments" / str(iteration)
 
+    def diff_path(self, iteration: int) -> Path:
+        return self.experiment_folder(iteration) / "change.diff"
+
     def scripts_folder(self, iteration: int, repairs: int) -> Path:
         folder = self.experiment_folder(iteration)
         return folder.with_name(f"{iteration}-repair-{repairs}") if repairs else folder

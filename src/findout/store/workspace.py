@@ -14,6 +14,9 @@ from findout.store.files import json_text, write_atomic
 from findout.store.locks import is_locked, locked
 from findout.store.text import parse_json, read_text
 
+# What findout keeps at the top of a workspace. All else there is the user's.
+OWN_NAMES = frozenset({".planning", ".research", "KNOWHOW.md"})
+
 
 @dataclass(frozen=True)
 class Store:

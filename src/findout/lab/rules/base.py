@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 
 from findout.lab.contract import Contract
-from findout.lab.verdict import Verdict
+from findout.lab.verdict import Verdict, undecided
 from findout.store.text import count
 
 # An experiment that only ever fails is dropped. Giving up costs no error.
@@ -43,7 +43,7 @@ class Rule(ABC):
         if self.values:
             verdict = self._verdict()
         else:
-            verdict = Verdict(verdict="inconclusive", reason="").withheld(
+            verdict = undecided().withheld(
                 "failed_trials", f"{count(self.trials, 'trial')} gave no usable number."
             )
         shared = {"trials": self.trials, "details": {**verdict.details, "failed": self.failures}}

@@ -8,13 +8,14 @@ from pydantic import ValidationError
 
 from findout.lab.contract import BUILT_IN_METRICS, Contract
 from findout.lab.judge import require_decidable
+from findout.memory.repeats import require_no_dead_end
 from findout.project.checks import must_haves, shell
 from findout.project.checks.entries import command_check, predicted, quoted, why_it_is_no_check
 from findout.project.checks.model import Check, Checks, Prediction
 from findout.project.checks.targets import measured_targets
 from findout.project.files.done import Ledger
 from findout.project.files.layout import Layout
-from findout.project.files.plan import Plan, parse_plan, plan_text, read_plan
+from findout.project.files.plan import Plan, parse_plan, plan_text, read_plan, require_executable
 from findout.project.files.tasks import Task
 from findout.store.errors import FindoutError
 from findout.store.records import KeyProblem, Record, describe
@@ -77,6 +78,13 @@ def gather(store: Store, plan: Plan) -> Checks:
         ignored=tuple(ignored),
     )
     return own.keeping(standing(store))
+
+
+def require_sound(store: Store, plan: Plan) -> Checks:
+    require_executable(plan)
+    require_runnable(checks := gather(store, plan))
+    require_no_dead_end(store, plan.id, plan.text)
+    return checks
 
 
 def standing(store: Store) -> Checks:

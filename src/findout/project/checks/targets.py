@@ -1,38 +1,32 @@
 """The product's targets: those in PRODUCT-QUALITY.md's front matter, else PROJECT.md's prose."""
 
+from typing import Any
+
 from pydantic import ValidationError
 
 from findout.project.checks.entries import command_check, predicted, why_it_is_no_check
 from findout.project.checks.model import Check, Checks, Prediction
-from findout.project.files.charter import read_project
-from findout.project.files.front import read_page
+from findout.project.files.charter import read_project, stored_targets, targets_path
 from findout.project.files.layout import Layout
 from findout.store.errors import FindoutError
 from findout.store.records import describe
 from findout.store.verification_config import CommandCheck
 
-_FILE = "PRODUCT-QUALITY.md"
-
 
 def read_targets(layout: Layout) -> Checks:
-    if not (given := _listed(layout)):
+    if not (given := stored_targets(layout.store)):
         prose = read_project(layout).targets if layout.project.exists() else ()
         given = [{"person": text} for text in prose if not text.lower().startswith("none")]
     return Checks(subject="targets", all=tuple(_checks(layout, given)))
 
 
 def measured_targets(layout: Layout) -> list[Check]:
-    return [check for check in _checks(layout, _listed(layout) or []) if check.contract]
+    return [check for check in _checks(layout, stored_targets(layout.store)) if check.contract]
 
 
-def _listed(layout: Layout) -> object:
-    path = layout.store.planning / _FILE
-    return read_page(path).fields.get("targets") if path.exists() else None
-
-
-def _checks(layout: Layout, given: object) -> list[Check]:
-    found, path = [], layout.store.planning / _FILE
-    for number, entry in enumerate(given if isinstance(given, list) else [given], 1):
+def _checks(layout: Layout, given: list[Any]) -> list[Check]:
+    found, path = [], targets_path(layout.store)
+    for number, entry in enumerate(given, 1):
         try:
             found.append(_target(entry))
         except ValueError as error:

@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from findout.memory.repeats import require_no_dead_end
-from findout.project.checks.gather import gather, require_runnable
-from findout.project.checks.model import Checks
+from findout.project.checks.gather import require_sound
 from findout.project.files.done import Ledger
 from findout.project.files.layout import Layout, PhaseFolder, phase_number
-from findout.project.files.plan import Plan, read_plans, require_executable, waves
+from findout.project.files.plan import Plan, read_plans, waves
 from findout.project.files.roadmap import read_roadmap
 from findout.store.errors import FindoutError
 from findout.store.workspace import Store
@@ -71,13 +69,6 @@ class Planned:
                 f"Plan {plan.id} depends on {name}, which is not done.",
                 f"Run `{self.layout.store.command('execute-phase', home.number)}` first.",
             )
-
-
-def require_sound(store: Store, plan: Plan) -> Checks:
-    require_executable(plan)
-    require_runnable(checks := gather(store, plan))
-    require_no_dead_end(store, plan.id, plan.text)
-    return checks
 
 
 def documents(layout: Layout, folder: Path) -> list[Path]:

@@ -7,8 +7,8 @@ from pathlib import Path, PurePosixPath
 
 from pydantic import Field
 
+from findout.project.checks.gather import require_sound
 from findout.project.execution.attempts import render
-from findout.project.execution.phase import require_sound
 from findout.project.files.layout import Layout
 from findout.project.files.plan import Plan, parse_plan, plan_text
 from findout.project.files.tasks import Task

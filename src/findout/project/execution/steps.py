@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from findout.project.checks.checker import approve
-from findout.project.checks.gather import gains, gather
+from findout.project.checks.gather import gains, gather, require_sound
 from findout.project.checks.model import Checks
 from findout.project.execution import claim
-from findout.project.execution.phase import Planned, documents, require_sound
+from findout.project.execution.phase import Planned, documents
 from findout.project.execution.quick import quick_plan, refuse_bad_task
 from findout.project.execution.results import Executed, PlanResult
 from findout.project.execution.waves import Waves

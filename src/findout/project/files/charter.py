@@ -3,11 +3,15 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from findout.project.files import pages
+from findout.project.files.front import read_page
 from findout.project.files.layout import NUMBER, Layout, phase_number
 from findout.store.errors import FindoutError
 from findout.store.markdown import inline, unescape
+from findout.store.workspace import Store
 
 _ID = r"[A-Z][A-Z0-9]*-\d+"
 _MATRIX = ("REQ", "Feature", "Priority", "Phase", "Status")
@@ -54,6 +58,16 @@ def read_project(layout: Layout) -> Project:
         out_of_scope=listed("Out of Scope"),
         text=text,
     )
+
+
+def targets_path(store: Store) -> Path:
+    return store.planning / "PRODUCT-QUALITY.md"
+
+
+def stored_targets(store: Store) -> list[Any]:
+    path = targets_path(store)
+    found = (read_page(path).fields.get("targets") if path.exists() else None) or []
+    return found if isinstance(found, list) else [found]
 
 
 def read_requirements(layout: Layout) -> list[Requirement]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from findout.project.files.charter import targets_path
 from findout.project.files.deferred import Deferred
 from findout.project.files.done import Checked, Kind, Ledger
 from findout.project.files.layout import Layout
@@ -10,7 +11,7 @@ from findout.project.monitoring.standing import Standing
 from findout.store import git
 from findout.store.errors import FindoutError
 from findout.store.text import count
-from findout.store.workspace import Store
+from findout.store.workspace import OWN_NAMES, Store
 
 Words = tuple[str, ...]
 
@@ -28,7 +29,7 @@ class Advice:
 def before_the_roadmap(layout: Layout) -> Advice:
     if not layout.project.exists():
         return Advice("idea", ("init",), "There is no project here yet.")
-    if (layout.store.planning / "PRODUCT-QUALITY.md").exists():
+    if targets_path(layout.store).exists():
         return Advice("roadmap", ("roadmap",), "The product has its targets, and no phases yet.")
     optional: list[Words] = []
     if not (layout.research / "LANDSCAPE.md").exists():
@@ -106,7 +107,7 @@ def after_the_phases(
 
 def _is_still(store: Store, commit: str) -> bool:
     """Whether the branch that work merges to differs from it only in findout's own files."""
-    own = (":!.planning", ":!.research", ":!KNOWHOW.md")
+    own = [f":!{name}" for name in OWN_NAMES]
     try:
         ends = (
             git.commit_of(store.root, c) for c in (commit, store.config().base_branch or "HEAD")

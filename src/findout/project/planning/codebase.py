@@ -18,8 +18,8 @@ from findout.store import git
 from findout.store.errors import FindoutError
 from findout.store.records import Record
 from findout.store.text import count, one_line, read_text, shorten
+from findout.store.workspace import OWN_NAMES
 
-_OURS = (".planning", ".research", "KNOWHOW.md")
 _NOT_WALKED = {"node_modules", "__pycache__", "venv", "target", "dist", "build"}
 _MOST_FILES, _LARGEST_READ = 50_000, 400_000
 _LANGUAGES = {
@@ -67,7 +67,7 @@ class Codebase:
             names = iter(git.names(self.root, *listing))
         else:
             names = self._walked()
-        theirs = (name for name in names if name.partition("/")[0] not in _OURS)
+        theirs = (name for name in names if name.partition("/")[0] not in OWN_NAMES)
         return sorted(set(islice(theirs, _MOST_FILES)))
 
     def text(self, name: str) -> str:

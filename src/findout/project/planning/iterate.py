@@ -6,6 +6,7 @@ from pathlib import Path
 from findout.agents.choose import refuse_inside_agent
 from findout.project.checks.gather import checks_from
 from findout.project.files import pages
+from findout.project.files.charter import stored_targets, targets_path
 from findout.project.files.done import Checked, phase_digest, record
 from findout.project.files.front import parse_page
 from findout.project.files.plan import read_plans
@@ -15,7 +16,6 @@ from findout.project.planning.known import SET_ASIDE, Subject
 from findout.project.planning.miss import Miss, miss_of, note
 from findout.project.planning.phase import Planned, check_plans
 from findout.project.planning.planner import Proposed
-from findout.project.planning.product import stored_targets, targets_path
 from findout.project.planning.research import Researched, research_phase
 from findout.project.runs.run import Run
 from findout.project.runs.steps import Outcome, step

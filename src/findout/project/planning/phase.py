@@ -1,8 +1,7 @@
 """Planning a phase: research, questions, plans, and how they will be judged."""
 
-from findout.memory.repeats import require_no_dead_end
-from findout.project.checks.gather import gather, require_runnable
-from findout.project.files.plan import Plan, read_plans, require_executable, waves
+from findout.project.checks.gather import gather, require_sound
+from findout.project.files.plan import Plan, read_plans, waves
 from findout.project.files.roadmap_writing import mark_phase
 from findout.project.files.state import update_state
 from findout.project.planning import evaluation, planner
@@ -103,9 +102,7 @@ def _require_sound(store: Store, phase: str) -> list[list[Plan]]:
         )
     unfinished = subject.unfinished()
     for plan in (each for each in plans if each.id in unfinished):
-        require_executable(plan)
-        require_runnable(gather(store, plan))
-        require_no_dead_end(store, plan.id, plan.text)
+        require_sound(store, plan)
     ordered = waves(plans, planner.plan_ids(subject.layout))
     return [[plan for plan in wave if plan.id in unfinished] for wave in ordered]
 

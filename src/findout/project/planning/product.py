@@ -1,8 +1,7 @@
 """From a goal to requirements, and to targets that decide when the product is done."""
 
 import re
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, ValidationError
 
@@ -12,8 +11,13 @@ from findout.memory.repeats import repeats_in
 from findout.project.checks.entries import why_it_is_no_check
 from findout.project.checks.model import Prediction
 from findout.project.files import pages
-from findout.project.files.charter import Requirement, read_project, read_requirements
-from findout.project.files.front import read_page
+from findout.project.files.charter import (
+    Requirement,
+    read_project,
+    read_requirements,
+    stored_targets,
+    targets_path,
+)
 from findout.project.files.layout import Layout
 from findout.project.files.reports import write_report
 from findout.project.planning import known, requirements
@@ -66,16 +70,6 @@ class ProductPlan(Outcome):
         added = [f"{name}: {one_line(title)}" for name, title in self.requirements.items()]
         added += [f"Target: {one_line(target_in_words(each))}" for each in self.targets]
         return [*(added or ["Nothing was added."]), f"Read, and edit: {', '.join(self.paths)}"]
-
-
-def targets_path(store: Store) -> Path:
-    return store.planning / "PRODUCT-QUALITY.md"
-
-
-def stored_targets(store: Store) -> list[Any]:
-    path = targets_path(store)
-    found = (read_page(path).fields.get("targets") if path.exists() else None) or []
-    return found if isinstance(found, list) else [found]
 
 
 def target_in_words(target: object) -> str:

@@ -9,14 +9,14 @@ from pydantic import BeforeValidator, Field
 
 from findout.agents.asking import InvalidAnswer
 from findout.project.files import pages
-from findout.project.files.charter import read_project, read_requirements
+from findout.project.files.charter import read_project, read_requirements, stored_targets
 from findout.project.files.layout import NUMBER, Layout, in_order, phase_number
 from findout.project.files.roadmap import Phase, Roadmap, parse_roadmap, read_roadmap
 from findout.project.files.roadmap_writing import add_phases, roadmap_text
 from findout.project.monitoring.advice import for_phase
 from findout.project.monitoring.progress import Situation
 from findout.project.planning import known, requirements
-from findout.project.planning.product import stored_targets, target_in_words
+from findout.project.planning.product import target_in_words
 from findout.project.runs import history
 from findout.project.runs.run import Run
 from findout.project.runs.steps import Outcome, step

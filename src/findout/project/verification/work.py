@@ -20,14 +20,13 @@ from findout.store import git
 from findout.store.errors import FindoutError
 from findout.store.journal import Journal
 from findout.store.repository import Repository
-from findout.store.workspace import Store
+from findout.store.workspace import OWN_NAMES, Store
 
 # The status of a plan whose work was on the branch before findout checked it.
 BY_HAND = "verified"
 # How the status starts, of a plan that a person took as done.
 ACCEPTED = "accepted by a person"
 
-_RECORDS = {".planning", ".research", "KNOWHOW.md"}
 _ATTEMPTS = ("work_checked", "merge_checked", "checked_since")
 
 
@@ -209,7 +208,7 @@ class PhaseWork:
 
 def is_code(path: str) -> bool:
     """Anything but findout's own records."""
-    return _RECORDS.isdisjoint(path.split("/"))
+    return OWN_NAMES.isdisjoint(path.split("/"))
 
 
 def code_changes(repository: Repository, before: str, after: str) -> list[str]:

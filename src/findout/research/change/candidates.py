@@ -64,7 +64,7 @@ class Candidates:
     def _fenced(self, number: int, hypothesis: Hypothesis, best: str, tree: str) -> Candidate:
         history, repository = self._history, self._repository
         changes, diff = repository.changes(best, tree), repository.diff(best, tree)
-        write_atomic(history.experiment_folder(number) / "change.diff", diff)
+        write_atomic(history.diff_path(number), diff)
         refused, commit = refusal(self._search, repository, best, tree), None
         refused = refused or repeated_change(history, number, hypothesis.statement)
         if not refused:

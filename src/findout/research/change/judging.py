@@ -9,7 +9,7 @@ from findout.lab.experiment import Experiment, Tally
 from findout.lab.output import Failure, Run
 from findout.lab.rig import data_digest
 from findout.lab.trials import Trial, different_work, run_trial, seed_for
-from findout.lab.verdict import Verdict, figure
+from findout.lab.verdict import Verdict, figure, undecided
 from findout.research.attendant import Attendant
 from findout.research.change.arms import ARMS, Arms, Pair, check_failure, gaming, has_printed
 from findout.research.change.search import HOLDOUT, SCREENING_WINS
@@ -29,7 +29,7 @@ class Voided(Exception):
 
 
 def unmeasured(failure: Failure, trials: int = 0) -> Verdict:
-    verdict = Verdict(verdict="inconclusive", reason="", trials=trials)
+    verdict = undecided(trials=trials)
     return verdict.withheld(failure.cause, f"{failure.why}.")
 
 

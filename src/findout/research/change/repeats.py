@@ -14,7 +14,6 @@ from findout.research.repeats import dead_ends_of_others
 from findout.research.threads import read_thread, thread_ids
 from findout.store.text import one_line, shorten
 
-_PATCH = "change.diff"
 _SOURCE = re.compile(r"research:([\w-]+)#iter(\d+)")
 
 
@@ -22,9 +21,9 @@ def repeated_change(history: History, number: int, summary: str) -> Failure | No
     """A plan is a person's own choice, and runs."""
     if history.brief.plan:
         return None
-    edit = _edit_in(history.experiment_folder(number) / _PATCH)
+    edit = _edit_in(history.diff_path(number))
     for iteration, verdict in history.judged:
-        earlier = history.experiment_folder(iteration.number) / _PATCH
+        earlier = history.diff_path(iteration.number)
         if verdict.verdict == "refuted" and edit and edit == _edit_in(earlier):
             return _failure(f"h{iteration.number}", verdict.reason)
     for dead_end in dead_ends_of_others(history):
@@ -42,7 +41,7 @@ def _repeats(history: History, dead_end: Entry, edit: list[bytes], summary: str)
     if source is None:
         return dead_end.is_about(summary)
     thread_id, number = source.groups()
-    refuted = _edit_in(history.store.threads / thread_id / "experiments" / number / _PATCH)
+    refuted = _edit_in(history.store.threads / thread_id / "experiments" / number / "change.diff")
     is_alike = edit == refuted if refuted else dead_end.is_about(summary)
     return is_alike and not _had_another_goal(history, thread_id)
 

@@ -7,4 +7,4 @@ ONE_RUN = "one_run"
 
 def iterations_from_grd(history: History) -> int:
     """How many of the thread's iterations GRD began."""
-    return int(history.journal.entries[0].data.get("grd", {}).get("iterations", 0))
+    return int((history.journal.entries[0].data.get("grd") or {}).get("iterations", 0))

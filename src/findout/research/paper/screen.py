@@ -68,7 +68,7 @@ class Screen:
         )
 
     def _patch(self, number: int) -> str:
-        path = self._history.experiment_folder(number) / "change.diff"
+        path = self._history.diff_path(number)
         diff = path.read_text("utf-8", "replace") if path.exists() else ""
         return "\n".join(line[1:] for line in diff.split("\n") if line.startswith(("+", "-")))
 

@@ -85,7 +85,7 @@ def at_decide(history: History) -> Asked:
 
 
 def at_change(history: History, number: int, statement: str) -> Asked:
-    diff = (history.experiment_folder(number) / "change.diff").read_bytes()
+    diff = history.diff_path(number).read_bytes()
     lines = numbered(diff)
     if len(lines) > _MOST_DIFF_LINES:
         lines[_MOST_DIFF_LINES:] = [f"(the rest is in experiments/{number}/change.diff)"]

@@ -7,7 +7,7 @@ import math
 from typing import TYPE_CHECKING
 
 from findout.agents.watcher import Watcher
-from findout.lab.verdict import Verdict, figure
+from findout.lab.verdict import Verdict, figure, undecided
 from findout.research.history import History
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def _compared(first: Verdict, second: Verdict, *, same_number: bool) -> Verdict:
     """Scripts that make their own inputs or baseline can be held only to the same verdict."""
     assert first.estimate is not None
     record = {"replication": {"first": first.estimate, "second": second.estimate}}
-    withheld = Verdict(verdict="inconclusive", reason="", trials=first.trials, details=record)
+    withheld = undecided(trials=first.trials, details=record)
     if second.estimate is None:
         why = f"the analysis was written again, and that one gave no number ({second.reason})"
         return withheld.withheld("replication_failed", why)
