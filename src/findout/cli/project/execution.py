@@ -30,10 +30,8 @@ def execute_phase(
     as_json: AsJson = False,
 ) -> None:
     """Have agents carry out a phase's plans, and merge only the work that passes its checks."""
-    from findout.project.files.layout import phase_number
-
     given = invocation(context, folder, as_json)
-    arguments = {"phase": phase_number(phase), "claimed": claimed}
+    arguments = {"phase": phase, "claimed": claimed}
     run_step(
         given,
         "execute-phase",

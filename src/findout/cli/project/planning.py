@@ -60,9 +60,7 @@ def research_phase(
     as_json: AsJson = False,
 ) -> None:
     """Write a phase's RESEARCH.md from the library, with located quotes."""
-    from findout.project.files.layout import phase_number
-
-    given, arguments = invocation(context, folder, as_json), {"phase": phase_number(phase)}
+    given, arguments = invocation(context, folder, as_json), {"phase": phase}
     run_step(given, "research-phase", arguments, backend=backend, budget=budget)
 
 
@@ -91,21 +89,20 @@ def plan_phase(
     from findout.cli.project import running
     from findout.cli.steering import json_from
     from findout.cli.terminal import Terminal
-    from findout.project.files.layout import phase_number
     from findout.project.planning.phase import step_for, waiting_run
     from findout.project.runs import operations
 
-    given, number = invocation(context, folder, as_json), phase_number(phase)
+    given = invocation(context, folder, as_json)
     store = given.store()
     if answers is not None:
-        run_id, content = waiting_run(store, number), json_from(store, answers)
+        run_id, content = waiting_run(store, phase), json_from(store, answers)
         options = operations.Options(backend, budget, not no_gates)
         with Terminal() as attendant:
             drive = operations.attended_by(attendant)
             run = operations.resume(store, run_id, drive, options, how=None, answers=content)
         running.outcome(run, given)
-    name = step_for(store, number, research_only=research_only, eval_only=eval_only)
-    run_step(given, name, {"phase": number}, backend=backend, budget=budget, no_gates=no_gates)
+    name = step_for(store, phase, research_only=research_only, eval_only=eval_only)
+    run_step(given, name, {"phase": phase}, backend=backend, budget=budget, no_gates=no_gates)
 
 
 def iterate(
@@ -140,10 +137,8 @@ def iterate(
     as_json: AsJson = False,
 ) -> None:
     """After a miss, plan another approach; or lower a target, or accept the miss."""
-    from findout.project.files.layout import phase_number
-
     given = invocation(context, folder, as_json)
-    arguments: dict[str, Any] = {"phase": phase_number(phase)}
+    arguments: dict[str, Any] = {"phase": phase}
     concedes = accept or lower is not None
     if survey + accept + (lower is not None) > 1 or concedes != (reason is not None):
         raise FindoutError(

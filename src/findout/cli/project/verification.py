@@ -19,12 +19,6 @@ def register(app: typer.Typer) -> None:
         app.command()(command)
 
 
-def _numbered(phase: str) -> str:
-    from findout.project.files.layout import phase_number
-
-    return phase_number(phase)
-
-
 @decide.review.command("phase")
 def review(
     context: typer.Context,
@@ -42,7 +36,7 @@ def review(
 
     It advises, or calls for `iterate`. For a decision, see `review log` and `review ask`.
     """
-    given, arguments = invocation(context, folder, as_json), {"phase": _numbered(phase)}
+    given, arguments = invocation(context, folder, as_json), {"phase": phase}
     run_step(given, "review", arguments | {"since": since}, backend=backend, budget=budget)
 
 
@@ -56,7 +50,7 @@ def evaluate(
 ) -> None:
     """Measure a phase against its baseline and targets, into EVAL.md and BENCHMARKS.md."""
     given = invocation(context, folder, as_json)
-    run_step(given, "eval", {"phase": _numbered(phase)}, no_gates=no_gates, sandbox=sandbox)
+    run_step(given, "eval", {"phase": phase}, no_gates=no_gates, sandbox=sandbox)
 
 
 def verify_phase(
@@ -69,7 +63,7 @@ def verify_phase(
 ) -> None:
     """Run a phase's checks on the main branch, and resolve its reflections to verdicts."""
     given = invocation(context, folder, as_json)
-    run_step(given, "verify-phase", {"phase": _numbered(phase)}, no_gates=no_gates, sandbox=sandbox)
+    run_step(given, "verify-phase", {"phase": phase}, no_gates=no_gates, sandbox=sandbox)
 
 
 def verify_work(
@@ -105,7 +99,7 @@ def verify_work(
     if accept:
         if phase is None:
             raise FindoutError("usage", "--accept needs a phase.", "Give its number.")
-        run_step(given, "accept-claim", {"phase": _numbered(phase), "by": by, "note": note})
+        run_step(given, "accept-claim", {"phase": phase, "by": by, "note": note})
     if said:
         run_step(given, "verify-work", said[0] | {"by": by, "note": note})
     found = listing(given.store(), phase)
@@ -129,7 +123,7 @@ def refine(
     run_step(
         invocation(context, folder, as_json),
         "refine",
-        {"phase": _numbered(phase), "rounds": rounds},
+        {"phase": phase, "rounds": rounds},
         backend=backend,
         budget=budget,
         no_gates=no_gates,

@@ -1,6 +1,7 @@
 """Planning a phase: research, questions, plans, and how they will be judged."""
 
 from findout.project.checks.gather import gather, require_sound
+from findout.project.files.layout import phase_number
 from findout.project.files.plan import Plan, read_plans, waves
 from findout.project.files.roadmap_writing import mark_phase
 from findout.project.files.state import update_state
@@ -57,19 +58,23 @@ def step_for(store: Store, phase: str, *, research_only: bool, eval_only: bool) 
         raise FindoutError("usage", "Research only cannot go with eval only.", "Give one.")
     if research_only:
         return "research-phase"
-    is_under_way = history.unfinished(store, "plan-phase", {"phase": phase})
-    has_plans = Subject.of(store, phase).folder.plans
+    is_under_way = _under_way(store, phase)
+    has_plans = Subject.of(store, phase_number(phase)).folder.plans
     return "check-plans" if eval_only or (has_plans and not is_under_way) else "plan-phase"
 
 
 def waiting_run(store: Store, phase: str) -> str:
-    if run_id := history.unfinished(store, "plan-phase", {"phase": phase}):
+    if run_id := _under_way(store, phase):
         return run_id
     raise FindoutError(
         "nothing_asked",
         f"No questions wait about phase {phase}.",
         f"Run `findout plan-phase {phase}` first, and give --answers if it pauses for them.",
     )
+
+
+def _under_way(store: Store, phase: str) -> str | None:
+    return history.unfinished(store, "plan-phase", {"phase": phase_number(phase)})
 
 
 @step("plan-phase", needs="answers", refuse=require_phase)

@@ -10,6 +10,7 @@ from findout.agents.oracle import accept_from_host
 from findout.agents.pending import Assignment, Paused
 from findout.agents.scheduler import giving_up
 from findout.agents.watcher import Watcher
+from findout.project.files.layout import phase_number
 from findout.project.runs import history as runs
 from findout.project.runs import questions
 from findout.project.runs.authorship import persons_changes
@@ -76,6 +77,8 @@ def start(
 ) -> RunView:
     """The same command goes on with its unfinished run, if it has one, and approves nothing."""
     step, arguments = find_step(name), json.loads(json.dumps(arguments))
+    if "phase" in arguments:  # so that 02 and 2 are the same run
+        arguments["phase"] = phase_number(arguments["phase"])
     watcher = watcher or Watcher()
     if run_id := runs.unfinished(store, name, arguments):
         watcher.note(f"Going on with the unfinished run {run_id}.")

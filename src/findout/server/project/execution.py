@@ -29,9 +29,7 @@ def register(server: Server, store: Store) -> None:
         A person approves the checks first. Then each task comes with a folder: edit the files
         there, and reply with thread_answer. findout commits, runs the checks and merges.
         """
-        from findout.project.files.layout import phase_number
-
-        arguments = {"phase": phase_number(phase), "claimed": claimed}
+        arguments = {"phase": phase, "claimed": claimed}
         return await run_step(
             context, store, wait_seconds, "execute-phase", arguments, backend=backend, budget=budget
         )

@@ -134,7 +134,7 @@ def _register_phase(server: Server, store: Store) -> None:
         wait_seconds: WaitSeconds = WAIT_SECONDS,
     ) -> Reply:
         """Write a phase's RESEARCH.md from the library, with located quotes. Follow each `next`."""
-        given = ("research-phase", _about(phase))
+        given = ("research-phase", {"phase": phase})
         return await run_step(context, store, wait_seconds, *given, backend=backend, budget=budget)
 
     @server.offer(REACHES_OUT, "plan-phase", **RETURNS)
@@ -150,8 +150,8 @@ def _register_phase(server: Server, store: Store) -> None:
         """Plan a phase, or check the plans that it has. Follow each `next`."""
         from findout.project.planning.phase import step_for
 
-        about, only = _about(phase), {"research_only": research_only, "eval_only": eval_only}
-        given = (await off_loop(lambda: step_for(store, about["phase"], **only)), about)
+        only = {"research_only": research_only, "eval_only": eval_only}
+        given = (await off_loop(lambda: step_for(store, phase, **only)), {"phase": phase})
         return await run_step(context, store, wait_seconds, *given, backend=backend, budget=budget)
 
     @server.offer(REACHES_OUT, "iterate", **RETURNS)
@@ -165,11 +165,5 @@ def _register_phase(server: Server, store: Store) -> None:
     ) -> Reply:
         """After a miss, replace a phase's unmerged plans. Only a person can lower a target or
         accept the miss, with `findout iterate`."""
-        given = ("iterate", {**_about(phase), "survey": survey})
+        given = ("iterate", {"phase": phase, "survey": survey})
         return await run_step(context, store, wait_seconds, *given, backend=backend, budget=budget)
-
-
-def _about(phase: str) -> dict[str, str]:
-    from findout.project.files.layout import phase_number
-
-    return {"phase": phase_number(phase)}

@@ -13,12 +13,6 @@ from findout.store.workspace import Store
 Phase = Annotated[str | int, Field(description='The phase\'s number, such as 2 or "2.1".')]
 
 
-def _numbered(phase: str | int) -> dict[str, object]:
-    from findout.project.files.layout import phase_number
-
-    return {"phase": phase_number(phase)}
-
-
 def register(server: Server, store: Store) -> None:
     @server.offer(REACHES_OUT, "review phase", **RETURNS)
     async def review_phase(
@@ -30,7 +24,7 @@ def register(server: Server, store: Store) -> None:
         wait_seconds: WaitSeconds = WAIT_SECONDS,
     ) -> Reply:
         """Review a phase's diff against its plans, then for quality. It makes nothing pass."""
-        arguments = _numbered(phase) | {"since": since}
+        arguments = {"phase": phase, "since": since}
         return await run_step(
             context, store, wait_seconds, "review", arguments, backend=backend, budget=budget
         )
@@ -40,14 +34,14 @@ def register(server: Server, store: Store) -> None:
         context: Context, phase: Phase, wait_seconds: WaitSeconds = WAIT_SECONDS
     ) -> Reply:
         """Measure a phase against its baseline and targets, into EVAL.md and BENCHMARKS.md."""
-        return await run_step(context, store, wait_seconds, "eval", _numbered(phase))
+        return await run_step(context, store, wait_seconds, "eval", {"phase": phase})
 
     @server.offer(REACHES_OUT, "verify-phase", **RETURNS)
     async def verify_phase(
         context: Context, phase: Phase, wait_seconds: WaitSeconds = WAIT_SECONDS
     ) -> Reply:
         """Run a phase's checks on the main branch, and resolve its reflections to verdicts."""
-        return await run_step(context, store, wait_seconds, "verify-phase", _numbered(phase))
+        return await run_step(context, store, wait_seconds, "verify-phase", {"phase": phase})
 
     @server.offer(REACHES_OUT, "refine", **RETURNS)
     async def refine_phase(
@@ -59,7 +53,7 @@ def register(server: Server, store: Store) -> None:
         wait_seconds: WaitSeconds = WAIT_SECONDS,
     ) -> Reply:
         """Critique and refine a finished phase. A round that makes anything worse is reverted."""
-        arguments = _numbered(phase) | {"rounds": rounds}
+        arguments = {"phase": phase, "rounds": rounds}
         return await run_step(
             context, store, wait_seconds, "refine", arguments, backend=backend, budget=budget
         )
