@@ -38,12 +38,21 @@ def error(problem: FindoutError, given: Invocation) -> int:
     return USAGE if problem.code == "usage" else FAILED
 
 
-def result(record: Shown, lines: Iterable[str], given: Invocation, *, ok: bool = True) -> NoReturn:
+def show(record: Shown, lines: Iterable[str], given: Invocation) -> None:
     if given.as_json:
         _json(record.to_json())
     else:
         _lines(map(visible, lines))
+
+
+def result(record: Shown, lines: Iterable[str], given: Invocation, *, ok: bool = True) -> NoReturn:
+    show(record, lines, given)
     raise typer.Exit(DONE if ok else FAILED)
+
+
+def exit_as(status: str) -> NoReturn:
+    """With the exit status for a thread, survey or run that stands so."""
+    raise typer.Exit({"paused": PAUSED, "failed": FAILED}.get(status, DONE))
 
 
 def synthesis(done: "Synthesis", given: Invocation) -> NoReturn:
@@ -78,7 +87,7 @@ def paused_synthesis(found: "PausedSynthesis", given: Invocation) -> None:
 def outcome(result: "Thread", given: Invocation) -> NoReturn:
     """For a command that ran a thread."""
     thread(result, given)
-    raise typer.Exit({"paused": PAUSED, "failed": FAILED}.get(result.status, DONE))
+    exit_as(result.status)
 
 
 def thread(result: "Thread", given: Invocation) -> None:

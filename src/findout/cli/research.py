@@ -1,6 +1,5 @@
 """`findout research`."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -290,8 +289,7 @@ def portfolio(
         gates_off=no_gates,
         note=terminal.Terminal().note,
     )
-    with suppress(typer.Exit):
-        present.result(done, portfolio_lines(done), given)
+    present.show(done, portfolio_lines(done), given)
     raise typer.Exit(
         present.FAILED if done.failed else present.PAUSED if done.paused else present.DONE
     )

@@ -167,14 +167,11 @@ def _whole(given: Invocation, survey_id: str) -> str:
 
 def outcome(survey: "Survey", given: Invocation) -> NoReturn:
     """For a command that ran a survey."""
-    from contextlib import suppress
 
     from findout.cli import present
 
-    with suppress(typer.Exit):
-        present.result(survey, _lines(survey), given)
-    statuses = {"paused": present.PAUSED, "failed": present.FAILED}
-    raise typer.Exit(statuses.get(survey.status, present.DONE))
+    present.show(survey, _lines(survey), given)
+    present.exit_as(survey.status)
 
 
 def _lines(survey: "Survey") -> list[str]:

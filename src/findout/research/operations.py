@@ -32,6 +32,9 @@ from findout.store.errors import FindoutError, plain_os_errors
 from findout.store.text import read_text
 from findout.store.workspace import Store
 
+# As `gate_id`, it decides none.
+NO_GATE = "no gate was shown"
+
 # Moves a held thread on: here and now with `advance`, or not at all if a worker is to do it.
 Driver = Callable[[History], None]
 

@@ -7,7 +7,7 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from findout.server import more_audit, more_records
+from findout.server import more_records
 from findout.server.outputs import new_file
 from findout.server.parameters import WAIT_SECONDS, Budget, Offset, WaitSeconds
 from findout.server.replies import fitted, off_loop
@@ -31,7 +31,6 @@ def register(server: Server, store: Store) -> None:
     _sources(server, store, here)
     _setup(server, store, here)
     more_records.register(server, store)
-    more_audit.register(server, store)
 
 
 def _runs(server: Server, store: Store) -> None:
@@ -46,10 +45,10 @@ def _runs(server: Server, store: Store) -> None:
     ) -> Reply:
         """Go on with a thread or survey that stopped, with a larger total `budget` if it ran out.
         Or `abandon` a thread. This never approves a gate."""
-        from findout.server import more_calls, thread_calls
+        from findout.server import thread_calls
 
         if not context.request_state:  # or this is the second half of asking a person
-            await off_loop(more_calls.resume, store, id, budget, backend, abandon)
+            await off_loop(thread_calls.resume, store, id, budget, backend, abandon)
         return await thread_calls.status(context, store, wait_seconds, id, False, None, 0)
 
     @server.offer(REACHES_OUT, "synthesize", id=str, status=str, document=str | None)
@@ -61,9 +60,11 @@ def _runs(server: Server, store: Store) -> None:
         offset: Offset = 0,
     ) -> CallToolResult:
         """Sum up what the library says on a topic, with a located quote behind every statement."""
-        from findout.server import more_calls
+        from findout.server import synthesis_calls
 
-        return await off_loop(more_calls.synthesize, store, topic, backend, seed, budget, offset)
+        return await off_loop(
+            synthesis_calls.synthesize, store, topic, backend, seed, budget, offset
+        )
 
 
 def _bench(server: Server, store: Store) -> None:

@@ -1,4 +1,4 @@
-"""The `more` tools for memory, the portfolio and papers."""
+"""The `more` tools for memory, the portfolio, papers and the chain of evidence."""
 
 from pathlib import Path
 from typing import Annotated
@@ -15,6 +15,7 @@ from findout.store.workspace import Store
 def register(server: Server, store: Store) -> None:
     _reports(server, store)
     _dead_ends(server, store)
+    _why(server, store)
 
 
 def _reports(server: Server, store: Store) -> None:
@@ -75,3 +76,22 @@ def _dead_ends(server: Server, store: Store) -> None:
 
         entry = await off_loop(operations.add, store, approach, phase, evidence, "falsified", notes)
         return fitted(entry.to_json(), [entry.in_words])
+
+
+def _why(server: Server, store: Store) -> None:
+    @server.offer(READS, "why", ok=bool, weakest=dict, nodes=list)
+    async def why(
+        id: Annotated[
+            str,
+            Field(
+                description="`decision`, a candidate's slug, THREAD#N for a verdict, or the id of "
+                "a finding, a thread or a survey."
+            ),
+        ],
+        offset: Offset = 0,
+    ) -> CallToolResult:
+        """Show what something rests on, down to quotes and trials, and its weakest link."""
+        from findout.audit.why import why as chain_under
+
+        chain = await off_loop(chain_under, store, id)
+        return fitted(chain.to_json(), chain.lines(), offset)

@@ -31,7 +31,7 @@ def register(server: Server, store: Store) -> None:
         wait_seconds: WaitSeconds = WAIT_SECONDS,
     ) -> CallToolResult:
         """Survey what is known, into a report with checked citations. Follow each `next`."""
-        from findout.server import runs_calls as calls
+        from findout.server import survey_calls as calls
         from findout.survey.run.operations import Request
 
         request = Request(

@@ -8,7 +8,7 @@ from typing import Any
 from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult, InputRequiredResult
 
-from findout.agents.choose import HOST, configured_backend
+from findout.agents.choose import HOST, configured_backend, require_agent_may_choose
 from findout.project.runs.history import is_run
 from findout.research import operations
 from findout.research.brief import Request
@@ -17,12 +17,14 @@ from findout.research.synthesis.paused import is_synthesis, paused_synthesis
 from findout.research.threads import is_running
 from findout.research.view import Thread
 from findout.research.worker import run_detached
-from findout.server import elicitation, replies, runs_calls, thread_replies
+from findout.server import elicitation, replies, survey_calls, thread_replies
 from findout.server.attending import Attended
 from findout.server.project import run_calls
+from findout.store.errors import FindoutError
 from findout.store.workspace import Store
 from findout.survey.run.history import is_survey
 from findout.survey.run.operations import list_surveys
+from findout.survey.run.operations import resume as resume_survey
 
 Reply = CallToolResult | InputRequiredResult
 
@@ -44,10 +46,14 @@ async def answer(
     given: dict[str, Any],
     ask: str | None,
 ) -> Reply:
+    if is_synthesis(thread_id):
+        from findout.server import synthesis_calls
+
+        return await replies.off_loop(synthesis_calls.answer, store, thread_id, given, ask)
     if is_run(store, thread_id):
         return await run_calls.answer(context, store, wait, thread_id, given, ask)
     if is_survey(store, thread_id):
-        return await runs_calls.answer(context, store, wait, thread_id, given, ask)
+        return await survey_calls.answer(context, store, wait, thread_id, given, ask)
 
     def begin() -> str:
         return _hand_over(
@@ -55,6 +61,35 @@ async def answer(
         )
 
     return await _attend(context, store, wait, begin)
+
+
+def resume(
+    store: Store, run_id: str, budget: str | None, backend: str | None, abandon: bool
+) -> None:
+    """It may reject a gate, but never approves one."""
+    require_agent_may_choose(backend, store.config())
+    if is_run(store, run_id):
+        run_calls.resume(store, run_id, budget, backend, abandon)
+        return
+    if not is_survey(store, run_id):
+        run_id = operations.resume(
+            store,
+            run_id,
+            _leave_to_worker,
+            how="unattended",
+            approve=not abandon,
+            gate_id=None if abandon else operations.NO_GATE,
+            backend=backend,
+            budget=budget,
+            by_agent=True,
+        ).id
+    elif abandon:
+        raise FindoutError("usage", "Only a thread can be abandoned.", "Leave the survey as it is.")
+    else:
+        resume_survey(
+            store, run_id, _leave_to_worker, backend=backend, budget=budget, by_agent=True
+        )
+    run_detached(store, run_id)
 
 
 async def status(
@@ -73,7 +108,7 @@ async def status(
     if is_run(store, thread_id):
         return await run_calls.status(context, store, wait, thread_id, retry, ask, offset)
     if is_survey(store, thread_id):
-        return await runs_calls.status(context, store, wait, thread_id, retry, ask, offset)
+        return await survey_calls.status(context, store, wait, thread_id, retry, ask, offset)
 
     def begin() -> str:
         thread = operations.status(store, thread_id)
@@ -94,7 +129,7 @@ async def list_threads(store: Store, offset: int) -> CallToolResult:
 
 async def report(store: Store, thread_id: str, offset: int) -> CallToolResult:
     if is_survey(store, thread_id):
-        return await replies.answered(runs_calls.report, store, thread_id, offset)
+        return await replies.answered(survey_calls.report, store, thread_id, offset)
     return await replies.answered(
         lambda: thread_replies.report_reply(*operations.report(store, thread_id), offset)
     )

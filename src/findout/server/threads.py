@@ -7,7 +7,6 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from findout.server.parameters import WAIT_SECONDS, Budget, Offset, WaitSeconds
-from findout.server.replies import off_loop
 from findout.server.tools import REACHES_OUT, READS, Reply, Server
 from findout.store.workspace import Store
 
@@ -106,12 +105,8 @@ def register(server: Server, store: Store) -> None:
 
         An invalid answer is refused with the reason, and the ask keeps waiting.
         """
-        from findout.research.synthesis.paused import is_synthesis
-        from findout.server import more_calls
         from findout.server import thread_calls as calls
 
-        if is_synthesis(id):
-            return await off_loop(more_calls.answer, store, id, answer, ask)
         return await calls.answer(context, store, wait_seconds, id, answer, ask)
 
     @server.offer(

@@ -1,6 +1,5 @@
 """What every step's command shares: its options, and starting and showing its run."""
 
-from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
@@ -46,8 +45,7 @@ def outcome(run: "RunView", given: Invocation) -> NoReturn:
     from findout.cli import present
 
     show(run, given)
-    statuses = {"paused": present.PAUSED, "failed": present.FAILED}
-    raise typer.Exit(statuses.get(run.status, present.DONE))
+    present.exit_as(run.status)
 
 
 def show(run: "RunView", given: Invocation) -> None:
@@ -62,5 +60,4 @@ def show(run: "RunView", given: Invocation) -> None:
         lines.append(f"To approve (or add --reject): {run.next}")
     elif run.error or run.next:
         lines.append(f"Next: {run.error.next if run.error else run.next}")
-    with suppress(typer.Exit):
-        present.result(run, lines, given)
+    present.show(run, lines, given)

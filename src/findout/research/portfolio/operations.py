@@ -26,7 +26,6 @@ from findout.store.workspace import Store
 
 MOST_AT_ONCE = 64
 
-_NO_GATE = "no gate was shown"
 _POLL_SECONDS = 0.05
 
 
@@ -144,7 +143,7 @@ def _start(store: Store, thread_id: str, gates_off: bool) -> subprocess.Popen[by
             thread_id,
             lambda _: None,
             how="unattended",
-            gate_id=_NO_GATE,
+            gate_id=operations.NO_GATE,
             gates_off=gates_off,
         )
         with (store.cache / "worker.log").open("ab") as log:
