@@ -173,6 +173,13 @@ def test_seeding_makes_threads_that_wait_and_asks_nothing_twice(project, passage
     assert "**origin:** synthesis" in (project.thread_folder / "HYPOTHESES.md").read_text()
 
 
+def test_a_portfolio_finds_the_threads_of_a_topic_in_any_script(project, passages):
+    topic, backend = "sea level rise à Brest", project.scripted_model(**answers(passages))
+    seeded = project.cli("synthesize", topic, "--backend", backend, "--seed", "--json").json
+    ran = project.cli("research", "portfolio", "--topic", topic, "--json").json
+    assert {each["id"] for each in ran["threads"]} == set(seeded["seeded"])
+
+
 def test_the_host_can_answer_a_synthesis(project, passages):
     ran = project.cli("synthesize", "sea level rise", "--backend", "host", "--json")
     assert "possible prompt injection" in ran.json["pending"]["prompt"]

@@ -147,9 +147,9 @@ def _check_evaluations(book: Casebook, history: History, node: Node) -> None:
     for iteration, _ in history.judged[iterations_from_grd(history) :]:
         path = history.experiment_folder(iteration.number) / "EVAL.md"
         if path.exists():
-            from findout.research.steering.evaluation import _blocks
+            from findout.research.steering.evaluation import evaluation_text
 
-            check_view(book, path, "\n\n".join(_blocks(history, iteration.number)) + "\n", node)
+            check_view(book, path, evaluation_text(history, iteration.number), node)
 
 
 def _check_paper(book: Casebook, history: History, node: Node, is_ours: bool) -> None:

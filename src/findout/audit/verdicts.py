@@ -12,7 +12,7 @@ from findout.research.change.search import HOLDOUT
 from findout.research.grd import ONE_RUN, iterations_from_grd
 from findout.research.history import History
 from findout.research.proposals import Procedure
-from findout.research.steering.replication import _compared
+from findout.research.steering.replication import compared
 from findout.store.text import count
 
 _OTHER_DATA = "It is gone, or is not the data that the thread measured."
@@ -94,5 +94,4 @@ def _again(book: Casebook, history: History, number: int, procedure: Procedure) 
         return first
     second = from_trials(book, journal, -number, terms, f"h{number}'s replica")
     assert second
-    is_one_number = bool(history.data) and procedure.design == "measure"
-    return _compared(first, second, same_number=is_one_number)
+    return compared(first, second, history, procedure)

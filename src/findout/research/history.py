@@ -1,9 +1,10 @@
 """A thread as its journal tells it. Every view is made from this."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from findout.lab.contract import Design
 from findout.lab.shares import shares_at
@@ -14,9 +15,13 @@ from findout.research.pending import Gate, Pending, pending_from
 from findout.research.proposals import Frame, Hypothesis, Procedure, Takeaway
 from findout.research.steering.checkpoint import MORE_ITERATIONS, Resolution
 from findout.store.journal import Data, Entry, Journal
+from findout.store.records import Record
 from findout.store.workspace import Store
 
 Ending = Literal["supported", "refuted", "exhausted", "abandoned"]
+
+
+Result = TypeVar("Result", bound=Record)
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,14 @@ class History:
 
     def diff_path(self, iteration: int) -> Path:
         return self.experiment_folder(iteration) / "change.diff"
+
+    def step(
+        self, kind: str, number: int | None, result: type[Result], do: Callable[[], Result]
+    ) -> Result:
+        """What `do` gave for that iteration, or with None for the thread. It runs only once."""
+        where = {} if number is None else {"iteration": number}
+        data = self.journal.step(kind, number, lambda: where | do().to_json())
+        return result.model_validate(data)
 
     def scripts_folder(self, iteration: int, repairs: int) -> Path:
         folder = self.experiment_folder(iteration)

@@ -4,11 +4,9 @@ It always runs from the top. Each stage is a journal step, so one that is done r
 gave before, and that alone is how a thread resumes after a gate, an ask or a crash.
 """
 
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import count
-from typing import TypeVar
 
 from findout.agents.oracle import Oracle
 from findout.lab.verdict import Verdict
@@ -28,9 +26,6 @@ from findout.research.steering.replication import replicated
 from findout.research.steering.resurvey import is_on_a_plateau, resurvey
 from findout.research.steering.steered import Steered
 from findout.research.thread_files import write_thread_files
-from findout.store.records import Record
-
-Result = TypeVar("Result", bound=Record)
 
 
 class Loop:
@@ -68,7 +63,7 @@ class Loop:
 
     def _ground(self) -> None:
         store, question = self._history.store, self._history.brief.question
-        self._step("ground", None, Grounding, lambda: ground(store, question))
+        self._history.step("ground", None, Grounding, lambda: ground(store, question))
 
     def _hypothesize(self, number: int) -> Hypothesis:
         def choose() -> Hypothesis:
@@ -77,11 +72,11 @@ class Loop:
             first = unrepeated(self._history, self._attendant, number, propose)
             return self._steered.hypothesis(number, grounding, first)
 
-        return self._step("hypothesis", number, Hypothesis, choose)
+        return self._history.step("hypothesis", number, Hypothesis, choose)
 
     def _design(self, number: int) -> Procedure:
         history, design = self._history, self._steered.design
-        return self._step(
+        return self._history.step(
             "procedure", number, Procedure, lambda: design(number, history.groundings[-1])
         )
 
@@ -103,11 +98,11 @@ class Loop:
             attendant.verdict(verdict)
             return verdict
 
-        return self._step("verdict", number, Verdict, judge)
+        return self._history.step("verdict", number, Verdict, judge)
 
     def _learn(self, number: int, hypothesis: Hypothesis, verdict: Verdict) -> None:
         learn = self._proposer.learn
-        self._step("takeaway", number, Takeaway, lambda: learn(number, hypothesis, verdict))
+        self._history.step("takeaway", number, Takeaway, lambda: learn(number, hypothesis, verdict))
 
     def _decide_to_go_on(self, number: int, verdict: Verdict) -> bool:
         history = self._history
@@ -129,11 +124,3 @@ class Loop:
 
     def _finalize(self, status: Ending) -> None:
         self._history.journal.step("end", None, lambda: {"status": status})
-
-    def _step(
-        self, kind: str, number: int | None, result: type[Result], do: Callable[[], Result]
-    ) -> Result:
-        where = {} if number is None else {"iteration": number}
-        return result.model_validate(
-            self._history.journal.step(kind, number, lambda: where | do().to_json())
-        )

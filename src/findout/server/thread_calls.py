@@ -12,7 +12,6 @@ from findout.agents.choose import HOST, configured_backend, require_agent_may_ch
 from findout.project.runs.history import is_run
 from findout.research import operations
 from findout.research.brief import Request
-from findout.research.history import History
 from findout.research.synthesis.paused import is_synthesis, paused_synthesis
 from findout.research.threads import is_running
 from findout.research.view import Thread
@@ -135,7 +134,7 @@ async def report(store: Store, thread_id: str, offset: int) -> CallToolResult:
     )
 
 
-def _leave_to_worker(history: History) -> None:
+def _leave_to_worker(history: object) -> None:
     """The server only records what it was given."""
 
 

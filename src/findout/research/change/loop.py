@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import count
-from typing import TypeVar
 
 from findout.agents.budget import Spent, limit_in_words
 from findout.agents.oracle import Oracle
@@ -30,9 +29,6 @@ from findout.research.proposals import Hypothesis, Procedure, Takeaway
 from findout.research.thread_files import write_thread_files
 from findout.store.errors import FindoutError
 from findout.store.journal import Data
-from findout.store.records import Record
-
-Result = TypeVar("Result", bound=Record)
 
 _IDLE_TURNS_TO_STOP = 3
 
@@ -122,7 +118,7 @@ class ChangeLoop:
             self._journal.step("begin", number, lambda: {"iteration": number})
             make = partial(self._candidates.make, number, self._best, grounding)
             try:
-                return self._step("candidate", number, Candidate, make)
+                return self._history.step("candidate", number, Candidate, make)
             except Spent as spent:
                 if spent.is_default or number == 1:  # an ended search cannot be reopened
                     raise
@@ -210,9 +206,9 @@ class ChangeLoop:
             return verdict
 
         commands = Commands(run=self._search.eval, baseline=self._search.eval)
-        self._step("hypothesis", number, Hypothesis, lambda: hypothesis)
-        self._step("procedure", number, Procedure, lambda: Procedure(commands=commands))
-        return self._step("verdict", number, Verdict, judged)
+        self._history.step("hypothesis", number, Hypothesis, lambda: hypothesis)
+        self._history.step("procedure", number, Procedure, lambda: Procedure(commands=commands))
+        return self._history.step("verdict", number, Verdict, judged)
 
     def _move_branch(self) -> None:
         def move() -> Data:
@@ -242,11 +238,4 @@ class ChangeLoop:
                     kind="success_pattern" if won else "failure_root_cause",
                     by="code",
                 )
-                self._step("takeaway", iteration.number, Takeaway, takeaway.model_copy)
-
-    def _step(
-        self, kind: str, number: int, result: type[Result], do: Callable[[], Result]
-    ) -> Result:
-        return result.model_validate(
-            self._journal.step(kind, number, lambda: {"iteration": number} | do().to_json())
-        )
+                self._history.step("takeaway", iteration.number, Takeaway, takeaway.model_copy)

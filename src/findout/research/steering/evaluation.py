@@ -11,8 +11,12 @@ from findout.store.markdown import inline, table
 
 def write_evaluation(history: History, number: int) -> None:
     if history.store.config().research_eval_report:
-        text = "\n\n".join(_blocks(history, number)) + "\n"
-        write_if_changed(history.experiment_folder(number) / "EVAL.md", text)
+        path = history.experiment_folder(number) / "EVAL.md"
+        write_if_changed(path, evaluation_text(history, number))
+
+
+def evaluation_text(history: History, number: int) -> str:
+    return "\n\n".join(_blocks(history, number)) + "\n"
 
 
 def _blocks(history: History, number: int) -> Iterator[str]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from findout.agents.watcher import Watcher
 from findout.lab.verdict import Verdict, figure, undecided
 from findout.research.history import History
+from findout.research.proposals import Procedure
 
 if TYPE_CHECKING:
     from findout.research.experiments import Experiments
@@ -37,21 +38,13 @@ def replicated(
     replica = model.replicate(number)
     if replica == original:
         return verdict.labelled("same_replica")
-    second = Verdict.model_validate(
-        history.journal.step(
-            "replica",
-            number,
-            lambda: (
-                {"iteration": number} | experiments.judge_replica(number, frame, replica).to_json()
-            ),
-        )
+    second = history.step(
+        "replica", number, Verdict, lambda: experiments.judge_replica(number, frame, replica)
     )
-    return _compared(
-        verdict, second, same_number=bool(history.data) and original.design == "measure"
-    )
+    return compared(verdict, second, history, original)
 
 
-def _compared(first: Verdict, second: Verdict, *, same_number: bool) -> Verdict:
+def compared(first: Verdict, second: Verdict, history: History, procedure: Procedure) -> Verdict:
     """Scripts that make their own inputs or baseline can be held only to the same verdict."""
     assert first.estimate is not None
     record = {"replication": {"first": first.estimate, "second": second.estimate}}
@@ -59,6 +52,7 @@ def _compared(first: Verdict, second: Verdict, *, same_number: bool) -> Verdict:
     if second.estimate is None:
         why = f"the analysis was written again, and that one gave no number ({second.reason})"
         return withheld.withheld("replication_failed", why)
+    same_number = bool(history.data) and procedure.design == "measure"
     is_close = math.isclose(first.estimate, second.estimate, rel_tol=_TOLERANCE, abs_tol=1e-12)
     if second.verdict != first.verdict or (same_number and not is_close):
         return withheld.withheld(
