@@ -11,10 +11,11 @@ from mcp.types import CallToolResult, InputRequiredResult
 
 from findout.research.pending import Gate, Pending
 from findout.research.steering.checkpoint import Checkpoint
-from findout.server import elicitation, replies
+from findout.research.worker import run_detached
+from findout.server import elicitation
 from findout.server.replies import off_loop
 from findout.server.tools import Reply
-from findout.store.errors import FindoutError
+from findout.store.workspace import Store
 
 _POLL_SECONDS = 0.05
 _PROGRESS_SECONDS = 1.0
@@ -41,24 +42,21 @@ class Attended(Generic[View]):
     async def attend(self, context: Context, wait: float, begin: Callable[[], str]) -> Reply:
         """`begin` does the call's operation, and gives the run's id."""
         called = time.monotonic()  # progress has to grow through the whole call, gates and all
-        try:
-            decision = elicitation.returned_decision(context)
-            # In the second half of a round trip, the first half has already done the operation.
-            run_id = decision.thread_id if decision else await off_loop(begin)
-            while True:
-                if decision and decision.approved:
-                    await off_loop(self.approve, decision)
-                run = await self._settled(context, run_id, wait, called)
-                declined = decision is not None and not decision.approved
-                waiting = None if declined or not elicitation.can_ask(context) else run.pending
-                if not isinstance(waiting, Gate | Checkpoint):
-                    return self.reply(run)
-                asked = await elicitation.ask(context, run_id, waiting)
-                if isinstance(asked, InputRequiredResult):
-                    return asked
-                decision = asked
-        except FindoutError as error:
-            return replies.error_reply(error)
+        decision = elicitation.returned_decision(context)
+        # In the second half of a round trip, the first half has already done the operation.
+        run_id = decision.thread_id if decision else await off_loop(begin)
+        while True:
+            if decision and decision.approved:
+                await off_loop(self.approve, decision)
+            run = await self._settled(context, run_id, wait, called)
+            declined = decision is not None and not decision.approved
+            waiting = None if declined or not elicitation.can_ask(context) else run.pending
+            if not isinstance(waiting, Gate | Checkpoint):
+                return self.reply(run)
+            asked = await elicitation.ask(context, run_id, waiting)
+            if isinstance(asked, InputRequiredResult):
+                return asked
+            decision = asked
 
     async def _settled(self, context: Context, run_id: str, wait: float, called: float) -> View:
         """The run once it stops running, or as it is after `wait` seconds."""
@@ -70,3 +68,13 @@ class Attended(Generic[View]):
                 if message := self.progress(await off_loop(self.status, run_id)):
                     await context.report_progress(reported - called, None, message)
         return await off_loop(self.status, run_id)
+
+
+def leave_to_worker(history: object) -> None:
+    """A driver that does nothing: the server only records what it was given."""
+
+
+def hand_over(store: Store, run_id: str) -> str:
+    """A thread or a survey. A project's run has a worker of its own."""
+    run_detached(store, run_id)
+    return run_id

@@ -16,7 +16,8 @@ from findout.library.ingest import IngestResult
 from findout.library.operations import Hits, Library, SourceList
 from findout.library.snapshots import warning
 from findout.server.pages import PAGE_BYTES, size_of
-from findout.server.replies import answered, paged, reply
+from findout.server.replies import error_reply, off_loop, paged, reply
+from findout.store.errors import FindoutError
 from findout.store.records import Record
 from findout.store.workspace import Store
 
@@ -71,7 +72,10 @@ class LibraryCalls:
             doing, done, total = job.progress
             said = f"{doing}: {done} of {total}. Call ingest again with the same sources."
             return reply(said, {"status": "running", "done": done, "total": total})
-        page = await answered(lambda: _ingest_page(job.result.result(), offset))
+        try:
+            page = await off_loop(lambda: _ingest_page(job.result.result(), offset))
+        except FindoutError as error:
+            page = error_reply(error)
         if not (page.structured_content or {}).get("next_offset"):
             self._jobs.pop(key, None)
         return page

@@ -66,10 +66,3 @@ def fitted(
 async def off_loop(operation: Callable[..., Result], *arguments: object) -> Result:
     with plain_os_errors():
         return await anyio.to_thread.run_sync(operation, *arguments)
-
-
-async def answered(operation: Callable[..., CallToolResult], *arguments: object) -> CallToolResult:
-    try:
-        return await off_loop(operation, *arguments)
-    except FindoutError as error:
-        return error_reply(error)

@@ -9,7 +9,7 @@ from pydantic import Field
 from findout.server.outputs import new_file
 from findout.server.parameters import WAIT_SECONDS, Budget, WaitSeconds
 from findout.server.replies import fitted, off_loop
-from findout.server.tools import REACHES_OUT, WRITES, Server
+from findout.server.tools import REACHES_OUT, WRITES, Reply, Server
 from findout.store.workspace import Store
 
 
@@ -29,7 +29,7 @@ def register(server: Server, store: Store) -> None:
         ] = None,
         effort: Annotated[str | None, Field(description="simple, comparison or complex.")] = None,
         wait_seconds: WaitSeconds = WAIT_SECONDS,
-    ) -> CallToolResult:
+    ) -> Reply:
         """Survey what is known, into a report with checked citations. Follow each `next`."""
         from findout.server import survey_calls as calls
         from findout.survey.run.operations import Request

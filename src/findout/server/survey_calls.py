@@ -1,59 +1,54 @@
 """A survey's tool calls: record what was given, hand the rest to a worker, and wait a while."""
 
-import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-import anyio
 from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
 
 from findout.agents.choose import HOST, configured_backend
 from findout.research.text import pending_lines
-from findout.research.worker import run_detached
 from findout.server import replies
+from findout.server.attending import Attended, hand_over, leave_to_worker
 from findout.server.pages import first_that_fit, page_of
-from findout.server.replies import off_loop, paged
+from findout.server.replies import paged
+from findout.server.tools import Reply
 from findout.store.errors import FindoutError
 from findout.store.text import one_line, shorten
 from findout.store.workspace import Store
 from findout.survey.run import operations
-from findout.survey.run.history import History
 from findout.survey.run.view import Survey, survey_lines
 
-_POLL_SECONDS = 0.05
-_PROGRESS_SECONDS = 1.0
 _PROMPT_BYTES = 9_400
 _LISTS = ("dropped", "not_used", "failed_searches", "sources", "findings", "gaps", "aspects")
 
 
-async def start(
-    context: Context, store: Store, wait: float, asked: operations.Request
-) -> CallToolResult:
+async def start(context: Context, store: Store, wait: float, asked: operations.Request) -> Reply:
     def begin() -> str:
         proposer = asked.backend or configured_backend(store.config()) or HOST
         request = replace(asked, backend=proposer, by_agent=True)
-        return _hand_over(store, operations.start(store, request, _leave_to_worker))
+        return hand_over(store, operations.start(store, request, leave_to_worker).id)
 
     return await _attend(context, store, wait, begin)
 
 
 async def answer(
     context: Context, store: Store, wait: float, id: str, given: dict[str, Any], ask: str | None
-) -> CallToolResult:
+) -> Reply:
     def begin() -> str:
-        return _hand_over(store, operations.answer(store, id, given, _leave_to_worker, ask))
+        return hand_over(store, operations.answer(store, id, given, leave_to_worker, ask).id)
 
     return await _attend(context, store, wait, begin)
 
 
 async def status(
     context: Context, store: Store, wait: float, id: str, retry: bool, ask: str | None, offset: int
-) -> CallToolResult:
+) -> Reply:
     def begin() -> str:
         if retry and operations.status(store, id).error:
-            _hand_over(store, operations.resume(store, id, _leave_to_worker))
+            hand_over(store, operations.resume(store, id, leave_to_worker).id)
         return id
 
     return await _attend(context, store, wait, begin, ask, offset)
@@ -65,15 +60,6 @@ def report(store: Store, id: str, offset: int) -> CallToolResult:
     return paged(page, survey.model_dump(include={"id", "status", "report"}) | {"text": page}, more)
 
 
-def _leave_to_worker(history: History) -> None:
-    """The server only records what it was given."""
-
-
-def _hand_over(store: Store, survey: Survey) -> str:
-    run_detached(store, survey.id)
-    return survey.id
-
-
 async def _attend(
     context: Context,
     store: Store,
@@ -81,20 +67,14 @@ async def _attend(
     begin: Callable[[], str],
     ask: str | None = None,
     offset: int = 0,
-) -> CallToolResult:
-    try:
-        survey_id = await off_loop(begin)
-        started = reported = time.monotonic()
-        while time.monotonic() - started < wait and await off_loop(store.is_locked, survey_id):
-            await anyio.sleep(_POLL_SECONDS)
-            if time.monotonic() - reported > _PROGRESS_SECONDS:
-                reported = time.monotonic()
-                so_far = await off_loop(operations.status, store, survey_id)
-                message = f"{so_far.searches} searches, {len(so_far.sources)} sources read"
-                await context.report_progress(reported - started, None, message)
-        return _reply(_showing(await off_loop(operations.status, store, survey_id), ask), offset)
-    except FindoutError as error:
-        return replies.error_reply(error)
+) -> Reply:
+    return await Attended(
+        store.is_locked,
+        partial(operations.status, store),
+        lambda survey: f"{survey.searches} searches, {len(survey.sources)} sources read",
+        lambda _: None,  # a survey has no gates
+        lambda survey: _reply(_showing(survey, ask), offset),
+    ).attend(context, wait, begin)
 
 
 def _showing(survey: Survey, ask_id: str | None) -> Survey:

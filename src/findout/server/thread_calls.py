@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from mcp.server.mcpserver import Context
-from mcp.types import CallToolResult, InputRequiredResult
+from mcp.types import CallToolResult
 
 from findout.agents.choose import HOST, configured_backend, require_agent_may_choose
 from findout.project.runs.history import is_run
@@ -15,24 +15,22 @@ from findout.research.brief import Request
 from findout.research.synthesis.paused import is_synthesis, paused_synthesis
 from findout.research.threads import is_running
 from findout.research.view import Thread
-from findout.research.worker import run_detached
 from findout.server import elicitation, replies, survey_calls, thread_replies
-from findout.server.attending import Attended
+from findout.server.attending import Attended, hand_over, leave_to_worker
 from findout.server.project import run_calls
+from findout.server.tools import Reply
 from findout.store.errors import FindoutError
 from findout.store.workspace import Store
 from findout.survey.run.history import is_survey
 from findout.survey.run.operations import list_surveys
 from findout.survey.run.operations import resume as resume_survey
 
-Reply = CallToolResult | InputRequiredResult
-
 
 async def start(context: Context, store: Store, wait: float, asked: Request) -> Reply:
     def begin() -> str:
         proposer = asked.backend or configured_backend(store.config()) or HOST
         request = replace(asked, backend=proposer, by_agent=True)
-        return _hand_over(store, operations.start(store, request, _leave_to_worker))
+        return hand_over(store, operations.start(store, request, leave_to_worker).id)
 
     return await _attend(context, store, wait, begin)
 
@@ -55,8 +53,8 @@ async def answer(
         return await survey_calls.answer(context, store, wait, thread_id, given, ask)
 
     def begin() -> str:
-        return _hand_over(
-            store, operations.answer(store, thread_id, given, _leave_to_worker, ask_id=ask)
+        return hand_over(
+            store, operations.answer(store, thread_id, given, leave_to_worker, ask_id=ask).id
         )
 
     return await _attend(context, store, wait, begin)
@@ -74,7 +72,7 @@ def resume(
         run_id = operations.resume(
             store,
             run_id,
-            _leave_to_worker,
+            leave_to_worker,
             how="unattended",
             approve=not abandon,
             gate_id=None if abandon else operations.NO_GATE,
@@ -85,10 +83,8 @@ def resume(
     elif abandon:
         raise FindoutError("usage", "Only a thread can be abandoned.", "Leave the survey as it is.")
     else:
-        resume_survey(
-            store, run_id, _leave_to_worker, backend=backend, budget=budget, by_agent=True
-        )
-    run_detached(store, run_id)
+        resume_survey(store, run_id, leave_to_worker, backend=backend, budget=budget, by_agent=True)
+    hand_over(store, run_id)
 
 
 async def status(
@@ -101,7 +97,7 @@ async def status(
     offset: int,
 ) -> Reply:
     if is_synthesis(thread_id):
-        return await replies.answered(
+        return await replies.off_loop(
             lambda: thread_replies.synthesis_reply(paused_synthesis(store, thread_id), offset)
         )
     if is_run(store, thread_id):
@@ -112,14 +108,16 @@ async def status(
     def begin() -> str:
         thread = operations.status(store, thread_id)
         return (
-            _hand_over(store, thread) if retry and thread.next and not thread.pending else thread.id
+            hand_over(store, thread.id)
+            if retry and thread.next and not thread.pending
+            else thread.id
         )
 
     return await _attend(context, store, wait, begin)
 
 
 async def list_threads(store: Store, offset: int) -> CallToolResult:
-    return await replies.answered(
+    return await replies.off_loop(
         lambda: thread_replies.list_reply(
             operations.list_threads(store), list_surveys(store), offset
         )
@@ -128,31 +126,22 @@ async def list_threads(store: Store, offset: int) -> CallToolResult:
 
 async def report(store: Store, thread_id: str, offset: int) -> CallToolResult:
     if is_survey(store, thread_id):
-        return await replies.answered(survey_calls.report, store, thread_id, offset)
-    return await replies.answered(
+        return await replies.off_loop(survey_calls.report, store, thread_id, offset)
+    return await replies.off_loop(
         lambda: thread_replies.report_reply(*operations.report(store, thread_id), offset)
     )
-
-
-def _leave_to_worker(history: object) -> None:
-    """The server only records what it was given."""
-
-
-def _hand_over(store: Store, thread: Thread) -> str:
-    run_detached(store, thread.id)
-    return thread.id
 
 
 def _approve(store: Store, decision: elicitation.Decision) -> None:
     thread = operations.resume(
         store,
         decision.thread_id,
-        _leave_to_worker,
+        leave_to_worker,
         how="elicitation",
         gate_id=decision.gate_id,
         answers=decision.answers,
     )
-    _hand_over(store, thread)
+    hand_over(store, thread.id)
 
 
 async def _attend(context: Context, store: Store, wait: float, begin: Callable[[], str]) -> Reply:

@@ -82,7 +82,10 @@ class Tool:
             ) from None
         if "context" not in known and "context" in inspect.signature(self.function).parameters:
             arguments["context"] = context
-        reply = await self.function(**arguments)
+        try:
+            reply = await self.function(**arguments)
+        except FindoutError as error:
+            reply = error_reply(error)
         if unknown and isinstance(reply, CallToolResult):
             said = f"Ignored, since it is no parameter: {', '.join(unknown[:10])}"
             reply.content.append(TextContent(type="text", text=said))

@@ -7,7 +7,7 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from findout.server.parameters import Offset
-from findout.server.replies import answered
+from findout.server.replies import off_loop
 from findout.server.tools import REACHES_OUT, READS, WRITES, Server
 from findout.store.workspace import Store
 
@@ -33,7 +33,7 @@ def register(server: Server, store: Store) -> None:
         sessionId: Annotated[str | None, Field(description="To track progress.")] = None,
     ) -> CallToolResult:
         """Search the web, papers and the library. Each result has a quality score."""
-        return await answered(calls().search, query, maxResults, sessionId)
+        return await off_loop(calls().search, query, maxResults, sessionId)
 
     @server.offer(REACHES_OUT, "session add-source", number=int, source=str | None)
     async def add_source(
@@ -47,7 +47,7 @@ def register(server: Server, store: Store) -> None:
     ) -> CallToolResult:
         """Snapshot a page. Gives its citation number, and its text to quote."""
         details = title, author, publishedDate, siteName
-        return await answered(calls().add_source, sessionId, url, offset, *details)
+        return await off_loop(calls().add_source, sessionId, url, offset, *details)
 
     @server.offer(REACHES_OUT, *(f"session {each}" for each in get_args(Action)), sessionId=str)
     async def research_session(
@@ -69,7 +69,7 @@ def register(server: Server, store: Store) -> None:
     ) -> CallToolResult:
         """Research step by step: create gives targets, update adds findings and gaps."""
         changes = findings or [], gaps or [], resolvedGaps or []
-        return await answered(calls().session, action, query, effort, sessionId, *changes)
+        return await off_loop(calls().session, action, query, effort, sessionId, *changes)
 
     @server.offer(READS, "session citations", text=str)
     async def get_citations(
@@ -80,7 +80,7 @@ def register(server: Server, store: Store) -> None:
         offset: Offset = 0,
     ) -> CallToolResult:
         """The numbered references of a session or survey."""
-        return await answered(calls().citations, sessionId, format, offset)
+        return await off_loop(calls().citations, sessionId, format, offset)
 
     @server.offer(WRITES, "session report", text=str)
     async def generate_report(
@@ -91,4 +91,4 @@ def register(server: Server, store: Store) -> None:
         offset: Offset = 0,
     ) -> CallToolResult:
         """Write a session's report: graded findings, and sources by tier."""
-        return await answered(calls().report, sessionId, title, includeSources, includeGaps, offset)
+        return await off_loop(calls().report, sessionId, title, includeSources, includeGaps, offset)

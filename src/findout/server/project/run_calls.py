@@ -15,7 +15,7 @@ from findout.project.runs.view import RunView, list_lines, run_lines
 from findout.project.runs.worker import run_detached
 from findout.research.text import pending_lines
 from findout.server import elicitation, replies
-from findout.server.attending import Attended
+from findout.server.attending import Attended, leave_to_worker
 from findout.server.pages import page_of
 from findout.server.project.next_call import as_call
 from findout.server.tools import Reply
@@ -38,7 +38,7 @@ async def start(
     options = Options(backend, budget, unattended=unattended, by_agent=True)
 
     def begin() -> str:
-        return _hand_over(store, operations.start(store, name, arguments, options, _leave))
+        return _hand_over(store, operations.start(store, name, arguments, options, leave_to_worker))
 
     return await _attend(context, store, wait, begin)
 
@@ -49,7 +49,7 @@ async def answer(
     answered: list[str] = []
 
     def begin() -> str:
-        run = operations.answer(store, id, given, _leave, ask)
+        run = operations.answer(store, id, given, leave_to_worker, ask)
         answered.extend([run.pending.id] if run.pending else [])
         return _hand_over(store, run)
 
@@ -85,11 +85,8 @@ def listing(store: Store, offset: int) -> CallToolResult:
 def resume(store: Store, id: str, budget: str | None, backend: str | None, abandon: bool) -> None:
     """It may abandon a run, but never approves a gate."""
     options = Options(backend, budget, by_agent=True)
-    _hand_over(store, operations.resume(store, id, _leave, options, how=None, reject=abandon))
-
-
-def _leave(run: history.History) -> None:
-    """The server only records what it was given."""
+    run = operations.resume(store, id, leave_to_worker, options, how=None, reject=abandon)
+    _hand_over(store, run)
 
 
 def _hand_over(store: Store, run: RunView) -> str:
@@ -109,7 +106,7 @@ async def _attend(
         run = operations.resume(
             store,
             decision.thread_id,
-            _leave,
+            leave_to_worker,
             Options(),
             how="elicitation",
             shown=decision.gate_id,
