@@ -41,7 +41,7 @@ def _kind(verdict: Verdict, claimed: TakeawayKind | None = None) -> TakeawayKind
     return default if claimed in (None, "success_pattern") else claimed or default
 
 
-def _takeaway_by_code(hypothesis: Hypothesis, verdict: Verdict) -> Takeaway:
+def takeaway_by_code(hypothesis: Hypothesis, verdict: Verdict) -> Takeaway:
     content = hypothesis.statement if verdict.verdict == "supported" else verdict.reason
     return Takeaway(content=content, kind=_kind(verdict), by="code")
 
@@ -60,7 +60,7 @@ class PlanProposer:
         return self._plan.hypothesis[number - 1].procedure
 
     def learn(self, number: int, hypothesis: Hypothesis, verdict: Verdict) -> Takeaway:
-        return _takeaway_by_code(hypothesis, verdict)
+        return takeaway_by_code(hypothesis, verdict)
 
 
 class ModelProposer:
@@ -123,7 +123,7 @@ class ModelProposer:
 
     def learn(self, number: int, hypothesis: Hypothesis, verdict: Verdict) -> Takeaway:
         if number <= iterations_from_grd(self._history):  # it must resume with no model at hand
-            return _takeaway_by_code(hypothesis, verdict)
+            return takeaway_by_code(hypothesis, verdict)
         answer = answers.TakeawayAnswer.model_validate(self._answer("learn", number))
         return Takeaway(content=answer.takeaway, kind=_kind(verdict, answer.kind), by="model")
 

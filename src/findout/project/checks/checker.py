@@ -96,8 +96,10 @@ class Checker:
         """With no baseline, so nothing is compared, and no earlier failure is forgiven."""
         return self._step("commit_checked", checks, commit, None)
 
-    def check_since(self, checks: Checks, commit: str, base: str) -> Outcome:
+    def check_since(self, checks: Checks, commit: str, base: str | None) -> Outcome:
         """Work that is on the branch already, and may be a person's: there is no fence."""
+        if not base:
+            return self.check(checks, commit)
 
         def judged() -> Data:
             results = self._results(checks, commit, base, by_agent=False)

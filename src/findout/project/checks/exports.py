@@ -35,12 +35,6 @@ _UNMEASURED = Contract(metric="wall_seconds", comparator=">", target=0)
 RunLine = Callable[[str, float], Finished]
 
 
-class _Arms(Arms):
-    def alone(self, tree: str) -> Rig:
-        (probes := self.scratch / "probes").mkdir(parents=True)
-        return self._rig(tree, "a", probes)
-
-
 @dataclass(frozen=True)
 class Exports:
     """`rig` is as if commands ran in the person's own folder, which they never do."""
@@ -133,7 +127,7 @@ class Exports:
     @contextmanager
     def _arms(
         self, contract: Contract, lines: Sequence[str]
-    ) -> Iterator[tuple[_Arms, dict[str, str]]]:
+    ) -> Iterator[tuple[Arms, dict[str, str]]]:
         # Outside the checkout, since tools look upward for their config and for packages.
         with scratch_folder() as scratch:
             (tools := scratch / "tools").mkdir()
@@ -146,7 +140,7 @@ class Exports:
                 hooks=Hooks(setup=self.setup and commands[self.setup]),
             )
             search = self.search(contract, commands[lines[0]])
-            yield _Arms(search, self.repository, rig, scratch / "arms"), commands
+            yield Arms(search, self.repository, rig, scratch / "arms"), commands
 
     def _command(self, tools: Path, prelude: str, line: str) -> str:
         script = tools / f"check-{digests.of_value(line)[:12]}"

@@ -66,7 +66,7 @@ def evaluate(run: Run, work: PhaseWork) -> Evaluated:
     checks = Checks(subject=f"phase {work.number}", all=tuple(dict.fromkeys([*own, *written])))
     checks = checks.keeping(standing(run.store))
     checker = approve(run, [checks], [f"To evaluate phase {work.number}."])
-    after = checker.check_since(checks, tip, base) if base else checker.check(checks, tip)
+    after = checker.check_since(checks, tip, base)
     earlier = checks.model_copy(update={"subject": f"baseline, before phase {work.number}"})
     before = checker.check(earlier, base).results if base else ()
     rows = [

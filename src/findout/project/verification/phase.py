@@ -166,7 +166,7 @@ def _unexecuted(run: Run, work: PhaseWork, checker: Checker, plan: Plan, own: Ch
     was_edited = was_shown and work.state(plan) == "changed"
     base = work.base if was_edited else work.base_of_unexecuted(plan)
     base = (is_claimed and work.before_its_commits(plan)) or base
-    today = checker.check_since(own, project.tip, base) if base else checker.check(own, project.tip)
+    today = checker.check_since(own, project.tip, base)
     gaps = tables.gaps_in([today]) + ([] if was_shown else _missing(work, plan))
     if base is None and not is_claimed and any(check.compares for check in own.now):
         gaps.append(
@@ -203,7 +203,7 @@ def _standing(work: PhaseWork, checker: Checker) -> found.Outcome:
         standing(work.project.store).only(lambda each: not each.compares),
         work.project.tip,
     )
-    return checker.check_since(checks, tip, work.base) if work.base else checker.check(checks, tip)
+    return checker.check_since(checks, tip, work.base)
 
 
 def _reflected(plan: Plan, outcome: found.Outcome, verdict: str) -> Reflection:

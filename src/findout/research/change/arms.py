@@ -84,6 +84,11 @@ class Arms:
         finally:
             remove(self.scratch)
 
+    def alone(self, commit: str) -> Rig:
+        """For commands that are compared with nothing. The caller removes `scratch`."""
+        (probes := self.scratch / "probes").mkdir(parents=True)
+        return self._rig(commit, "a", probes)
+
     def _rig(self, commit: str, name: str, probes: Path) -> Rig:
         rig, top, export = self.rig, self.repository.top, self.scratch / name
         self.repository.export(commit, export)

@@ -26,6 +26,7 @@ from findout.research.history import History
 from findout.research.interpreter import as_first_shown
 from findout.research.promotion import promote
 from findout.research.proposals import Hypothesis, Procedure, Takeaway
+from findout.research.proposers import takeaway_by_code
 from findout.research.thread_files import write_thread_files
 from findout.store.errors import FindoutError
 from findout.store.journal import Data
@@ -231,11 +232,6 @@ class ChangeLoop:
         """Last, since a win that fails on the held-out cases is no lesson."""
         holds = conclusion_of(self._history) == "supported"
         for iteration, verdict in self._history.judged:
-            won = verdict.verdict == "supported"
-            if verdict.verdict == "refuted" or (won and holds):
-                takeaway = Takeaway(
-                    content=iteration.hypothesis.statement if won else verdict.reason,
-                    kind="success_pattern" if won else "failure_root_cause",
-                    by="code",
-                )
+            if verdict.verdict == "refuted" or (verdict.verdict == "supported" and holds):
+                takeaway = takeaway_by_code(iteration.hypothesis, verdict)
                 self._history.step("takeaway", iteration.number, Takeaway, takeaway.model_copy)
