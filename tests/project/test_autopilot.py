@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from findout.project.course import Course
+from findout.research.attendant import Attendant
 from findout.store.errors import FindoutError
 from support import workflow
 from support.project import Project
@@ -148,13 +149,25 @@ def test_a_shallow_clone_goes_on_from_a_phase_whose_commits_it_lacks(project, tm
 
 def test_a_late_failure_undoes_nothing_that_another_run_finished(project):
     repo = two_phases(project, execution_retries=0)
-    waiting = repo.run("autopilot", "host", last="1", skip_review=True)
-    agent = repo.agent(SCRIPT)
-    assert repo.run("execute-phase", agent, phase="1").status == "done"
-    assert repo.run("verify-phase", phase="1").status == "done"
-    Path(waiting.pending.folder, "words.py").write_text("def count(text):\n    return 0\n")
-    run = repo.answer(waiting, {})
-    assert (run.status, run.pending, repo.on_main("words.py")) == ("done", None, MENDED), run.lines
+    repo.phase_plan(
+        "01-02", "test -f manual", depends_on=["01-01"], objective="Add the file manual."
+    )
+    repo.commit("Plan more")
+    wrong = edit({"words.py": "def count(text):\n    return 0\n"})
+    agent = repo.agent(SCRIPT | {"execute:plan 01-01": [wrong]})
+
+    class Overtaken(Attendant):
+        def note(self, text):
+            if text == "01-01: Do the work of 01-01":
+                repo.write("words.py", MENDED)
+                repo.git("commit", "--quiet", "-m", "By hand", "words.py")
+                verified = repo.run("verify-phase", phase="1")
+                assert verified.outcome["verdicts"]["01-01"] == "confirmed"
+
+    run = repo.run("autopilot", agent, attendant=Overtaken(), last="1", skip_review=True)
+    assert steps(run) == [["execute-phase", "eval", "verify-phase"]]
+    assert [each for each in repo.entries(run, "ledger") if not each["ok"]] == []
+    assert (len(repo.asked("execute")), repo.on_main("words.py")) == (2, MENDED)
     assert [leg.number for leg in Course.of(repo.store).phases] == ["2"]
 
 

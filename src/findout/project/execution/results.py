@@ -15,7 +15,7 @@ Status = Literal["merged", "failed", "blocked", "done", "claimed"]
 
 
 class PlanResult(Record):
-    """`done` and `claimed` were so before this run. `blocked` needs a plan that did not merge."""
+    """`done` and `claimed` are not this run's work. `blocked` needs a plan that did not merge."""
 
     id: str
     title: str

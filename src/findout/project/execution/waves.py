@@ -27,6 +27,7 @@ from findout.store.journal import Data
 from findout.store.text import one_line, visible
 
 _MOST_AT_ONCE = 8
+_THERE = ("merged", "done")
 
 
 @dataclass
@@ -55,7 +56,7 @@ class Waves:
         return [*self.results.values()]
 
     def _is_blocked(self, plan: Plan) -> bool:
-        unmerged = {name for name, each in self.results.items() if each.status != "merged"}
+        unmerged = {name for name, each in self.results.items() if each.status not in _THERE}
         if needs := [name for name in plan.depends_on if name in {*unmerged, *self._stopped}]:
             why = f"It needs {', '.join(needs)}, which did not merge."
             self.results[plan.id] = PlanResult(
@@ -92,7 +93,7 @@ class Waves:
     def _settle(self, plan: Plan, tried: Attempt) -> None:
         settled = self._scope(plan).part("settle", PlanResult, lambda _: self._result(plan, tried))
         self.results[plan.id] = settled
-        if settled.status == "merged":
+        if settled.status in _THERE:
             self.kept.append(self.checks[plan.id])
 
     def _result(self, plan: Plan, tried: Attempt) -> PlanResult:
@@ -109,8 +110,12 @@ class Waves:
         files = [each.path for each in self.trunk.repository.changes(work.base, work.commit)]
         commit, is_merged = landed.merged or work.commit, landed.merged is not None
         about = (self.milestone, plan.id, plan.digest, commit, is_merged, landed.cause or "")
-        if is_merged or not self._is_done(plan):  # a late failure undoes no other run's work
-            record(run.journal, Checked("plan", *about))
+        if not is_merged and self._is_done(plan):  # a late failure undoes no other run's work
+            why = "Another run saw it pass meanwhile, so this try, which did not, is left out."
+            return PlanResult(
+                id=plan.id, title=plan.title, status="done", why=why, branch=landed.branch
+            )
+        record(run.journal, Checked("plan", *about))
         if is_merged:
             self._write_summary(plan, tried, files)
         run.tell(f"{plan.id}: " + (f"merged into {self.trunk.branch}" if is_merged else "failed"))
