@@ -34,6 +34,8 @@ review = typer.Typer(
 
 
 def register(app: typer.Typer) -> None:
+    import findout.cli.project.verification  # noqa: F401 (it adds `review N` to the group)
+
     for name, group in (("decision", decision), ("criteria", criteria), ("review", review)):
         app.add_typer(group, name=name)
 
