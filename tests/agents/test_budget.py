@@ -123,6 +123,11 @@ def test_only_the_time_in_which_a_run_ran_is_counted(tmp_path, monkeypatch):
     journal.note("trial", {})
     at(42)
     assert meter.seconds_left == 600 - 60 * (2 + 3 + 2)
+    journal.note("pause", {})
+    journal.note("trial", {})  # another thread's, while a person is asked
+    at(59)
+    journal.note("gate", {"how": "terminal"})
+    assert meter.seconds_left == 600 - 60 * (2 + 3 + 2)
 
 
 def test_no_wait_outlasts_the_time_budget(project, clis):

@@ -147,6 +147,7 @@ async def test_a_long_report_comes_in_pages(project):
     async with connect(project) as client:
         while offset is not None:
             page = await call(client, "thread_report", id=thread.id, offset=offset)
+            assert len(page["text"].encode()) <= 9_000
             text, offset, pages = text + page["text"], page["next_offset"], pages + 1
     written, _ = imprint.parted((project.thread_folder / "FINDING.md").read_text())
     assert (text, pages > 1) == (written, True)
