@@ -47,6 +47,8 @@ def program_for(arguments: Sequence[str]) -> typer.Typer:
     while at < len(arguments) and arguments[at] in ("--json", "-C"):
         at += 1 if arguments[at] == "--json" else 2
     word = next(iter(arguments[at:]), None)
+    if word == "review":  # the one group that two modules add to
+        return _program_of("decide", "project.verification")
     home = next((name for name, commands in MODULES.items() if word in commands.split()), None)
     return _program_of(home) if home else whole_program()
 
