@@ -1,13 +1,14 @@
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pexpect
 import pytest
 from typer.main import get_command
 
-from findout.cli.overview import TOPICS
-from findout.cli.program import MODULES, program_for, whole_program
+from findout.cli.overview import TOPICS, below
+from findout.cli.program import whole_program
 from support import needs
 from support.project import FINDOUT
 
@@ -71,8 +72,23 @@ def test_fish_completes_them_too(shell_env):
     assert offered == [typed.split()[-1] + completed for typed, completed in COMPLETIONS]
 
 
-def test_a_command_loads_its_own_module_and_no_other():
-    for commands in MODULES.values():
-        names = commands.split()
-        loaded = get_command(program_for(["-C", "audit", "--json", names[-1], "why"])).commands
-        assert set(loaded) == set(names)
+ALONE = """
+import os
+from typer.main import get_command
+from findout.cli.overview import below
+from findout.cli.program import MODULES, program_for
+
+for names in MODULES.values():
+    if not os.fork():  # so that no module is there only because another was loaded
+        root = get_command(program_for(["-C", "audit", "--json", names.split()[-1], "why"]))
+        assert set(root.commands) == set(names.split())
+        print(*(" ".join(path) for path, _ in below(root) if path), sep="\\n", flush=True)
+        os._exit(0)
+    os.wait()
+"""
+
+
+def test_each_module_is_loaded_alone_and_together_they_hold_every_command():
+    printed = subprocess.check_output([sys.executable, "-c", ALONE], text=True)
+    whole = [" ".join(path) for path, _ in below(get_command(whole_program())) if path]
+    assert sorted(printed.splitlines()) == sorted(whole)

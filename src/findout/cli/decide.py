@@ -1,4 +1,4 @@
-"""`findout decision`, `criteria` and `review`."""
+"""`findout decision` and `criteria`."""
 
 from functools import partial
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, NoReturn
 import typer
 
 from findout.cli.calls import as_command
-from findout.cli.options import AsJson, Backend, Folder, Invocation, default_command, invocation
+from findout.cli.options import AsJson, Folder, Invocation, invocation
 from findout.store.errors import FindoutError
 
 if TYPE_CHECKING:
@@ -20,24 +20,9 @@ decision = typer.Typer(
 criteria = typer.Typer(no_args_is_help=True, help="Set, lock or unlock a decision's criteria.")
 
 
-class _Reviews(default_command("phase", "--help")):  # type: ignore[misc]
-    def parse_args(self, ctx: typer.Context, args: list[str]) -> list[str]:
-        # So that the help lists a decision's reviews too.
-        rest: list[str] = super().parse_args(ctx, [] if args in (["--help"], ["-h"]) else args)
-        return rest
-
-
-review = typer.Typer(
-    cls=_Reviews,
-    help="Review a phase's changes (review N), or a decision (review log, review ask).",
-)
-
-
 def register(app: typer.Typer) -> None:
-    import findout.cli.project.verification  # noqa: F401 (it adds `review N` to the group)
-
-    for name, group in (("decision", decision), ("criteria", criteria), ("review", review)):
-        app.add_typer(group, name=name)
+    app.add_typer(decision, name="decision")
+    app.add_typer(criteria, name="criteria")
 
 
 def desk_of(given: Invocation) -> "Desk":
@@ -230,38 +215,3 @@ def unlock(
 
     given = invocation(context, folder, as_json)
     show(operations.unlock_criteria(desk_of(given), reason), given)
-
-
-@review.command()
-def log(
-    context: typer.Context,
-    reviewer: Annotated[str, typer.Argument(metavar="REVIEWER")],
-    remarks: Annotated[list[str] | None, typer.Argument(metavar="[REMARK]...")] = None,
-    attest: Annotated[list[str] | None, typer.Option(metavar="ID", help="It holds.")] = None,
-    dispute: Annotated[list[str] | None, typer.Option(metavar="ID", help="It does not.")] = None,
-    skip: Annotated[list[str] | None, typer.Option(metavar="ID", help="Not looked at.")] = None,
-    notes: str = "",
-    folder: Folder = None,
-    as_json: AsJson = False,
-) -> None:
-    """Log a review. A disputed finding blocks scoring until it is answered."""
-    from findout.decision import operations
-
-    given = invocation(context, folder, as_json)
-    said = {"SKIPPED": skip, "ATTESTED": attest, "DISPUTED": dispute}
-    attestations = {name: value for value, names in said.items() for name in names or ()}
-    show(operations.log_review(desk_of(given), reviewer, remarks or [], attestations, notes), given)
-
-
-@review.command()
-def ask(
-    context: typer.Context, backend: Backend = None, folder: Folder = None, as_json: AsJson = False
-) -> None:
-    """Have a model review the findings, candidates and criteria. It is logged as a model's."""
-    from findout.cli import terminal
-    from findout.decision.model_review import ask_review
-
-    given = invocation(context, folder, as_json)
-    with terminal.Terminal() as watcher:
-        done = ask_review(desk_of(given), backend, watcher)
-    show(done, given)

@@ -1,5 +1,6 @@
 """What commands share: the options before or after their names, and default subcommands."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -56,14 +57,20 @@ Budget = Annotated[
 ]
 
 
+def after_options(words: Sequence[str]) -> int:
+    """Where a command's name would stand."""
+    at = 0
+    while at < len(words) and words[at] in ("--json", "-C"):
+        at += 1 if words[at] == "--json" else 2
+    return at
+
+
 def default_command(usual: str, when_bare: str) -> type[TyperGroup]:
     """A group whose subcommand may be left out."""
 
     class Group(TyperGroup):
         def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-            at = 0
-            while args[at : at + 1] in (["--json"], ["-C"]):
-                at += 1 if args[at] == "--json" else 2
+            at = after_options(args)
             if at >= len(args) and ctx.resilient_parsing:  # a shell wants the subcommands' names
                 return super().parse_args(ctx, [])
             if at < len(args) and args[at] in self.commands:

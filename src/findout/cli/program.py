@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from findout.cli.options import AsJson, Folder, invocation
+from findout.cli.options import AsJson, Folder, after_options, invocation
 from findout.cli.overview import Overview
 
-# Each module's `register` adds these commands.
+# Each module's `register` adds these commands, whole: no other module adds to its groups.
 MODULES = {
     "start": "demo mcp",
     "setup": "install uninstall doctor settings",
@@ -21,7 +21,8 @@ MODULES = {
     "library": "ingest retrieve quote source graph synthesize scan",
     "survey": "survey search session",
     "citations": "check rate",
-    "decide": "decision criteria review",
+    "decide": "decision criteria",
+    "reviews": "review",
     "findings": "finding",
     "candidates": "candidate",
     "audit": "audit why",
@@ -43,12 +44,7 @@ def whole_program() -> typer.Typer:
 
 def program_for(arguments: Sequence[str]) -> typer.Typer:
     """With only the module of the command that they name, if they name one."""
-    at = 0
-    while at < len(arguments) and arguments[at] in ("--json", "-C"):
-        at += 1 if arguments[at] == "--json" else 2
-    word = next(iter(arguments[at:]), None)
-    if word == "review":  # the one group that two modules add to
-        return _program_of("decide", "project.verification")
+    word = next(iter(arguments[after_options(arguments) :]), None)
     home = next((name for name, commands in MODULES.items() if word in commands.split()), None)
     return _program_of(home) if home else whole_program()
 

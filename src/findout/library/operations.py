@@ -10,7 +10,6 @@ from findout.library import graph, snapshots
 from findout.library.catalog import identity_of
 from findout.library.hits import Hit
 from findout.library.index import Index
-from findout.library.quotes.check import QuoteCheck, check_quote
 from findout.library.snapshots import Snapshot, Source
 from findout.store.errors import FindoutError
 from findout.store.records import Record
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
     from findout.library.drafts import Draft
     from findout.library.ingest import IngestResult, Progress
     from findout.library.meaning import Meaning
+    from findout.library.quotes.check import QuoteCheck
     from findout.library.semantic import SemanticIndex
 
 MOST_HITS = 1000
@@ -142,7 +142,9 @@ class Library:
                 return versions[0].id
         return None
 
-    def check_quote(self, source_id: str, quote: str) -> QuoteCheck:
+    def check_quote(self, source_id: str, quote: str) -> "QuoteCheck":
+        from findout.library.quotes.check import check_quote
+
         return check_quote(self.source(source_id), quote)
 
     def sources(self, *, old_versions: bool = False) -> SourceList:

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from findout.library.graph import Graph, Neighbourhood
 from findout.library.operations import Damaged, Hits, SourceList
-from findout.library.quotes.check import QuoteCheck
 from findout.library.sentences import excerpt
 from findout.library.snapshots import Snapshot, Source, warning
 from findout.store.text import count, one_line, shorten
 
 if TYPE_CHECKING:
     from findout.library.ingest import IngestResult
+    from findout.library.quotes.check import QuoteCheck
 
 _MOST_LISTED = 40
 
@@ -65,7 +65,7 @@ def hit_lines(result: Hits, query: str, size: int) -> Iterator[str]:
     yield from _damage(result.damaged)
 
 
-def quote_lines(check: QuoteCheck) -> Iterator[str]:
+def quote_lines(check: "QuoteCheck") -> Iterator[str]:
     page = f" on page {check.page}" if check.page else ""
     if not check.passage:
         yield "Not found, and no passage is near it."

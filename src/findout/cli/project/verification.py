@@ -1,10 +1,9 @@
-"""Commands for reviewing, evaluating and verifying."""
+"""Commands for evaluating and verifying."""
 
 from typing import Annotated
 
 import typer
 
-from findout.cli import decide
 from findout.cli.options import AsJson, Backend, Budget, Folder, invocation
 from findout.cli.project.running import NoGates, Sandbox, run_step
 from findout.store.errors import FindoutError
@@ -17,27 +16,6 @@ def register(app: typer.Typer) -> None:
     app.command("eval-report", hidden=True)(evaluate)
     for command in (verify_phase, verify_work, refine, integrate, verify_product):
         app.command()(command)
-
-
-@decide.review.command("phase")
-def review(
-    context: typer.Context,
-    phase: Phase,
-    since: Annotated[
-        str | None,
-        typer.Option(metavar="COMMIT", help="Where the diff starts. Default: before the phase."),
-    ] = None,
-    backend: Backend = None,
-    budget: Budget = None,
-    folder: Folder = None,
-    as_json: AsJson = False,
-) -> None:
-    """Have a model review a phase's diff, against its plans and for quality: review N.
-
-    It advises, or calls for `iterate`. For a decision, see `review log` and `review ask`.
-    """
-    given, arguments = invocation(context, folder, as_json), {"phase": phase}
-    run_step(given, "review", arguments | {"since": since}, backend=backend, budget=budget)
 
 
 def evaluate(
