@@ -127,7 +127,7 @@ def test_a_bubblewrap_that_does_not_start_is_quoted_with_its_fix(project, only_p
 @pytest.mark.parametrize(
     ("said", "fix"),
     [
-        ("OCI runtime error: the requested cgroup controller `cpu` is not available", "Delegate"),
+        ("OCI runtime error: the requested cgroup controller `cpu` is not available", "delegating"),
         ("Range of CPUs is from 0.01 to 2.00", "Lower research_sandbox_cpus"),
     ],
 )
