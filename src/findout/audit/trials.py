@@ -1,6 +1,7 @@
 """A verdict from a journal's raw runs, by the lab's own rule."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from findout.audit.casebook import Casebook
 from findout.audit.graph import Node
@@ -93,12 +94,22 @@ def require_same(name: str, recorded: Verdict, again: Verdict | None) -> None:
             raise _differs(f"{name} is recorded as {recorded.verdict}, but its trials are too few.")
         return
     ours, theirs = (each.model_dump(mode="json", include=_JUDGED) for each in (again, recorded))
+    if again.over == "rows":
+        _excuse_newer_note(ours["details"], theirs["details"])
     for key, given, said in differences(_figures(ours), theirs):
         raise _differs(f"{name} records the {key} {said}, but its measurements give {given}.")
     if compare(again.reason, recorded.reason).changed:
         raise _differs(f'{name} records "{recorded.reason}", and not "{again.reason}"')
     if lost := set(again.doubts) - set(recorded.labels):
         raise _differs(f"{name} has lost its caveat {', '.join(sorted(lost))}.")
+
+
+def _excuse_newer_note(again: dict[str, Any], recorded: dict[str, Any]) -> None:
+    """An earlier version did not look for copied rows."""
+    from findout.lab.table.duplicates import WARNING
+
+    if WARNING not in str(recorded.get("notes")):
+        again["notes"] = [note for note in again["notes"] if not note.startswith(WARNING)]
 
 
 def _are_as_drawn(journal: Journal, number: int, trials: list[Trial], terms: Terms) -> bool:

@@ -17,6 +17,7 @@ from findout.lab.table.cells import (
     readings_of,
     text_of,
 )
+from findout.lab.table.duplicates import copied_rows_note
 from findout.lab.table.numbers import numbers_in
 from findout.lab.table.reader import Row, bad_table, listed, read_table
 from findout.lab.table.spec import TableSpec
@@ -61,7 +62,8 @@ def require_judgeable(path: Path, spec: TableSpec, contract: Contract) -> None:
             f"Two rates differ by at most 1, so the target {contract.target:g} settles the claim "
             "whatever the data says.",
             f"For percentage points, the contract's target is {contract.target / 100:g}. "
-            'For a multiple, it needs effect = "ratio".',
+            'For a multiple, it needs effect = "ratio". If the column is a count that happens to '
+            "hold only 0 and 1, judge it with a script.",
         )
 
 
@@ -133,6 +135,8 @@ class _Selection:
         if "pair" in columns:
             outcome, other = self._paired(outcome, other)
             weight, stratum = [1.0] * len(outcome), [""] * len(outcome)
+        if note := copied_rows_note(self.rows, columns["outcome"]):
+            self.notes.append(note)
         return Sample(
             outcome,
             other,
