@@ -95,3 +95,40 @@ def test_a_strict_workbook_is_not_taken_for_an_empty_one(project):
     path = project.write("a.xlsx", rewritten(saved, "xl/workbook.xml", usual, strict).getvalue())
     with pytest.raises(FindoutError, match="Strict Open XML"):
         read_table(path, ["height"])
+
+
+def test_lists_have_the_numbers_that_word_shows(project):
+    document, out = docx.Document(), io.BytesIO()
+
+    def add(text, number, level=0):
+        listed = document.add_paragraph(text)._p.get_or_add_pPr().get_or_add_numPr()
+        listed.get_or_add_ilvl().val, listed.get_or_add_numId().val = level, number
+
+    add("Scope", 90)
+    add("Tides", 90, 1)
+    add("Waves", 90, 1)
+    document.add_paragraph("Aside")
+    add("Terms", 90)
+    add("Ebb", 90, 1)
+    add("Annex", 91)
+    add("Index", 91)
+    for text, style in (("Mix", "Number"), ("Bake", "Number"), ("Salt", "Bullet")):
+        document.add_paragraph(text, f"List {style}")
+    document.save(out)
+    levels = "".join(
+        f'<w:lvl w:ilvl="{at}"><w:start w:val="{start}"/><w:numFmt w:val="{form}"/>'
+        f'<w:lvlText w:val="{text}"/></w:lvl>'
+        for at, start, form, text in ((0, 3, "upperRoman", "%1."), (1, 1, "lowerLetter", "%1(%2)"))
+    )
+    lists = (
+        f'<w:abstractNum w:abstractNumId="90">{levels}</w:abstractNum>'
+        '<w:num w:numId="90"><w:abstractNumId w:val="90"/></w:num>'
+        '<w:num w:numId="91"><w:abstractNumId w:val="90"/><w:lvlOverride w:ilvl="0">'
+        '<w:startOverride w:val="9"/></w:lvlOverride></w:num></w:numbering>'
+    )
+    content = rewritten(out, "word/numbering.xml", b"</w:numbering>", lists.encode())
+    source = project.workspace.ingest(project.write("a.docx", content.getvalue())).sources[0]
+    assert "|".join(filter(None, project.workspace.source(source.id).text.splitlines())) == (
+        "III. Scope|III(a) Tides|III(b) Waves|Aside|IV. Terms|IV(a) Ebb|IX. Annex|X. Index|"
+        "1. Mix|2. Bake|Salt"
+    )

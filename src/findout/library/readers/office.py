@@ -10,6 +10,7 @@ from lxml import etree, html
 from findout.lab.table.files import MOST_BYTES, too_large
 from findout.library.readers.markup import keep_meaning
 from findout.library.readers.metadata import date_in
+from findout.library.readers.numbering import numbered
 from findout.library.readers.reading import Raw, Reading, unreadable
 from findout.store.text import count
 
@@ -58,6 +59,9 @@ def read_docx(raw: Raw) -> Reading:
         for inner in cell.iter("p", "li", "br"):
             inner.tag, inner.tail = "span", " "
         cell.tail = "| "
+    for nested in body.iterfind(".//li/*"):
+        if nested.tag in ("ol", "ul"):
+            nested.text = "\n"
     for block in body.iter("p", "li", "tr", "br", "h1", "h2", "h3", "h4", "h5", "h6"):
         block.tail = ("\n" if block.tag in ("li", "tr", "br") else "\n\n") + (block.tail or "")
     reading = _with_properties(Reading(body.text_content().strip(), "docx"), raw)
@@ -77,10 +81,17 @@ def read_docx(raw: Raw) -> Reading:
 def _plainer(content: bytes) -> io.BytesIO:
     copy = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(content)) as given, zipfile.ZipFile(copy, "w") as made:
-        for name in dict.fromkeys(given.namelist()):
+        names = dict.fromkeys(given.namelist())
+        lists, styles = (
+            given.read(name) if name in names else b""
+            for name in ("word/numbering.xml", "word/styles.xml")
+        )
+        for name in names:
             part = given.read(name) if name.lower().endswith((".xml", ".rels")) else b""
             for tag, plainer in _IN_PLAINER_TAGS:
                 part = tag.sub(plainer, part)
+            if re.fullmatch(r"word/(document\d*|footnotes|endnotes)\.xml", name):
+                part = numbered(part, lists, styles)
             made.writestr(name, part)
     return copy
 
