@@ -1,6 +1,7 @@
 """`findout check`, against a web on loopback."""
 
 import json
+import unicodedata
 
 import pytest
 
@@ -159,6 +160,14 @@ def test_local_files_are_read_only_within_bounds(project):
     report = "\n\n".join(f"The rise is 3.2 mm ([source]({each}))." for each in targets)
     assert states(project, report) == ["ok", *["unreachable"] * 3]
     assert len(list(project.folder.glob(".research/sources/*"))) == 1
+
+
+@pytest.mark.parametrize(("saved", "linked"), [("NFD", "NFC"), ("NFC", "NFD"), ("NFD", "NFD")])
+def test_a_file_is_found_however_its_accents_are_composed(project, saved, linked):
+    project.write(unicodedata.normalize(saved, "été/marée.md"), PROSE)
+    name = unicodedata.normalize(linked, "été/marée.md")
+    report = f"The rise is 3.2 mm ([source]({name})).\n\nThe rise is 3.2 mm [1]."
+    assert states(project, f"{report}\n\n## References\n\n1. {name}\n") == ["ok", "ok"]
 
 
 @pytest.mark.parametrize("style", [FORMATS[0], *FORMATS[2:5]])

@@ -14,7 +14,7 @@ _SOURCE_ID = re.compile(r"(?<![\w/])src-[0-9a-f]{12}\b")
 _HOST_AND_PATH = re.compile(r"(?<![\w/.@-])(?:[a-z0-9-]{1,63}\.){1,5}[a-z]{2,10}/[^\s\"<>\]]*")
 _PATH = re.compile(
     r"(?<=local: )[^\n]{1,300}?\.\w{2,5}(?=\))"
-    r"|(?<![^\s(])[\w./-]{1,300}\.(?:pdf|md|txt|docx|html?)\b"
+    r"|(?<![^\s(])[\w\u0300-\u036f\u3099\u309a./-]{1,300}\.(?:pdf|md|txt|docx|html?)\b"
 )
 _NOT_A_SOURCE = re.compile(r"#|$|(?:mailto|tel|sms|javascript|data):", re.I)
 

@@ -1,6 +1,7 @@
 """Reading what a report cites into the library, or learning why it cannot be read."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -80,7 +81,7 @@ def _local(target: str, folder: Path, workspace: Path) -> Path:
     if re.match(r"[a-z][\w+.-]*:", written, re.I) or "\0" in written:
         raise FindoutError("url_refused", "It is not a web address or a path.", "Cite a URL.")
     try:
-        places = [(base / written).resolve() for base in (folder, workspace)]
+        places = [_as_on_disk(base, written).resolve() for base in (folder, workspace)]
         allowed = [
             path
             for path in places
@@ -102,6 +103,18 @@ def _local(target: str, folder: Path, workspace: Path) -> Path:
         "It is hidden, or outside the report's folder and the workspace, so it was not read.",
         "Ingest it, and cite its source id.",
     )
+
+
+def _as_on_disk(base: Path, written: str) -> Path:
+    """An accent may be one character or two, and a link and a file's name need not agree."""
+    for part in Path(written).parts:
+        place = base / part
+        if not part.isascii() and not place.exists() and base.is_dir():
+            wanted = unicodedata.normalize("NFC", part)
+            alike = (p for p in base.iterdir() if unicodedata.normalize("NFC", p.name) == wanted)
+            place = min(alike, default=place)
+        base = place
+    return base
 
 
 def _failed(failure: NotRead) -> Cited:
