@@ -106,6 +106,17 @@ def test_an_empty_library_or_query_finds_nothing_and_writes_nothing(project):
     assert list(project.folder.iterdir()) == []
 
 
+def test_an_empty_library_says_so_and_what_to_do(project):
+    def said():
+        return project.cli("retrieve", "zebra").out
+
+    assert "is empty. Add sources with `findout ingest`" in said()
+    source = project.workspace.ingest(project.write("a.md", PROSE)).sources[0]
+    assert "Nothing in the library matches" in said()
+    project.cli("source", "remove", source.id)
+    assert "is empty" in said()
+
+
 @pytest.fixture(scope="module")
 def shared_workspace(tmp_path_factory):
     folder = tmp_path_factory.mktemp("library")

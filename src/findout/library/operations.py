@@ -38,6 +38,7 @@ class Hits(Record):
 
     hits: list[Hit] = []
     damaged: list[Damaged] = []
+    empty_library: bool = False
 
 
 class SourceList(Record):
@@ -115,7 +116,7 @@ class Library:
             )
         query = query[:_LONGEST_QUERY].encode("utf-8", "replace").decode().strip()
         if not query or not self._index.has_sources:
-            return Hits()
+            return Hits(empty_library=not self._index.has_sources)
         from findout.library.ranking import rank  # numpy is slow to import
 
         embedder = self._embedder()
@@ -123,7 +124,9 @@ class Library:
         def search() -> Hits:
             meaning = self._meaning(embedder, query) if embedder else None
             hits = rank(self._index, query, k, meaning, graph=use_graph, within=within)
-            return Hits(hits=hits, damaged=self._damaged())
+            damaged = self._damaged()
+            has_any = hits or damaged or self._index.catalog.rows("SELECT 1 FROM sources LIMIT 1")
+            return Hits(hits=hits, damaged=damaged, empty_library=not has_any)
 
         return self._index.read(search)
 

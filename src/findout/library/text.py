@@ -60,7 +60,9 @@ def hit_lines(result: Hits, query: str, size: int) -> Iterator[str]:
         yield f"   {warning(hit.flags)}{excerpt(hit.text, query, size)}"
         yield f"   {hit.source}, score {hit.score:.2f}: {hit.why}"
         yield ""
-    if not result.hits:
+    if result.empty_library:
+        yield "The library is empty. Add sources with `findout ingest`, or the ingest tool."
+    elif not result.hits:
         yield "Nothing in the library matches."
     yield from _damage(result.damaged)
 

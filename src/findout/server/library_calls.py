@@ -13,7 +13,7 @@ from mcp.types import CallToolResult
 
 from findout.library import text
 from findout.library.ingest import IngestResult
-from findout.library.operations import Hits, Library, SourceList
+from findout.library.operations import Library, SourceList
 from findout.library.snapshots import warning
 from findout.server.pages import PAGE_BYTES, size_of
 from findout.server.replies import error_reply, off_loop, paged, reply
@@ -99,7 +99,7 @@ class LibraryCalls:
         found = self._library.retrieve(query, k)
         hits, more = _page(found.hits, offset)
         shown = [hit.to_json() | {"text": warning(hit.flags) + hit.text} for hit in hits]
-        page = Hits(hits=hits, damaged=found.damaged[:_MOST_FAILURES])
+        page = found.model_copy(update={"hits": hits, "damaged": found.damaged[:_MOST_FAILURES]})
         return paged(
             "\n".join(text.hit_lines(page, query, _EXCERPT)), page.to_json() | {"hits": shown}, more
         )
