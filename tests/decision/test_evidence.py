@@ -3,7 +3,10 @@ import shlex
 
 import pytest
 
+from findout import FindoutError
+from findout.evidence.findings import Findings
 from findout.evidence.independence import address_in, marks_of_text
+from findout.store.workspace import Store
 from support.deciding import FILLER, HASHED, page
 
 SAID = "With row locks, 16 workers drained 100,000 jobs in 41 seconds."
@@ -336,3 +339,19 @@ def test_a_quote_may_not_cut_off_the_negation_that_its_claim_leaves_out(either, 
     assert "Gate negation" in either.refused("finding_update", id="1", evidence="REASONED")
     assert "the opposite" in either.finding(claim, **reasoned(whole))
     assert "the opposite" not in either.finding("A broker is not recommended.", **reasoned(cut))
+
+
+def test_a_negation_that_is_beside_the_point_leaves_a_way_on(project):
+    path = project.write("a.md", "It is no surprise that the broker doubles the cost.")
+    source = project.workspace.ingest(path).sources[0].id
+    findings, claim = Findings(Store.open(project.folder)), "The broker doubles the cost."
+    cut, whole = (
+        reasoned({"source": source, "quote": quote})
+        for quote in ("the broker doubles the cost", "no surprise that the broker doubles the cost")
+    )
+    findings.create("Cost", claim, **cut, at_most=True)
+    findings.update("1", status="refuted", disconfirmation="A later bill was lower.")
+    with pytest.raises(FindoutError, match="Gate negation"):
+        findings.create("Cost", claim, **cut)
+    findings.create("Cost", claim, **whole)
+    assert [findings.file(each).evidence for each in "12"] == ["REASONED"] * 2

@@ -36,6 +36,13 @@ def test_a_key_that_needs_quotation_marks_is_told_so(project, key):
     assert refusal.value.next.startswith("Put a key in")
 
 
+@pytest.mark.parametrize("words", [["statins"], ["stop", "words"], ["pyproject.toml"]])
+def test_a_question_mark_is_the_way_round(project, words):
+    assert "question mark" in project.cli("research", *words, "--json").json["error"]["next"]
+    asked = project.cli("research", *words[:-1], f"{words[-1]}?", "--backend", "host", "--json")
+    assert asked.json["status"] == "paused"
+
+
 def test_a_source_is_found_by_where_it_came_from(project, site, monkeypatch):
     url = site.add("/tide.txt", "The tide rose by three millimetres.", content_type="text/plain")
     project.write("notes/é.md", "Costs rose by 12% over the quarter.")

@@ -129,13 +129,14 @@ class Findings:
             if disconfirmation is not None:
                 page = with_disconfirmation(page, given_text(disconfirmation, "disconfirmation"))
             file, advice = replace(file, page=page), None
-            if evidence or claim or sources is not None or disconfirmation is not None:
+            is_claimed = bool(evidence or claim or sources is not None)
+            if is_claimed or disconfirmation is not None:
                 weighed = (
                     file.weighed(Scales(self.store))
                     if citations is None
                     else [each.weighed for each in citations]
                 )
-                file, advice = self._graded(file, weighed, file.id, at_most)
+                file, advice = self._graded(file, weighed, file.id, at_most, is_claimed=is_claimed)
             return self._write(file, citations, advice)
 
     def add_disconfirmation(self, finding_id: str, text: str) -> Recorded:
@@ -198,9 +199,16 @@ class Findings:
         return padded(str(max(map(int, re.findall(r"\d{1,18}", f"{last} {noted} {damaged}"))) + 1))
 
     def _graded(
-        self, file: FindingFile, sources: Sequence[Weighed], known_as: str | None, at_most: bool
+        self,
+        file: FindingFile,
+        sources: Sequence[Weighed],
+        known_as: str | None,
+        at_most: bool,
+        *,
+        is_claimed: bool = True,
     ) -> tuple[FindingFile, str | None]:
-        """Refuses a grade that is not earned, unless it was asked for as a ceiling."""
+        """Refuses a grade that is not earned, unless it was asked for as a ceiling.
+        `is_claimed` is false when the call leaves the claim, grade and sources as they are."""
         asked, assessment = grade_named(file.evidence), self._assessed(file, sources)
         grade, shortfall = lower(asked, assessment.earned), assessment.shortfall
         is_ceiling = at_most or file.evidence not in GRADES
@@ -209,7 +217,7 @@ class Findings:
             if not is_ceiling:
                 raise self._refusal(asked, grade, shortfall, known_as)
             advice = f"{file.evidence} is recorded as {grade}, since {shortfall.why}."
-        if is_strong(grade) and not at_most:
+        if is_strong(grade) and is_claimed and not at_most:
             require_no_negation_cut_off(file.claim, sources)
         return replace(file, page=file.page.with_fields(evidence=grade)), advice
 

@@ -17,7 +17,8 @@ def require_no_negation_cut_off(claim: str, sources: Sequence[Weighed]) -> None:
                 "gate_negation",
                 f'Gate negation: the quote starts just after "{negation}", which the claim leaves '
                 f'out. {each.cited.origin} says: "{context} {shorten(each.figures, 200)}"',
-                "Make the same call with a quote that starts earlier, and a claim that fits it.",
+                f'Make the same call with a quote that takes in "{negation}". If that word bears '
+                "on the claim, reword the claim to fit.",
             )
 
 

@@ -195,7 +195,8 @@ def _check_arguments(request: Request, config: Config) -> None:
     if question.endswith(".toml") and (" " not in question or os.path.isfile(question)):
         raise _usage(
             f"{question!r} looks like a plan, and would be taken as a question for a model.",
-            "Give it as the plan (--plan at the command line).",
+            "Give it as the plan (--plan at the command line). If it is a question, end it with "
+            "a question mark.",
         )
     if len(question) > _LONGEST_QUESTION:
         raise _usage(
