@@ -3,10 +3,12 @@ import json
 import pytest
 from mcp import Client, StdioServerParameters
 
+from findout import FindoutError
 from findout.store import imprint
 from findout.store.budgets import parse_budget
 from findout.store.workspace import Store
 from findout.survey.run.history import read_history
+from findout.survey.run.operations import resume
 from support.project import FINDOUT
 from support.services import tavily_results
 
@@ -173,3 +175,20 @@ async def test_a_budget_stop_names_the_tool_that_goes_on(project, services):
     assert "call run_resume" in status.content[0].text
     offered = survey["next"].partition("--budget ")[2].split()[0]
     assert parse_budget(offered) == parse_budget("2calls,20m")
+
+
+async def test_an_agent_cannot_resume_a_survey_with_a_program_of_its_choosing(project, services):
+    project.write("docs/a.md", RISE)
+    survey = project.cli("survey", "Tides?", "--sources", "docs", "--backend", "host", "--json")
+    plan = {"effort": "simple", "aspects": [{"question": "Tides?", "broad_query": "tide"}]}
+    model = project.scripted_model(plan=[plan])
+    again = {"id": survey.json["id"], "backend": model, "budget": "1calls", "wait_seconds": 60}
+    with pytest.raises(FindoutError, match="no person has approved"):
+        resume(Store.open(project.folder), again["id"], print, backend=model, by_agent=True)
+    async with connect(project, services, "more") as client:
+        refused = await call(client, "run_resume", **again, fails=True)
+        kept = read_history(Store.open(project.folder), again["id"]).settings.backend
+        assert (refused["error"]["code"], kept) == ("person_only", "host")
+        project.configure(research_backend=model)
+        await client.call_tool("run_resume", again)
+    assert len(project.asked("plan")) == 1
