@@ -6,19 +6,19 @@ BENCHMARKS := verdicts trial_overhead startup server_startup quotes web_pages re
 	findings surveys nearest_passage source_tiers citation_styles repeats change_search cluster \
 	bench_agents waves project_scale drift audit growth commands
 
-.PHONY: demo test test-slow test-versions test-clis bench generated bundle constraints
+.PHONY: demo test test-slow test-versions test-clis bench generated bundle constraints compiled
 
 demo: .venv/.installed
 	@$(BIN)/findout demo
 
-test: .venv/.installed-dev $(PEER)
+test: compiled $(PEER)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n auto -m "not slow"
 
-test-slow: .venv/.installed-dev $(PEER)
+test-slow: compiled $(PEER)
 	$(BIN)/pytest -n auto -m slow
 
 test-versions: .venv/.installed-dev $(PEER)
@@ -38,7 +38,7 @@ bundle: .venv/.installed-dev
 	$(BIN)/python tools/bundle/build.py dist
 
 # Runs them all, and fails at the end if any missed its target. `make bench BENCHMARKS=audit` runs one.
-bench: .venv/.installed-dev $(PEER)
+bench: compiled $(PEER)
 	@missed=; for name in $(BENCHMARKS); do \
 		echo "== $$name"; $(BIN)/python benchmarks/$$name.py || missed="$$missed $$name"; \
 	done; [ -z "$$missed" ] || { echo "Missed or failed:$$missed"; exit 1; }
@@ -49,6 +49,10 @@ constraints:
 	$(BIN)/python -m pip install --quiet -e '.[dev]'
 	$(BIN)/python -m pip list --format=freeze --exclude findout --exclude pip \
 		--exclude setuptools > constraints.txt
+
+# As pip does for a wheel. Under PYTHONDONTWRITEBYTECODE, each start would compile the source again.
+compiled: .venv/.installed-dev
+	@$(BIN)/python -m compileall -q src
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("findout needs Python 3.11 or newer: try make PYTHON=python3.12")'
