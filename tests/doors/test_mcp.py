@@ -2,6 +2,7 @@
 
 import os
 
+import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 from mcp.types import ElicitResult
@@ -137,6 +138,28 @@ async def test_long_work_returns_at_once_and_outlives_the_client(project):
         assert (await call(client, "thread_status", id=thread["id"], wait_seconds=60))[
             "status"
         ] == "supported"
+
+
+@each_protocol
+async def test_cancelling_a_call_ends_the_wait_and_not_the_work(project, mode):
+    began, go = project.folder / "began", project.folder / "go"
+    project.configure(
+        research_gates={"execute": False, "kg_write": False}, research_sandbox="subprocess"
+    )
+    waits = f': > "{began}"; until [ -e "{go}" ]; do sleep 0.05; done'
+    project.write("wait.sh", f"{waits}; echo score: 1")
+    arguments = {"plan": str(project.plan("sh wait.sh")), "wait_seconds": 60}
+    async with connect(project, mode=mode) as client:
+        async with anyio.create_task_group() as calls:
+            calls.start_soon(client.call_tool, "thread_start", arguments)
+            with anyio.fail_after(60):
+                while not began.exists():
+                    await anyio.sleep(0.05)
+            calls.cancel_scope.cancel()
+        [thread] = (await call(client, "thread_status"))["threads"]
+        go.touch()
+        ended = await call(client, "thread_status", id=thread["id"], wait_seconds=60)
+    assert (thread["status"], ended["status"]) == ("running", "supported")
 
 
 async def test_a_long_report_comes_in_pages(project):
