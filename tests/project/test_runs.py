@@ -8,8 +8,7 @@ from findout.agents.asking import InvalidAnswer
 from findout.project.runs import operations
 from findout.project.runs.steps import Outcome, step
 from findout.research.attendant import Attendant
-from findout.research.gates import gate_id
-from findout.research.pending import Gate
+from findout.research.gates import gate_over
 from findout.store.errors import FindoutError
 from findout.store.records import Record
 from findout.store.repository import Repository
@@ -42,7 +41,7 @@ def pick(run, times=1):
 
 @step("guarded", needs="nothing")
 def guarded(run):
-    run.require(Gate(gate_id("ls"), "execute", "Command: ls", {"commands": ["ls"]}))
+    run.require(gate_over("execute", {"commands": ["ls"]}, ["Command: ls"]))
     chosen = run.choose("colour", "About paint.", {"Which colour?": ["Red", "Blue"]})
     return Said(said=[choice.label or choice.text for choice in chosen.choices])
 

@@ -1,9 +1,9 @@
 """The two gates: before code runs, and before shared memory is written."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from findout.agents.pending import Paused
 from findout.lab import place, sandbox
@@ -11,7 +11,7 @@ from findout.lab.rig import Rig
 from findout.memory.dead_ends import DeadEnd
 from findout.memory.knowhow import Lesson
 from findout.research.attendant import Attendant
-from findout.research.pending import Gate, How, Pending
+from findout.research.pending import Gate, GateKind, How, Pending
 from findout.store import digests
 from findout.store.journal import Journal
 from findout.store.text import count, encoding_of, one_line, visible
@@ -64,25 +64,47 @@ def execute_gate(
     def name(path: Path) -> str:
         return str(path.relative_to(rig.folder)) if path.is_relative_to(rig.folder) else str(path)
 
-    covers = {
-        "commands": list(commands),
-        "files": digests.of_value({name(path): digest for path, digest in code.items()}),
-        **rig_covers(store, rig),
-    }
-    others = [name(path) for path in code if path not in in_full]
-    lines = ["findout is about to run this code.", *about, ""]
+    opening = ["findout is about to run this code.", *about, ""]
     for path in in_full:
-        lines += [f"--- {name(path)}", *_numbered(path)]
-    lines += ["---"] if in_full else []
-    lines += [f"Command: {one_line(command)}" for command in commands]
-    lines += [f"Command ({hook}): {one_line(line)}" for hook, line in rig.hooks.commands().items()]
-    if others:
+        opening += [f"--- {name(path)}", *_numbered(path)]
+    opening += ["---"] if in_full else []
+    opening += [f"Command: {one_line(command)}" for command in commands]
+    reach = []
+    if others := [name(path) for path in code if path not in in_full]:
         more = ", ..." if len(others) > _MOST_NAMES_SHOWN else ""
         shown = ", ".join(others[:_MOST_NAMES_SHOWN])
-        lines.append(f"Covered but not shown, {count(len(others), 'file')}: {shown}{more}")
-    lines += [f"Data: {covers['data']}"] if rig.data else []
-    lines += [f"Folder, all of which it can read: {rig.folder}", *rig_lines(rig)]
-    return Gate(gate_id(covers), "execute", visible("\n".join(lines)), covers)
+        reach.append(f"Covered but not shown, {count(len(others), 'file')}: {shown}{more}")
+    reach.append(f"Folder, all of which it can read: {rig.folder}")
+    files = digests.of_value({name(path): digest for path, digest in code.items()})
+    covers = {"commands": list(commands), "files": files}
+    return gate_to_run(store, rig, covers, opening, reach=reach)
+
+
+def gate_to_run(
+    store: Store,
+    rig: Rig,
+    covers: dict[str, Any],
+    opening: Iterable[str],
+    *,
+    reach: Iterable[str] = (),
+    closing: Iterable[str] = (),
+) -> Gate:
+    """The caller covers and shows its own code. The rig is covered and shown here, so that no
+    gate can leave out a hook, the data, the sandbox or a grant."""
+    covers = covers | rig_covers(store, rig)
+    lines = (
+        *opening,
+        *(f"Command ({hook}): {one_line(line)}" for hook, line in rig.hooks.commands().items()),
+        *([f"Data: {covers['data']}"] if rig.data else []),
+        *reach,
+        *rig_lines(rig),
+        *closing,
+    )
+    return gate_over("execute", covers, lines)
+
+
+def gate_over(kind: GateKind, covers: dict[str, Any], lines: Iterable[str]) -> Gate:
+    return Gate(gate_id(covers), kind, visible("\n".join(lines)), covers)
 
 
 def rig_covers(store: Store, rig: Rig) -> dict[str, object]:
@@ -120,7 +142,7 @@ def memory_gate(lessons: Sequence[Lesson], dead_ends: Sequence[DeadEnd]) -> Gate
         "lessons": [lesson.to_json() for lesson in lessons],
         "dead_ends": [dead_end.to_json() for dead_end in dead_ends],
     }
-    return Gate(gate_id(covers), "kg_write", "\n".join(lines), covers)
+    return gate_over("kg_write", covers, lines)
 
 
 def passes(gate: Gate, history: History, attendant: Attendant) -> bool:

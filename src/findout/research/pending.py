@@ -8,13 +8,14 @@ from findout.research.steering.checkpoint import Checkpoint, checkpoint_from
 
 # How a gate was passed: by a person at a terminal or in an MCP client, or with nobody seen.
 How = Literal["terminal", "elicitation", "unattended"]
+GateKind = Literal["execute", "kg_write"]
 
 
 @dataclass(frozen=True)
 class Gate(Awaited):
     """`shown` is the whole text that a person is asked about. `id` is a digest of `covers`."""
 
-    gate: Literal["execute", "kg_write"]
+    gate: GateKind
     shown: str
     covers: dict[str, Any] = field(default_factory=dict)
     kind: Literal["gate"] = "gate"

@@ -7,7 +7,6 @@ from findout.project.checks.model import Checks
 from findout.research import gates
 from findout.research.pending import Gate
 from findout.store.journal import Journal
-from findout.store.text import visible
 from findout.store.workspace import Store
 
 UNGUARDED = (
@@ -36,9 +35,8 @@ def checks_gate(
         *_listed(every),
         *([] if any(check.contract for each in every for check in each.now) else [UNGUARDED]),
         *([f"Setup: {_indented(exports.setup)}"] if exports.setup else []),
-        *gates.rig_lines(exports.rig),
     ]
-    return Gate(gates.gate_id(covers), "execute", visible("\n".join(lines)), covers)
+    return gates.gate_to_run(store, exports.rig, covers, lines)
 
 
 def is_covered(gate: Gate, journal: Journal) -> bool:

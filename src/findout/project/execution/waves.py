@@ -17,14 +17,14 @@ from findout.project.files.layout import Layout
 from findout.project.files.plan import Plan
 from findout.project.runs.run import Run
 from findout.project.runs.trunk import Trunk
-from findout.research.gates import gate_id
+from findout.research.gates import gate_over
 from findout.research.pending import Gate
 from findout.store import digests
 from findout.store.clock import now, today
 from findout.store.errors import FindoutError
 from findout.store.files import write_atomic
 from findout.store.journal import Data
-from findout.store.text import one_line, visible
+from findout.store.text import one_line
 
 _MOST_AT_ONCE = 8
 _THERE = ("merged", "done")
@@ -193,4 +193,4 @@ def _persons_gate(plan: Plan, work: Work) -> Gate | None:
         f"The plan: {plan.path}",
         f"The work: git diff {work.base[:12]} {work.commit[:12]}",
     ]
-    return Gate(gate_id(covers), "execute", visible("\n".join(lines)), covers)
+    return gate_over("execute", covers, lines)

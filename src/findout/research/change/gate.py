@@ -13,7 +13,7 @@ from findout.research.change.search import SCREENING_WINS, Search
 from findout.research.pending import Gate
 from findout.store import digests
 from findout.store.budgets import Budget
-from findout.store.text import count, one_line, shorten, visible
+from findout.store.text import count, one_line, shorten
 from findout.store.workspace import Store
 
 _MOST_PATCH_BYTES_SHOWN = 30_000
@@ -27,22 +27,20 @@ def search_gate(store: Store, brief: Brief, settings: Settings, search: Search, 
         "patches": digests.of_value([patch.text for patch in search.patches]),
         "max_iterations": brief.max_iterations,
         "budget": brief.settings.budget.to_json(),
-        **gates.rig_covers(store, rig),
     }
     timed = duration.last_run_seconds(store, search)
-    lines = [
+    opening = [
         *_about(brief, settings, search),
         *_starting_point(store, search),
         *(f"Command ({name}): {one_line(line)}" for name, line in search.commands.items()),
-        *(f"Command ({name}): {one_line(line)}" for name, line in rig.hooks.commands().items()),
-        *([f"Data: {covers['data']}"] if rig.data else []),
-        *gates.rig_lines(rig),
+    ]
+    closing = [
         f"Budget: {_in_words(settings.budget)}",
         *_default_note(settings),
         duration.estimate_in_words(search, brief.max_iterations, timed),
         *duration.fit_in_words(search, brief.max_iterations, timed, settings.budget),
     ]
-    return Gate(gates.gate_id(covers), "execute", visible("\n".join(lines)), covers)
+    return gates.gate_to_run(store, rig, covers, opening, closing=closing)
 
 
 def _about(brief: Brief, settings: Settings, search: Search) -> Iterator[str]:
