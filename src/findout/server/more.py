@@ -12,6 +12,7 @@ from findout.server.outputs import new_file
 from findout.server.parameters import WAIT_SECONDS, Budget, Offset, WaitSeconds
 from findout.server.replies import fitted, off_loop
 from findout.server.tools import REACHES_OUT, READS, REPLACES, WRITES, Reply, Server
+from findout.store.errors import FindoutError
 from findout.store.workspace import Store, per_user_folder
 
 Harnesses = Annotated[
@@ -105,6 +106,8 @@ def _sources(server: Server, store: Store, here: Store) -> None:
         from findout.library import graph_files, text
         from findout.library.operations import Library
 
+        if node and export:
+            raise FindoutError("usage", "`export` writes the whole graph.", "Leave `node` out.")
         if node:
             near = await off_loop(Library(store).neighbours, node)
             return fitted(near.to_json(), text.neighbour_lines(near), offset)
