@@ -84,9 +84,9 @@ def priority(config: Config) -> list[str]:
     return [usual if usual and name == "superpowers" else name for name in names]
 
 
-def configured_backend(config: Config) -> str | None:
-    """The one that a person chose. Inside an MCP server, the default is this or else `host`."""
-    return config.research_backend or (AUTO if priority(config) else None)
+def configured_backend(config: Config, *, by_agent: bool = False) -> str | None:
+    """The one that a person chose. Failing that, an agent that calls a tool answers for itself."""
+    return config.research_backend or (AUTO if priority(config) else HOST if by_agent else None)
 
 
 def first_installed(*, edit: bool = False) -> str:
@@ -97,9 +97,11 @@ def first_installed(*, edit: bool = False) -> str:
     raise FindoutError("no_backend", message, _WAYS_TO_EDIT if edit else _WAYS)
 
 
-def default_backend(config: Config, watcher: Watcher, *, edit: bool = False) -> str:
+def default_backend(
+    config: Config, watcher: Watcher, *, edit: bool = False, by_agent: bool = False
+) -> str:
     """For a command that needs a model, and was given no --backend."""
-    if name := configured_backend(config):
+    if name := configured_backend(config, by_agent=by_agent):
         return name
     name = first_installed(edit=edit)
     watcher.note(

@@ -97,7 +97,8 @@ def make_brief(store: Store, request: Request, watcher: Watcher | None = None) -
         grants |= plan.sandbox.relative_to(file.path.parent)
         grants |= Grants(read=_scripts_outside(plan, file.path.parent))
     elif not request.backend:
-        backend = default_backend(config, watcher or Watcher(), edit=bool(request.change.given))
+        edit, watcher = bool(request.change.given), watcher or Watcher()
+        backend = default_backend(config, watcher, edit=edit, by_agent=request.by_agent)
         request = replace(request, backend=backend)
     settings = settings_for(store, request, has_grants=grants != Grants())
     iterations = _iterations(request, plan, settings)

@@ -5,7 +5,7 @@ from typing import Any
 
 from mcp.types import CallToolResult
 
-from findout.agents.choose import HOST, configured_backend, require_agent_may_choose
+from findout.agents.choose import require_agent_may_choose
 from findout.research.attendant import Attendant
 from findout.research.synthesis import run as synthesis
 from findout.research.text import pending_lines
@@ -17,9 +17,7 @@ from findout.store.workspace import Store
 def synthesize(
     store: Store, topic: str, backend: str | None, seed: bool, budget: str | None, offset: int
 ) -> CallToolResult:
-    """Seeding needs a model, and here that is the caller unless one is configured."""
     require_agent_may_choose(backend, store.config())
-    backend = backend or configured_backend(store.config()) or (HOST if seed else None)
     done = synthesis.synthesize(
         store, topic, Attendant(), backend=backend, seed=seed, budget=budget, by_agent=True
     )

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from findout.agents.choose import (
-    HOST,
     configured_backend,
     default_backend,
     require_agent_may_choose,
@@ -35,8 +34,7 @@ def first_settings(store: Store, step: Step, options: Options, watcher: Watcher)
     config = store.config()
     backend = options.backend
     if not backend and step.needs != "nothing":
-        backend = step.backend(config) or configured_backend(config)
-        backend = backend or (HOST if options.by_agent else None)
+        backend = step.backend(config) or configured_backend(config, by_agent=options.by_agent)
         if not backend and step.needs != "optional":
             backend = default_backend(config, watcher, edit=step.needs == "edits")
     settings = Settings(

@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import Field
 
 from findout.agents.backend import Question
-from findout.agents.choose import default_backend
+from findout.agents.choose import configured_backend, default_backend
 from findout.agents.oracle import Oracle, accept_from_host
 from findout.agents.pending import Ask, Paused
 from findout.agents.schemas import trimmed
@@ -68,7 +68,9 @@ def synthesize(
 ) -> Synthesis:
     topic = topic.strip()
     if seed and not backend:
-        backend = default_backend(store.config(), attendant)
+        backend = default_backend(store.config(), attendant, by_agent=by_agent)
+    elif by_agent:  # with no seeding, code alone can write it
+        backend = backend or configured_backend(store.config())
     settings = settings_for(
         store, Request(topic, backend=backend, budget=budget, by_agent=by_agent)
     )

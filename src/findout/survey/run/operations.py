@@ -69,7 +69,7 @@ def start(store: Store, request: Request, drive: Drive, watcher: Watcher | None 
         providers=tuple(choice.chosen(config.search, request.providers) if is_online else ()),
         effort=scaling.effort_named(request.effort) if request.effort else None,
     )
-    backend = request.backend or configured_backend(config)
+    backend = request.backend or configured_backend(config, by_agent=request.by_agent)
     if request.by_agent and request.providers:
         allowed = choice.chosen(config.search)
         if others := [name for name in brief.providers if name not in allowed]:
