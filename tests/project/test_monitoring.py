@@ -45,7 +45,8 @@ def checked(repo, kind, subject="", ok=True):
         digest = (
             done.phase_digest(layout.folders[subject]) if subject else done.product_digest(layout)
         )
-    run = history.read(repo.store, history.create(repo.store, "step", {}, history.Settings()))
+    with history.created(repo.store, "step", {}, history.Settings()) as run_id:
+        run = history.read(repo.store, run_id)
     commit = repo.git("rev-parse", "HEAD")
     done.record(run.journal, done.Checked(kind, layout.milestone, subject, digest, commit, ok))
     run.journal.note("end", {"status": "done"})
@@ -167,7 +168,8 @@ def test_an_accepted_miss_is_passed_over_and_is_not_done(repo):
 
 def test_a_run_that_waits_comes_first(repo):
     repo.roadmap("Counting")
-    run = history.read(repo.store, history.create(repo.store, "step", {}, history.Settings()))
+    with history.created(repo.store, "step", {}, history.Settings()) as run_id:
+        run = history.read(repo.store, run_id)
     assert [each.status for each in progress(repo.store).runs] == ["stopped"]
     assert next_step(repo) == "plan-phase 1"
     with history.held(repo.store, run.id):

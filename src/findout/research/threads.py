@@ -56,8 +56,12 @@ def read_thread(store: Store, thread_id: str) -> History:
     return History(store, thread_id, Journal(path))
 
 
+def lock_name(thread_id: str) -> str:
+    return f"thread-{thread_id}"
+
+
 def is_running(store: Store, thread_id: str) -> bool:
-    return store.is_locked(f"thread-{thread_id}")
+    return store.is_locked(lock_name(thread_id))
 
 
 @contextmanager
@@ -89,7 +93,7 @@ def _lock(store: Store, thread_id: str, wait_seconds: float = 0) -> Iterator[Non
         f"Follow it with `findout research status {thread_id}`.",
     )
     # The wait outlasts a process that holds the lock only to see whether it is free.
-    with store.lock(f"thread-{thread_id}", wait_seconds=0.5 + wait_seconds, busy=busy):
+    with store.lock(lock_name(thread_id), wait_seconds=0.5 + wait_seconds, busy=busy):
         yield
 
 

@@ -4,8 +4,9 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Protocol
 
 from findout.agents.watcher import Watcher
 from findout.store.errors import FindoutError
@@ -13,8 +14,36 @@ from findout.store.workspace import Store
 from findout.survey.run import history as survey_history
 
 
-def run_detached(store: Store, run_id: str, module: str = __name__) -> None:
-    """Returns once the worker holds the run, so that its status is never a false `failed`."""
+class Identified(Protocol):
+    @property
+    def id(self) -> str: ...
+
+
+Leave = Callable[[Identified], None]
+
+
+@contextmanager
+def handing_over(
+    store: Store, lock_name: Callable[[str], str], module: str = __name__
+) -> Iterator[Leave]:
+    """Gives a driver that leaves a run to a worker, which starts as the block ends.
+
+    Nobody holds the run in between, so its lock is promised, or it would read as `failed`.
+    """
+    left: list[str] = []
+    with ExitStack() as promises:
+
+        def leave(run: Identified) -> None:
+            promises.enter_context(store.promise(lock_name(run.id)))
+            left.append(run.id)
+
+        yield leave
+        for run_id in left:
+            _run_detached(store, run_id, module)
+
+
+def _run_detached(store: Store, run_id: str, module: str) -> None:
+    """Returns once the worker holds the run."""
     log = store.cache / "worker.log"
     with log.open("ab") as errors:
         process = subprocess.Popen(

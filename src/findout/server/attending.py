@@ -11,11 +11,9 @@ from mcp.types import CallToolResult, InputRequiredResult
 
 from findout.research.pending import Gate, Pending
 from findout.research.steering.checkpoint import Checkpoint
-from findout.research.worker import run_detached
 from findout.server import elicitation
 from findout.server.replies import off_loop
 from findout.server.tools import Reply
-from findout.store.workspace import Store
 
 _POLL_SECONDS = 0.05
 _PROGRESS_SECONDS = 1.0
@@ -68,13 +66,3 @@ class Attended(Generic[View]):
                 if message := self.progress(await off_loop(self.status, run_id)):
                     await context.report_progress(reported - called, None, message)
         return await off_loop(self.status, run_id)
-
-
-def leave_to_worker(history: object) -> None:
-    """A driver that does nothing: the server only records what it was given."""
-
-
-def hand_over(store: Store, run_id: str) -> str:
-    """A thread or a survey. A project's run has a worker of its own."""
-    run_detached(store, run_id)
-    return run_id

@@ -1,6 +1,7 @@
 """A survey's tool calls: record what was given, hand the rest to a worker, and wait a while."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,10 +9,10 @@ from typing import Any
 from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
 
-from findout.agents.choose import HOST, configured_backend
 from findout.research.text import pending_lines
+from findout.research.worker import Leave, handing_over
 from findout.server import replies
-from findout.server.attending import Attended, hand_over, leave_to_worker
+from findout.server.attending import Attended
 from findout.server.pages import first_that_fit, page_of
 from findout.server.replies import paged
 from findout.server.tools import Reply
@@ -27,9 +28,8 @@ _LISTS = ("dropped", "not_used", "failed_searches", "sources", "findings", "gaps
 
 async def start(context: Context, store: Store, wait: float, asked: operations.Request) -> Reply:
     def begin() -> str:
-        proposer = asked.backend or configured_backend(store.config()) or HOST
-        request = replace(asked, backend=proposer, by_agent=True)
-        return hand_over(store, operations.start(store, request, leave_to_worker).id)
+        with _handing_over(store) as to_worker:
+            return operations.start(store, replace(asked, by_agent=True), to_worker).id
 
     return await _attend(context, store, wait, begin)
 
@@ -38,7 +38,8 @@ async def answer(
     context: Context, store: Store, wait: float, id: str, given: dict[str, Any], ask: str | None
 ) -> Reply:
     def begin() -> str:
-        return hand_over(store, operations.answer(store, id, given, leave_to_worker, ask).id)
+        with _handing_over(store) as to_worker:
+            return operations.answer(store, id, given, to_worker, ask).id
 
     return await _attend(context, store, wait, begin)
 
@@ -48,16 +49,25 @@ async def status(
 ) -> Reply:
     def begin() -> str:
         if retry and operations.status(store, id).error:
-            hand_over(store, operations.resume(store, id, leave_to_worker).id)
+            resume(store, id, None, None)
         return id
 
     return await _attend(context, store, wait, begin, ask, offset)
+
+
+def resume(store: Store, id: str, budget: str | None, backend: str | None) -> None:
+    with _handing_over(store) as to_worker:
+        operations.resume(store, id, to_worker, backend=backend, budget=budget, by_agent=True)
 
 
 def report(store: Store, id: str, offset: int) -> CallToolResult:
     survey, text = operations.report(store, id)
     page, more = page_of(text, offset)
     return paged(page, survey.model_dump(include={"id", "status", "report"}) | {"text": page}, more)
+
+
+def _handing_over(store: Store) -> AbstractContextManager[Leave]:
+    return handing_over(store, lock_name=lambda survey_id: survey_id)
 
 
 async def _attend(

@@ -8,29 +8,28 @@ from typing import Any
 from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
 
-from findout.agents.choose import HOST, configured_backend, require_agent_may_choose
+from findout.agents.choose import require_agent_may_choose
 from findout.project.runs.history import is_run
 from findout.research import operations
 from findout.research.brief import Request
 from findout.research.synthesis.paused import is_synthesis, paused_synthesis
-from findout.research.threads import is_running
+from findout.research.threads import is_running, lock_name
 from findout.research.view import Thread
+from findout.research.worker import handing_over
 from findout.server import elicitation, replies, survey_calls, thread_replies
-from findout.server.attending import Attended, hand_over, leave_to_worker
+from findout.server.attending import Attended
 from findout.server.project import run_calls
 from findout.server.tools import Reply
 from findout.store.errors import FindoutError
 from findout.store.workspace import Store
 from findout.survey.run.history import is_survey
 from findout.survey.run.operations import list_surveys
-from findout.survey.run.operations import resume as resume_survey
 
 
 async def start(context: Context, store: Store, wait: float, asked: Request) -> Reply:
     def begin() -> str:
-        proposer = asked.backend or configured_backend(store.config()) or HOST
-        request = replace(asked, backend=proposer, by_agent=True)
-        return hand_over(store, operations.start(store, request, leave_to_worker).id)
+        with handing_over(store, lock_name) as to_worker:
+            return operations.start(store, replace(asked, by_agent=True), to_worker).id
 
     return await _attend(context, store, wait, begin)
 
@@ -53,9 +52,8 @@ async def answer(
         return await survey_calls.answer(context, store, wait, thread_id, given, ask)
 
     def begin() -> str:
-        return hand_over(
-            store, operations.answer(store, thread_id, given, leave_to_worker, ask_id=ask).id
-        )
+        with handing_over(store, lock_name) as to_worker:
+            return operations.answer(store, thread_id, given, to_worker, ask_id=ask).id
 
     return await _attend(context, store, wait, begin)
 
@@ -67,24 +65,23 @@ def resume(
     require_agent_may_choose(backend, store.config())
     if is_run(store, run_id):
         run_calls.resume(store, run_id, budget, backend, abandon)
-        return
-    if not is_survey(store, run_id):
-        run_id = operations.resume(
-            store,
-            run_id,
-            leave_to_worker,
-            how="unattended",
-            approve=not abandon,
-            gate_id=None if abandon else operations.NO_GATE,
-            backend=backend,
-            budget=budget,
-            by_agent=True,
-        ).id
+    elif not is_survey(store, run_id):
+        with handing_over(store, lock_name) as to_worker:
+            operations.resume(
+                store,
+                run_id,
+                to_worker,
+                how="unattended",
+                approve=not abandon,
+                gate_id=None if abandon else operations.NO_GATE,
+                backend=backend,
+                budget=budget,
+                by_agent=True,
+            )
     elif abandon:
         raise FindoutError("usage", "Only a thread can be abandoned.", "Leave the survey as it is.")
     else:
-        resume_survey(store, run_id, leave_to_worker, backend=backend, budget=budget, by_agent=True)
-    hand_over(store, run_id)
+        survey_calls.resume(store, run_id, budget, backend)
 
 
 async def status(
@@ -107,11 +104,10 @@ async def status(
 
     def begin() -> str:
         thread = operations.status(store, thread_id)
-        return (
-            hand_over(store, thread.id)
-            if retry and thread.next and not thread.pending
-            else thread.id
-        )
+        if retry and thread.next and not thread.pending:
+            with handing_over(store, lock_name) as to_worker:
+                to_worker(thread)
+        return thread.id
 
     return await _attend(context, store, wait, begin)
 
@@ -133,15 +129,15 @@ async def report(store: Store, thread_id: str, offset: int) -> CallToolResult:
 
 
 def _approve(store: Store, decision: elicitation.Decision) -> None:
-    thread = operations.resume(
-        store,
-        decision.thread_id,
-        leave_to_worker,
-        how="elicitation",
-        gate_id=decision.gate_id,
-        answers=decision.answers,
-    )
-    hand_over(store, thread.id)
+    with handing_over(store, lock_name) as to_worker:
+        operations.resume(
+            store,
+            decision.thread_id,
+            to_worker,
+            how="elicitation",
+            gate_id=decision.gate_id,
+            answers=decision.answers,
+        )
 
 
 async def _attend(context: Context, store: Store, wait: float, begin: Callable[[], str]) -> Reply:

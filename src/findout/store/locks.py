@@ -1,9 +1,10 @@
 """Locks that hold across processes, and end with the process that holds them."""
 
 import os
+import secrets
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -26,7 +27,31 @@ def locked(path: Path, *, wait_seconds: float, busy: FindoutError) -> Iterator[N
         lock.release()
 
 
+@contextmanager
+def promised(path: Path) -> Iterator[None]:
+    """The lock reads as held, though it is free for the process that is about to take it."""
+    promise = _promises(path) / secrets.token_hex(8)
+    try:
+        with FileLock(promise):
+            yield
+    finally:
+        with suppress(OSError):
+            promise.unlink()
+
+
 def is_locked(path: Path) -> bool:
+    if _is_held(path):
+        return True
+    promises = _promises(path)
+    # Once more, since a promise ends when the lock has been taken.
+    return promises.is_dir() and any(map(_is_held, (*promises.iterdir(), path)))
+
+
+def _promises(path: Path) -> Path:
+    return path.with_suffix(".promised")
+
+
+def _is_held(path: Path) -> bool:
     if not path.exists():
         return False
     try:

@@ -11,7 +11,7 @@ from findout.store import formats
 from findout.store.config import Config, load_config
 from findout.store.errors import FindoutError
 from findout.store.files import json_text, write_atomic
-from findout.store.locks import is_locked, locked
+from findout.store.locks import is_locked, locked, promised
 from findout.store.text import parse_json, read_text
 
 # What findout keeps at the top of a workspace. All else there is the user's.
@@ -89,6 +89,9 @@ class Store:
             "busy", f"Another process is holding the {name} lock.", "Try again in a moment."
         )
         return locked(self._lock_file(name), wait_seconds=wait_seconds, busy=busy)
+
+    def promise(self, name: str) -> AbstractContextManager[None]:
+        return promised(self._lock_file(name))
 
     def is_locked(self, name: str) -> bool:
         return is_locked(self._lock_file(name))

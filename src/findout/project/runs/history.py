@@ -112,8 +112,12 @@ def read(store: Store, run_id: str) -> History:
     return History(store, run_id, Journal(_journal_of(store, run_id)))
 
 
+def lock_name(run_id: str) -> str:
+    return f"run-{run_id}"
+
+
 def is_running(store: Store, run_id: str) -> bool:
-    return store.is_locked(f"run-{run_id}")
+    return store.is_locked(lock_name(run_id))
 
 
 @contextmanager
@@ -124,7 +128,7 @@ def held(store: Store, run_id: str, wait_seconds: float = 0.5) -> Iterator[Histo
         f"The run {run_id} is already running in another process.",
         f"Follow it with `findout run status {run_id}`.",
     )
-    with store.lock(f"run-{run_id}", wait_seconds=wait_seconds, busy=busy):
+    with store.lock(lock_name(run_id), wait_seconds=wait_seconds, busy=busy):
         yield read(store, run_id)
 
 
@@ -133,13 +137,16 @@ def unfinished(store: Store, step: str, arguments: Data) -> str | None:
     return next((name for name in alike if not read(store, name).ending), None)
 
 
-def create(store: Store, step: str, arguments: Data, settings: Settings) -> str:
+@contextmanager
+def created(store: Store, step: str, arguments: Data, settings: Settings) -> Iterator[str]:
+    """A new run's id. It reads as running until the block ends, by when it should be held."""
     run_id = _stem(step, arguments) + secrets.token_hex(2)
     while is_run(store, run_id):
         run_id = _stem(step, arguments) + secrets.token_hex(2)
     start = {"run": "project", "id": run_id, "step": step, "arguments": arguments}
-    Journal.create(_journal_of(store, run_id), start | {"settings": settings.to_json()})
-    return run_id
+    with store.promise(lock_name(run_id)):
+        Journal.create(_journal_of(store, run_id), start | {"settings": settings.to_json()})
+        yield run_id
 
 
 def _stem(step: str, arguments: Data) -> str:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
@@ -80,19 +80,21 @@ def start(
     if "phase" in arguments:  # so that 02 and 2 are the same run
         arguments["phase"] = phase_number(arguments["phase"])
     watcher = watcher or Watcher()
-    if run_id := runs.unfinished(store, name, arguments):
-        watcher.note(f"Going on with the unfinished run {run_id}.")
-    else:
-        if step.refuse:
-            step.refuse(store, **arguments)
-        settings = first_settings(store, step, options, watcher)
-        with store.lock("runs"):
-            run_id = runs.unfinished(store, name, arguments)
-            run_id = run_id or runs.create(store, name, arguments, settings)
-    with runs.held(store, run_id) as history:
-        change_settings(history, options)
-        drive(history)
-        return view(history)
+    with ExitStack() as new:
+        if run_id := runs.unfinished(store, name, arguments):
+            watcher.note(f"Going on with the unfinished run {run_id}.")
+        else:
+            if step.refuse:
+                step.refuse(store, **arguments)
+            settings = first_settings(store, step, options, watcher)
+            with store.lock("runs"):
+                run_id = runs.unfinished(store, name, arguments)
+                run_id = run_id or new.enter_context(runs.created(store, name, arguments, settings))
+        with runs.held(store, run_id) as history:
+            new.close()
+            change_settings(history, options)
+            drive(history)
+            return view(history)
 
 
 def resume(

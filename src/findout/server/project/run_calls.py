@@ -12,10 +12,10 @@ from findout.agents.pending import Ask, Assignment
 from findout.project.runs import history, operations
 from findout.project.runs.operations import Options
 from findout.project.runs.view import RunView, list_lines, run_lines
-from findout.project.runs.worker import run_detached
+from findout.project.runs.worker import handing_over
 from findout.research.text import pending_lines
 from findout.server import elicitation, replies
-from findout.server.attending import Attended, leave_to_worker
+from findout.server.attending import Attended
 from findout.server.pages import page_of
 from findout.server.project.next_call import as_call
 from findout.server.tools import Reply
@@ -38,7 +38,8 @@ async def start(
     options = Options(backend, budget, unattended=unattended, by_agent=True)
 
     def begin() -> str:
-        return _hand_over(store, operations.start(store, name, arguments, options, leave_to_worker))
+        with handing_over(store) as to_worker:
+            return operations.start(store, name, arguments, options, to_worker).id
 
     return await _attend(context, store, wait, begin)
 
@@ -49,9 +50,10 @@ async def answer(
     answered: list[str] = []
 
     def begin() -> str:
-        run = operations.answer(store, id, given, leave_to_worker, ask)
+        with handing_over(store) as to_worker:
+            run = operations.answer(store, id, given, to_worker, ask)
         answered.extend([run.pending.id] if run.pending else [])
-        return _hand_over(store, run)
+        return run.id
 
     def settled(run_id: str) -> RunView:
         run = operations.status(store, run_id)
@@ -69,7 +71,10 @@ async def status(
 ) -> Reply:
     def begin() -> str:
         run = operations.status(store, id)
-        return _hand_over(store, run) if retry and run.error else run.id
+        if retry and run.error:
+            with handing_over(store) as to_worker:
+                to_worker(run)
+        return run.id
 
     return await _attend(
         context, store, wait, begin, lambda run_id: operations.status(store, run_id, ask), offset
@@ -85,13 +90,8 @@ def listing(store: Store, offset: int) -> CallToolResult:
 def resume(store: Store, id: str, budget: str | None, backend: str | None, abandon: bool) -> None:
     """It may abandon a run, but never approves a gate."""
     options = Options(backend, budget, by_agent=True)
-    run = operations.resume(store, id, leave_to_worker, options, how=None, reject=abandon)
-    _hand_over(store, run)
-
-
-def _hand_over(store: Store, run: RunView) -> str:
-    run_detached(store, run.id)
-    return run.id
+    with handing_over(store) as to_worker:
+        operations.resume(store, id, to_worker, options, how=None, reject=abandon)
 
 
 async def _attend(
@@ -103,16 +103,16 @@ async def _attend(
     offset: int = 0,
 ) -> Reply:
     def approve(decision: elicitation.Decision) -> None:
-        run = operations.resume(
-            store,
-            decision.thread_id,
-            leave_to_worker,
-            Options(),
-            how="elicitation",
-            shown=decision.gate_id,
-            answers=decision.answers,
-        )
-        _hand_over(store, run)
+        with handing_over(store) as to_worker:
+            operations.resume(
+                store,
+                decision.thread_id,
+                to_worker,
+                Options(),
+                how="elicitation",
+                shown=decision.gate_id,
+                answers=decision.answers,
+            )
 
     return await Attended(
         partial(history.is_running, store),
