@@ -122,6 +122,7 @@ def test_findout_makes_strict_projects_and_research_md_honours_them(agent, proje
     agent.open(project.folder / "new").no_finding(evidence="REASONED", source="a content_hash:ab12")
 
 
+@pytest.mark.slow
 def test_eight_servers_lose_nothing_and_repeat_no_id(agent):
     agent.candidate_create(title="Shared")
 

@@ -29,6 +29,7 @@ def test_a_time_or_a_rate_is_timed(metric, timed):
     assert is_timed(Contract(metric=metric, comparator="<", target=1)) == timed
 
 
+@pytest.mark.slow
 def test_no_trial_of_another_process_overlaps_a_timed_one(tmp_path):
     log, running = tmp_path / "spans.txt", []
     for name, metric in (("a", "wall_seconds"), ("b", "wall_seconds"), ("c", "score")):

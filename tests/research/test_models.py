@@ -172,6 +172,7 @@ def test_a_second_look_at_the_same_rows_is_exploratory(project):
     assert prompt.count("</data>") == 1
 
 
+@pytest.mark.slow
 def test_the_host_drives_a_whole_thread_from_the_command_line(project):
     replies, asks = script("test"), []
     ran = project.cli("research", "Does it work?", "--backend", "host", "--no-gates", "--json")

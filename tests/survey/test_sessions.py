@@ -194,6 +194,7 @@ def test_the_stored_session_keeps_unknown_keys_and_refuses_a_later_format(
     assert refusal(sessions.search, "tides", 5, "../config").code == "no_such_session"
 
 
+@pytest.mark.slow
 def test_the_commands_do_the_same(project, services):
     url = services.page("/gauge", "Gauge", TEXT)
     services.reply("tavily", tavily_results(url))

@@ -38,6 +38,7 @@ async def call(client, tool, *, fails=False, **arguments):
     return result.structured_content | {"said": result.content[0].text}
 
 
+@pytest.mark.slow
 async def test_kiros_workflow_runs_and_survives_a_restart(project, services):
     url = services.page("/gauge", "Gauge", TEXT)
     long = [{"url": f"{url}/{n}", "title": "潮" * 300, "content": "潮" * 900} for n in range(20)]
@@ -97,6 +98,7 @@ async def test_an_update_needs_no_id_while_the_server_has_one_open_session(proje
         await call(client, "research_session", **update, fails=True)
 
 
+@pytest.mark.slow
 async def test_an_agent_may_narrow_a_surveys_providers_but_not_widen_them(project, services):
     async with connect(project, services) as client:
         asked = {"question": "Tides?", "effort": "complex", "wait_seconds": 0}
@@ -112,6 +114,7 @@ async def test_an_agent_may_narrow_a_surveys_providers_but_not_widen_them(projec
     )
 
 
+@pytest.mark.slow
 async def test_an_agent_runs_a_survey_as_its_host(project, services):
     for number in range(6):
         project.write(f"docs/{number}.md", f"{RISE} " + f"潮位 {number} tide. " * 120)
@@ -165,6 +168,7 @@ async def test_the_web_tools_alone_give_a_pages_text(project, services):
     assert (len(pages) > 1, len(services.asked("/long"))) == (True, 1)
 
 
+@pytest.mark.slow
 async def test_a_budget_stop_names_the_tool_that_goes_on(project, services):
     project.write("docs/a.md", RISE)
     plan = {"effort": "simple", "aspects": [{"question": "Tides?", "broad_query": "tide"}]}
@@ -177,6 +181,7 @@ async def test_a_budget_stop_names_the_tool_that_goes_on(project, services):
     assert parse_budget(offered) == parse_budget("2calls,20m")
 
 
+@pytest.mark.slow
 async def test_an_agent_cannot_resume_a_survey_with_a_program_of_its_choosing(project, services):
     project.write("docs/a.md", RISE)
     survey = project.cli("survey", "Tides?", "--sources", "docs", "--backend", "host", "--json")
