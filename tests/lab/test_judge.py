@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 from findout import Contract, FindoutError, judge
-from findout.lab.rules.sign import _log_evidence
+from findout.lab.contract import MOST_TRIALS
+from findout.lab.rules.sign import _chance_of_crossing, _log_evidence
 
 
 def above(target=0, **terms):
@@ -28,7 +29,12 @@ def test_the_evidence_is_the_mixed_likelihood_ratio(wins, trials):
     mixed, _ = integrate.quad(
         lambda p: 2 * (2 * p) ** wins * (2 - 2 * p) ** (trials - wins), 0.5, 1
     )
-    assert math.exp(_log_evidence(trials)[wins]) == pytest.approx(mixed)
+    assert math.exp(_log_evidence(trials, wins)) == pytest.approx(mixed)
+
+
+def test_the_chance_of_crossing_holds_at_the_most_trials():
+    needed = (*(min(trials + 1, 1050) for trials in range(MOST_TRIALS)), 1050)
+    assert _chance_of_crossing(needed) == pytest.approx(stats.binom.sf(1049, MOST_TRIALS, 0.5))
 
 
 def test_over_every_path_of_a_fair_coin_the_error_is_within_alpha():

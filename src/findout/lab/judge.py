@@ -5,19 +5,18 @@ from collections.abc import Iterable
 from findout.lab.contract import Contract, Design
 from findout.lab.rules.base import Rule
 from findout.lab.rules.fixed import Deterministic, TTest
+from findout.lab.rules.sign import SignTest
 from findout.lab.verdict import Verdict
 from findout.store.records import KeyProblem
 
 
 def rule_for(contract: Contract, experiments: int) -> Rule:
     """A fresh rule with its share of alpha. Refuses a contract that could never be decided."""
-    # Here, since numpy is slow to import and most commands judge nothing.
-    from findout.lab.rules.betting import BoundedMean
-    from findout.lab.rules.sign import SignTest
-
     alpha = contract.alpha / experiments
     rule: Rule
     if contract.range:
+        from findout.lab.rules.betting import BoundedMean  # numpy is slow to import
+
         low, high = contract.range
         if not low < contract.target < high:
             raise KeyProblem(f"must lie strictly between {low:g} and {high:g}", "target")

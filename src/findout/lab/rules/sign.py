@@ -1,13 +1,12 @@
-"""The default rule: an exact sequential sign test."""
+"""The default rule: an exact sequential sign test. It does without numpy, which is slow to load."""
 
 import math
 import statistics
+from bisect import bisect_left
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
-
-import numpy as np
-from numpy.typing import NDArray
+from operator import add
 
 from findout.lab.contract import MOST_TRIALS, Contract
 from findout.lab.rules.base import Rule
@@ -108,41 +107,58 @@ def wins_needed(alpha: float, max_trials: int) -> tuple[int, ...]:
     The evidence threshold is the lowest that a fair coin reaches with a chance of at most
     `alpha` within `max_trials`.
     """
-    evidence = [_log_evidence(trials) for trials in range(max_trials + 1)]
+    too_low, enough = 1e-9, -math.log(alpha)  # 1/alpha always suffices (Ville's inequality)
+    evidence = [_from_half_the_wins(trials, enough) for trials in range(max_trials + 1)]
+    chance_of_crossing = cache(_chance_of_crossing)
 
     def boundary(threshold: float) -> tuple[int, ...]:
-        return tuple(int(np.searchsorted(row, threshold)) for row in evidence)
+        return tuple(n // 2 + bisect_left(row, threshold) for n, row in enumerate(evidence))
 
-    too_low, enough = 1e-9, -math.log(alpha)  # 1/alpha always suffices (Ville's inequality)
     for _ in range(30):
         middle = (too_low + enough) / 2
-        if _chance_of_crossing(boundary(middle)) <= alpha:
+        if chance_of_crossing(boundary(middle)) <= alpha:
             enough = middle
         else:
             too_low = middle
     return boundary(enough)
 
 
-def _log_evidence(trials: int) -> NDArray[np.float64]:
-    """By wins w, the likelihood ratio against a fair coin, mixed over win rates above 1/2.
+def _log_evidence(trials: int, wins: int) -> float:
+    """The likelihood ratio against a fair coin, mixed over win rates above 1/2.
 
     The integral comes to sum(C(n+1, k) for k <= w) / ((n+1) C(n, w)).
     """
-    tails = np.logaddexp.accumulate(_log_binomials(trials + 1))[:-1]
-    return np.asarray(tails - math.log(trials + 1) - _log_binomials(trials))
+    term = total = 1 / (trials + 1 - wins)
+    for k in range(wins, 0, -1):
+        term *= k / (trials + 2 - k)
+        if total + term == total:
+            break
+        total += term
+    return math.log(total)
 
 
-def _log_binomials(n: int) -> NDArray[np.float64]:
-    k = np.arange(1, n + 1)
-    return np.concatenate(([0.0], np.cumsum(np.log((n - k + 1) / k))))
+def _from_half_the_wins(trials: int, enough: float) -> list[float]:
+    """`_log_evidence` until it is enough, each from the last. Fewer wins are no evidence."""
+    row = [_log_evidence(trials, trials // 2)]
+    while row[-1] < enough and (wins := trials // 2 + len(row)) <= trials:
+        row.append(math.log((math.exp(row[-1]) * wins + 1) / (trials + 1 - wins)))
+    return row
 
 
 def _chance_of_crossing(needed: tuple[int, ...]) -> float:
-    still_going, crossed = np.ones(1), 0.0
-    for wins in needed[1:]:
-        still_going = np.convolve(still_going, (0.5, 0.5))
-        crossed += float(still_going[wins:].sum())
-        still_going = still_going[:wins]
+    """`paths` counts those still going, by their wins from `fewest` up.
+
+    A path counts for 2**-scale, so that the counts of `MOST_TRIALS` trials fit in a float.
+    """
+    most, scale = len(needed) - 1, MOST_TRIALS // 2
+    paths, fewest, crossed = [math.ldexp(1, -scale)], 0, 0.0
+    for trials, wins in enumerate(needed[1:], 1):
+        paths = list(map(add, [0.0, *paths], [*paths, 0.0]))
+        crossed += math.ldexp(sum(paths[wins - fewest :]), scale - trials)
+        del paths[wins - fewest :]
+        # These can no longer cross, or are ten deviations down and so are lost in rounding.
+        if fewest + most - trials < needed[-1] or fewest < trials / 2 - 5 * math.sqrt(trials):
+            paths, fewest = paths[1:], fewest + 1
     return crossed
 
 
@@ -151,6 +167,6 @@ def _trials_to_decide(rate: float, alpha: float) -> int | None:
     """Roughly the `max_trials` that decides four times in five at this win rate."""
     for trials in chain(range(10, 200, 10), range(200, MOST_TRIALS + 1, 100)):
         unlucky = trials * rate - _Z_FOR_80_PERCENT_POWER * math.sqrt(trials * rate * (1 - rate))
-        if _log_evidence(trials)[max(0, round(unlucky))] >= -math.log(alpha):
+        if _log_evidence(trials, max(0, round(unlucky))) >= -math.log(alpha):
             return trials
     return None
