@@ -36,6 +36,12 @@ def everywhere(path, pattern, new):
     return path
 
 
+def redrawn(rich, change):
+    path = thread_file(rich, "compare", "figures/estimates.png")
+    path.write_bytes(change(path.read_bytes()))
+    return path
+
+
 def journal(rich, name="compare"):
     return thread_file(rich, name, "journal.jsonl")
 
@@ -175,6 +181,10 @@ EDITS = {
         thread_file(r, "compare", "HYPOTHESES.md"), "refuted", "supported"
     ),
     "PAPER.md": lambda r: swap(thread_file(r, "compare", "PAPER.md"), r"\| refuted", "| supported"),
+    "a paper's figure": lambda r: redrawn(r, lambda png: png[:-20] + b"x" + png[-19:]),
+    "a swapped figure": lambda r: redrawn(
+        r, lambda _: thread_file(r, "compare", "figures/trials.png").read_bytes()
+    ),
     "a plan's script": lambda r: swap(thread_file(r, "compare", "experiments/2/ring.sh"), "4", "3"),
     "a model's script": lambda r: append(thread_file(r, "model", "experiments/1/run.sh"), "true\n"),
     "a deleted thread.json": lambda r: gone(thread_file(r, "compare", "thread.json")),
@@ -257,6 +267,22 @@ def test_what_a_person_may_have_meant_to_delete_is_said_and_fails_nothing(rich):
     said = {each.path.rpartition("/")[2] for each in found.unchecked if each not in before}
     assert said == {"DEAD-ENDS.md", "KNOWHOW.md", "thread.json", "HYPOTHESES.md", "journal.jsonl"}
     assert found.ok
+
+
+def test_a_paper_of_format_1_passes_and_a_pointer_stands_for_its_figure(rich):
+    before = audit(rich.store).unchecked
+    pointer = "version https://git-lfs.github.com/spec/v1\r\noid sha256:{}\r\nsize 9\r\n"
+    redrawn(rich, lambda png: pointer.format(hashlib.sha256(png).hexdigest()).encode())
+    found = audit(rich.store)
+    assert (found.ok, found.unchecked) == (True, before)
+    paper = thread_file(rich, "compare", "PAPER.md")
+    everywhere(paper, r"format 2(, journal \w+), drawer .*, text", r"format 1\1, text")
+    found = audit(rich.store)
+    assert (found.ok, found.unchecked) == (True, before)
+    everywhere(paper, r"<!-- findout paper.*", "")
+    found = audit(rich.store)
+    said = {each.path.rpartition("/")[2] for each in found.unchecked if each not in before}
+    assert (found.ok, said) == (True, {"estimates.png", "trials.png"})
 
 
 def test_a_problem_names_all_that_rests_on_it_and_blames_nothing_else(rich):

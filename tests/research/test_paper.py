@@ -36,6 +36,25 @@ def test_it_has_every_iteration_its_figures_and_its_limits(project):
     assert all((project.thread_folder / p).read_bytes().startswith(b"\x89PNG") for p in pictures)
 
 
+@pytest.mark.slow
+def test_figures_are_drawn_again_only_if_they_or_what_drew_them_changed(project, monkeypatch):
+    thread = project.run_plan("echo score: 0.875")
+    paper_of(project, thread)
+    estimates, trials = sorted(project.thread_folder.glob("figures/*"))
+    drawn, first = estimates.read_bytes(), estimates.stat().st_ino
+    paper_of(project, thread)
+    assert estimates.stat().st_ino == first
+    for spoil in (lambda: estimates.write_bytes(trials.read_bytes()), estimates.unlink):
+        spoil()
+        paper_of(project, thread)
+        assert estimates.read_bytes() == drawn
+    monkeypatch.setattr("findout.research.paper.figures._png", lambda _: b"newer")
+    monkeypatch.setattr("findout.research.paper.operations._drawer", lambda: "newer")
+    paper_of(project, thread)
+    assert estimates.read_bytes() == b"newer"
+    assert len(list(project.thread_folder.glob("PAPER*"))) == 1
+
+
 INVENTED = (
     "It reached 97.3 on every run.",
     "It is a forty percent gain.",

@@ -155,12 +155,24 @@ def _check_evaluations(book: Casebook, history: History, node: Node) -> None:
 def _check_paper(book: Casebook, history: History, node: Node, is_ours: bool) -> None:
     """People edit papers, so a line may go; but none may state another figure."""
     from findout.research.paper.figures import charts
+    from findout.research.paper.seal import seal_in
     from findout.research.paper.text import Paper
 
     path = history.folder / "PAPER.md"
     if not is_ours and iterations_from_grd(history):
         book.unchecked(path, "GRD wrote it.", node)
         return
-    found = _HEAD_IN["PAPER.md"].sub("", text_of(path)).removesuffix("\n")
-    expected = Paper(history, charts(history, drawn=False)).text()
-    check_text(book, path, expected, found, node, is_as_worded=False)
+    text, figures = text_of(path), charts(history, drawn=False)
+    found = _HEAD_IN["PAPER.md"].sub("", text).removesuffix("\n")
+    check_text(book, path, Paper(history, figures).text(), found, node, is_as_worded=False)
+    seal, remedy = seal_in(text), f"To draw it again: `findout research report {history.id}`."
+    for chart in figures:
+        with book.checking(picture := history.folder / chart.file, node):
+            if not picture.exists():
+                book.unchecked(picture, f"It is not there. {remedy}", node)
+            elif not seal:
+                book.unchecked(picture, f"PAPER.md holds no digest of it. {remedy}", node)
+            elif seal.covers(chart.file, picture.read_bytes()):
+                book.counts["report"] += 1
+            elif seal.drawer:  # format 1 holds no digests
+                book.problem(picture, f"It is not the figure that findout drew. {remedy}", node)

@@ -1,21 +1,22 @@
 """Writing a thread's paper."""
 
 import os
-import re
+from dataclasses import replace
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 from findout.research import operations, threads
-from findout.research.paper.figures import charts
+from findout.research.history import History
+from findout.research.paper.figures import Chart, charts
+from findout.research.paper.seal import Seal, digest, figure_digest, is_unedited, seal_in
 from findout.research.paper.text import Paper
 from findout.research.view import Thread
 from findout.store import digests
-from findout.store.files import write_atomic, write_if_changed
+from findout.store.files import all_or_none, write_atomic, write_if_changed
 from findout.store.workspace import Store
 
 READ_ONLY = "No paper was written: the thread's folder is read-only."
-
-_FORMAT = 1
-_SEAL = re.compile(rb"\n<!-- findout paper, format \d+, journal \w+, text (\w+) -->\s*\Z")
 
 
 class Reported(Thread):
@@ -31,28 +32,38 @@ def report(store: Store, thread_id: str) -> tuple[Reported, str]:
     history = threads.read_thread(store, thread.id)
     if not os.access(history.folder, os.W_OK):
         return Reported(**dict(thread), paper=None, figures=[]), finding
-    drawn, path = charts(history), history.folder / "PAPER.md"
-    text = Paper(history, drawn).text()
-    seal = f"format {_FORMAT}, journal {history.journal.head}, text {_digest(text)}"
-    with store.lock(f"paper-{thread.id}"):
-        for chart in drawn:
-            write_atomic(history.folder / chart.file, chart.png)
-        _keep_if_not_ours(path)
-        write_if_changed(path, f"{text}\n<!-- findout paper, {seal} -->\n")
+    path, head = history.folder / "PAPER.md", history.journal.head
+    with store.lock(f"paper-{thread.id}"), all_or_none():
+        before = path.read_bytes() if path.exists() else None
+        old = (before or b"").replace(b"\r\n", b"\n").decode("utf-8", "replace")
+        drawn = _as_drawn_before(history, seal_in(old))
+        if not drawn:
+            for chart in (drawn := charts(history)):
+                write_atomic(history.folder / chart.file, chart.png)
+        # GRD's paper, or one that a person has edited, stays beside the new one.
+        if before is not None and not is_unedited(old):
+            write_atomic(path.with_name(f"PAPER.{digests.of_file(path)[:8]}.md"), before)
+        text = Paper(history, drawn).text()
+        pictures = tuple(figure_digest(head, chart.file, chart.png) for chart in drawn)
+        write_if_changed(path, f"{text}{Seal(head, _drawer(), pictures, digest(text)).line()}\n")
     figures = [str(history.folder / chart.file) for chart in drawn]
     return Reported(**dict(thread), paper=str(path), figures=figures), finding
 
 
-def _digest(text: str) -> str:
-    return digests.of_value(text)[:16]
+def _as_drawn_before(history: History, seal: Seal | None) -> list[Chart]:
+    """Drawing is slow. Empty unless this code drew them all from this journal, as they now are."""
+    if not seal or (seal.journal, seal.drawer) != (history.journal.head, _drawer()):
+        return []
+    try:
+        found = [
+            replace(chart, png=(history.folder / chart.file).read_bytes())
+            for chart in charts(history, drawn=False)
+        ]
+    except OSError:
+        return []
+    return found if all(seal.covers(chart.file, chart.png) for chart in found) else []
 
 
-def _keep_if_not_ours(path: Path) -> None:
-    """GRD's paper, or one that a person has edited, stays beside the new one."""
-    if not path.exists():
-        return
-    content = path.read_bytes()
-    plain = content.replace(b"\r\n", b"\n")
-    seal = _SEAL.search(plain)
-    if not seal or seal[1].decode() != _digest(plain[: seal.start()].decode("utf-8", "replace")):
-        write_atomic(path.with_name(f"PAPER.{digests.of_file(path)[:8]}.md"), content)
+@cache
+def _drawer() -> str:
+    return digest([version("findout"), digests.of_file(Path(__file__).with_name("figures.py"))])
