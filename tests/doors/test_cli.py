@@ -92,6 +92,17 @@ def test_a_look_around_imports_no_slow_library(project, command):
     assert {"pydantic", "numpy", "httpx", "mcp", "matplotlib"} & imported == {"pydantic"}
 
 
+@pytest.mark.slow
+def test_judging_again_and_an_unchanged_paper_import_no_numpy(project):
+    thread = project.run_plan("echo score: 0.875")
+    project.cli("research", "report", thread.id)
+    for command in (["audit"], ["research", "report", thread.id], ["report", "--html", "a.html"]):
+        argv = [sys.executable, "-X", "importtime", "-m", "findout", *command]
+        ran = subprocess.run(argv, cwd=project.folder, capture_output=True, text=True, check=True)
+        assert "findout.lab" in ran.stderr
+        assert "numpy" not in ran.stderr
+
+
 def test_help_imports_nothing_heavy():
     heavy = {"pydantic", "numpy", "mcp", "filelock"}
     code = "import sys, findout.cli.main, findout.cli.program as p; p.whole_program()\n"

@@ -9,18 +9,10 @@ from findout.report.checks import Checks, Standing
 from findout.report.decision import DecisionView, decision_view
 from findout.report.shelf import Card, Shelf
 from findout.report.subjects import subjects_in
-from findout.report.survey import session_view, survey_view
 from findout.report.thread import ThreadView, thread_view
 from findout.report.view import Subject, View, anchor, unreadable
 from findout.report.workspace import WorkspaceView, workspace_view
 from findout.store.errors import FindoutError, plain_os_errors
-
-_VIEWS = {
-    "thread": thread_view,
-    "decision": decision_view,
-    "survey": survey_view,
-    "session": session_view,
-}
 
 
 @dataclass(frozen=True)
@@ -90,10 +82,18 @@ def gather(subject: Subject) -> Page:
 def _view(subject: Subject, shelf: Shelf, checks: Checks) -> View:
     try:
         with plain_os_errors():
-            return _VIEWS[subject.kind](subject, shelf)
+            return _view_of(subject, shelf)
     except FindoutError as error:
         return unreadable(subject, error.message, error.next)
     except (ValueError, LookupError, TypeError, AttributeError):
         if checks.of(subject).ok:  # then the fault is not in the files
             raise
         return unreadable(subject, "It is not in a form that findout writes.")
+
+
+def _view_of(subject: Subject, shelf: Shelf) -> View:
+    if subject.kind in ("thread", "decision"):
+        return (thread_view if subject.kind == "thread" else decision_view)(subject, shelf)
+    from findout.report.survey import session_view, survey_view  # it loads the web and the models
+
+    return (survey_view if subject.kind == "survey" else session_view)(subject, shelf)

@@ -2,19 +2,22 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from findout.audit.graph import Graph, Node
 from findout.decision.project import Known, describe
 from findout.decision.state import attempt
 from findout.memory.dead_ends import Entry, read_entries
 from findout.project.files.layout import Layout
-from findout.project.monitoring.progress import Progress, progress
 from findout.report.diagram import Diagram, diagram
 from findout.report.shelf import Card, Shelf, grades_in_words
 from findout.report.view import Subject, View
 from findout.store.errors import FindoutError
 from findout.store.text import count
 from findout.store.workspace import Store
+
+if TYPE_CHECKING:
+    from findout.project.monitoring.progress import Progress
 
 
 @dataclass(kw_only=True)
@@ -28,7 +31,7 @@ class WorkspaceView(View):
     dead_ends: list[tuple[Entry, dict[str, str | None]]]
     sources: list[tuple[Node, list[Card]]]
     subprojects: list[Known]
-    progress: Progress | None
+    progress: "Progress | None"
     unread: list[str]
 
 
@@ -41,14 +44,15 @@ def workspace_view(
     for card in cards:
         for each in card.citations:
             citing.setdefault(each.weighed.cited.source, {})[card.id] = card
-    project = attempt(lambda: _progress(store))
+    tried = attempt(lambda: _progress(store))
+    project = None if isinstance(tried, FindoutError) else tried
     decision = next((each for each in parts if each.subject.kind == "decision"), None)
     lead = decision if decision and decision.status == "decided" else None
     lead = lead or (parts[0] if len(parts) == 1 else None)
     name = known.name if isinstance(known, Known) else store.root.name
     gist = _tally(parts)
     sure = [f"It has {count(len(cards), 'finding')}: {grades_in_words(cards)}"] if cards else []
-    if isinstance(project, Progress):
+    if project:
         name, gist = (
             project.project,
             f"{project.percent}% of the project is checked. {gist}".strip(),
@@ -76,14 +80,18 @@ def workspace_view(
             (node, list(citing.get(node.name, {}).values())) for node in graph.of_kind("source")
         ],
         subprojects=known.subprojects if isinstance(known, Known) else [],
-        progress=project if isinstance(project, Progress) else None,
-        unread=[each.message for each in (entries, project) if isinstance(each, FindoutError)],
+        progress=project,
+        unread=[each.message for each in (entries, tried) if isinstance(each, FindoutError)],
     )
 
 
-def _progress(store: Store) -> Progress | None:
+def _progress(store: Store) -> "Progress | None":
     layout = Layout.of(store)
-    return progress(store) if layout.project.exists() or layout.roadmap.exists() else None
+    if not (layout.project.exists() or layout.roadmap.exists()):
+        return None
+    from findout.project.monitoring.progress import progress  # slow to import
+
+    return progress(store)
 
 
 def _tally(parts: list[View]) -> str:

@@ -1,24 +1,22 @@
-"""What can be done with threads. The CLI, the server and the Python API all come through here."""
+"""What can be done with threads. The CLI, the server and the Python API all come through here.
+
+What runs a thread is imported where it is used, since reading one needs none of it.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from findout.agents.oracle import accept_from_host
 from findout.agents.pending import Ask, Assignment, Paused
-from findout.agents.scheduler import giving_up
 from findout.agents.watcher import Watcher
 from findout.research import gates, threads
 from findout.research.answers import check_answer
 from findout.research.attendant import Attendant
 from findout.research.brief import Request, Settings, make_brief
-from findout.research.change.candidates import remove_worktree
-from findout.research.change.loop import ChangeLoop
 from findout.research.grd.finding import labelled_finding
 from findout.research.grd.stored import is_grds
 from findout.research.history import History
-from findout.research.loop import Loop
 from findout.research.pending import Gate, How
 from findout.research.steering.checkpoint import Checkpoint, points_for, points_of_a_change_search
 from findout.research.steering.checkpoints import why_unattended
@@ -43,6 +41,9 @@ _SECONDS_TO_LET_GO = 20
 
 def advance(history: History, attendant: Attendant) -> None:
     """Run until the thread ends, pauses or stops. A stop is recorded, and can be resumed."""
+    from findout.research.change.loop import ChangeLoop
+    from findout.research.loop import Loop
+
     if history.ending and (are_current(history) or is_grds(history.folder)):
         return
     try:
@@ -89,6 +90,8 @@ def resume(
     `answers` are for a checkpoint, and never pass a gate. Without them, a person at a terminal is
     asked again, and anyone else takes the checkpoint's recommended options.
     """
+    from findout.research.change.candidates import remove_worktree
+
     thread_id = threads.resolve_id(store, thread_id)
     # Read before the lock is ours: a gate that comes up while we wait for it has not been shown.
     before = threads.read_thread(store, thread_id)
@@ -133,6 +136,8 @@ def carry_on(store: Store, thread_id: str, drive: Driver) -> Thread:
 def answer(
     store: Store, thread_id: str, given: object, drive: Driver, *, ask_id: str | None = None
 ) -> Thread:
+    from findout.agents.oracle import accept_from_host
+
     thread_id = threads.resolve_id(store, thread_id)
     waiting = threads.read_thread(store, thread_id).pending
     with threads.hold_thread(store, thread_id) as history:
@@ -191,6 +196,8 @@ def report(store: Store, thread_id: str) -> tuple[Thread, str]:
 @contextmanager
 def _taken_from_its_wait(store: Store, thread_id: str) -> Iterator[History]:
     """The process that is waiting out a rate limit sees the first lock, and lets go."""
+    from findout.agents.scheduler import giving_up
+
     with (
         store.lock(giving_up(thread_id)),
         threads.hold_thread(store, thread_id, wait_seconds=_SECONDS_TO_LET_GO) as history,
