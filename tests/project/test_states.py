@@ -10,7 +10,6 @@ from findout.project.monitoring.progress import progress
 from findout.project.runs import operations
 from findout.research.attendant import Attendant
 from findout.server import app
-from findout.server.project.next_call import as_call
 from findout.store import git
 from findout.store.errors import FindoutError
 from support.workflow import MENDED, RUN_TESTS, edit, repository
@@ -117,7 +116,3 @@ def test_another_owners_repository_gives_gits_cause(repo, monkeypatch):
 def test_the_project_toolset_has_the_tools_that_its_replies_name(repo):
     tools = {each.name for each in anyio.run(app.build(repo.folder, "project").list_tools)}
     assert {name for name in tools if name.startswith("thread_")} == {"thread_answer"}
-    assert as_call("findout review 1 -C '/a b'") == 'Call review_phase with phase="1".'
-    assert as_call("findout verify-work") == "findout verify-work"
-    for step in ("plan-phase 1", "eval 1", "iterate 1", "product-plan", "verify-product"):
-        assert as_call(f"findout {step}").split()[1].rstrip(".") in tools

@@ -18,6 +18,7 @@ from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnno
 from mcp.types import Tool as ListedTool
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
+from findout.server.hints import naming_tools
 from findout.server.replies import error_reply
 from findout.server.schemas import Schema, input_schema, parameters_of, schema_of
 from findout.store.errors import FindoutError, plain_os_errors
@@ -128,6 +129,12 @@ class Server(MCPServer):
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> Reply:
+        reply = await self._call(name, arguments, context)
+        return naming_tools(reply, self.offered) if isinstance(reply, CallToolResult) else reply
+
+    async def _call(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None
     ) -> Reply:
         try:
             if not (tool := self.offered.get(name) or self.unlisted(name)):

@@ -6,7 +6,6 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from findout.server.parameters import Offset
-from findout.server.project.next_call import as_call
 from findout.server.replies import fitted, off_loop
 from findout.server.tools import READS, WRITES, Server
 from findout.store.errors import FindoutError
@@ -38,18 +37,15 @@ def _looking(server: Server, store: Store) -> None:
 
         if phase is not None:
             detail = await off_loop(details.phase_detail, store, phase)
-            detail = detail.model_copy(update={"next": as_call(detail.next)})
             return fitted(detail.to_json(), text.phase_lines(detail), offset)
         if view == "health":
             health = await off_loop(details.health, store)
             return fitted(health.to_json(), text.health_lines(health), offset)
         if view == "dashboard":
             board = await off_loop(details.dashboard, store)
-            board = board.model_copy(update={"next": as_call(board.next)})
             content = board.model_dump(mode="json", exclude={"drift": {"causes"}})
             return fitted(content, text.dashboard_lines(board), offset)
         found = await off_loop(progress, store)
-        found = found.model_copy(update={"next": as_call(found.next)})
         return fitted(found.to_json(), text.progress_lines(found), offset)
 
     @server.offer(READS, "drift", weighted=float, exceeded=bool, causes=list)

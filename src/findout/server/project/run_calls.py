@@ -17,7 +17,6 @@ from findout.research.text import pending_lines
 from findout.server import elicitation, replies
 from findout.server.attending import Attended
 from findout.server.pages import page_of
-from findout.server.project.next_call import as_call
 from findout.server.tools import Reply
 from findout.store.errors import FindoutError
 from findout.store.text import count
@@ -151,7 +150,7 @@ def _next_step(run: RunView, more: int | None) -> str:
     if run.status == "running":
         return f"Call run_status with {named}. The work goes on meanwhile."
     if pending is None:
-        return as_call(run.next) or "Call progress to see where the project stands."
+        return run.next or "Call progress to see where the project stands."
     if pending.kind == "gate":
         return (
             "Only a person can approve this gate. Show them the text above, and ask them to run "
