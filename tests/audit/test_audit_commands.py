@@ -126,6 +126,29 @@ def test_over_mcp_only_the_person_approves_a_rerun(project, logging, approve):
     assert (found["ok"], logging() != first) == (bool(approve), bool(approve))
 
 
+def test_a_rerun_outlasts_a_call_and_is_approved_and_run_once(project, logging):
+    asked = []
+
+    async def person(_, question):
+        asked.append(question)
+        return ElicitResult(action="accept", content={"approve": True})
+
+    first = logging()
+    project.write(
+        "run.sh",
+        f"until [ -e '{project.folder}/log/go' ]; do sleep 0.1; done\n{(project.read('run.sh'))}",
+    )
+    with calling(app.build(project.folder, "threads"), elicitation_callback=person) as call:
+        for _ in range(2):
+            early = call("audit", {"rerun": True, "wait_seconds": 0}).structured_content
+            assert (early["status"], early.get("ok")) == ("running", None)
+        project.write("log/go", "")
+        found = call("audit", {"rerun": True}).structured_content
+        later_page = call("audit", {"rerun": True, "offset": 1}).structured_content
+    assert (found["ok"], found["reruns"][0]["outcome"]) == (True, "replicated")
+    assert (later_page, len(asked), len(logging())) == (found, 1, 2 * len(first))
+
+
 def test_a_real_server_audits_and_says_why(original):
     arguments = ["mcp", "--toolsets", "threads,more", "-C", str(original.folder)]
     with calling(

@@ -1,13 +1,9 @@
 """A library tool's call, with its reply cut to a page."""
 
-import threading
-import time
 from collections.abc import Sequence
-from concurrent.futures import Future
-from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
-import anyio
 from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
 
@@ -15,6 +11,7 @@ from findout.library import text
 from findout.library.ingest import IngestResult
 from findout.library.operations import Library, SourceList
 from findout.library.snapshots import warning
+from findout.server.jobs import Job
 from findout.server.pages import PAGE_BYTES, size_of
 from findout.server.replies import error_reply, off_loop, paged, reply
 from findout.store.errors import FindoutError
@@ -38,16 +35,10 @@ _MOST_FAILURES = 15
 _EXCERPT = 500
 
 
-@dataclass
-class _Job:
-    result: Future[IngestResult] = field(default_factory=Future)
-    progress: tuple[str, int, int] = ("Reading", 0, 0)
-
-
 class LibraryCalls:
     def __init__(self, store: Store) -> None:
         self._library = Library(store)
-        self._jobs: dict[object, _Job] = {}
+        self._jobs: dict[object, Job[IngestResult]] = {}
 
     async def ingest(
         self,
@@ -59,41 +50,20 @@ class LibraryCalls:
     ) -> CallToolResult:
         """If the server is stopped midway, what was stored is kept, and the same call goes on."""
         key = sources, origin
-        job = self._jobs[key] = self._jobs.get(key) or self._start(sources, origin)
-        deadline, reported = time.monotonic() + wait, job.progress
-        while not job.result.done() and time.monotonic() < deadline:
-            await anyio.sleep(0.05)
-            if job.progress != reported:
-                doing, done, total = reported = job.progress
-                await context.report_progress(
-                    time.monotonic() - deadline + wait, None, f"{doing}: {done} of {total}"
-                )
-        if not job.result.done():
-            doing, done, total = job.progress
-            said = f"{doing}: {done} of {total}. Call ingest again with the same sources."
+        if key not in self._jobs:
+            self._jobs[key] = Job(partial(self._library.ingest, sources, origin), "Reading")
+        job = self._jobs[key]
+        if not await job.ends_within(wait, context):
+            _, done, total = job.progress
+            said = f"{job.in_words}. Call ingest again with the same sources."
             return reply(said, {"status": "running", "done": done, "total": total})
         try:
-            page = await off_loop(lambda: _ingest_page(job.result.result(), offset))
+            page = await off_loop(lambda: _ingest_page(job.future.result(), offset))
         except FindoutError as error:
             page = error_reply(error)
         if not (page.structured_content or {}).get("next_offset"):
             self._jobs.pop(key, None)
         return page
-
-    def _start(self, sources: Sequence[str], origin: str | None) -> _Job:
-        job = _Job()
-
-        def note(doing: str, done: int, total: int) -> None:
-            job.progress = doing, done, total
-
-        def work() -> None:
-            try:
-                job.result.set_result(self._library.ingest(sources, origin, note))
-            except Exception as error:  # for whoever asks for the result
-                job.result.set_exception(error)
-
-        threading.Thread(target=work, daemon=True).start()
-        return job
 
     def retrieve(self, query: str, k: int, offset: int) -> CallToolResult:
         found = self._library.retrieve(query, k)

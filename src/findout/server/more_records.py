@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
+from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
 from pydantic import Field
 
@@ -21,6 +22,7 @@ def register(server: Server, store: Store) -> None:
 def _reports(server: Server, store: Store) -> None:
     @server.offer(REACHES_OUT, "research portfolio", status=str, threads=list, report=str)
     async def research_portfolio(
+        context: Context,
         ids: Annotated[list[str] | None, Field(description="Default: every thread.")] = None,
         topic: Annotated[str | None, Field(description="Those that a synthesis seeded.")] = None,
         concurrency: int | None = None,
@@ -32,7 +34,7 @@ def _reports(server: Server, store: Store) -> None:
         from findout.server.portfolio_calls import portfolio
 
         wishes = (store, tuple(ids or ()), topic, concurrency, force)
-        return await off_loop(portfolio, wishes, wait_seconds)
+        return await portfolio(context, wishes, wait_seconds)
 
     @server.offer(WRITES, "research report", paper=str | None, figures=list)
     async def research_paper(id: str, offset: Offset = 0) -> CallToolResult:

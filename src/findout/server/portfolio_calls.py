@@ -1,36 +1,30 @@
 """A portfolio outlasts a tool call, so it runs in the background and a later call collects it."""
 
-import threading
-from concurrent.futures import Future, wait
+from functools import partial
 
+from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
 
 from findout.research.portfolio.operations import run_portfolio
 from findout.research.portfolio.ranking import Portfolio, portfolio_lines
-from findout.server.replies import fitted, reply
+from findout.server.jobs import Job, still_running
+from findout.server.replies import fitted
 from findout.store.workspace import Store
 
 Wishes = tuple[Store, tuple[str, ...], str | None, int | None, bool]
 
-_under_way: dict[Wishes, Future[Portfolio]] = {}
+_under_way: dict[Wishes, Job[Portfolio]] = {}
 
 
-def portfolio(wishes: Wishes, seconds: float) -> CallToolResult:
-    new: Future[Portfolio] = Future()
-    if (future := _under_way.setdefault(wishes, new)) is new:
-        threading.Thread(target=_run, args=(wishes, new), daemon=True).start()
-    if not wait([future], seconds).done:
-        advice = "Call research_portfolio again with the same arguments. The work goes on."
-        return reply(advice, {"status": "running", "next": advice})
+async def portfolio(context: Context, wishes: Wishes, seconds: float) -> CallToolResult:
+    store, ids, topic, at_once, force = wishes
+    if wishes not in _under_way:
+        run = partial(run_portfolio, store, ids, topic=topic, concurrency=at_once, force=force)
+        _under_way[wishes] = Job(lambda _: run(), "Advancing threads")
+    job = _under_way[wishes]
+    if not await job.ends_within(seconds, context):
+        return still_running("research_portfolio", job.in_words)
     _under_way.pop(wishes, None)
-    done = future.result()
+    done = job.future.result()
     gates = ["Only a person can approve a gate. Do not run resume for them."] * bool(done.paused)
     return fitted(done.to_json() | {"status": "done"}, [*portfolio_lines(done), *gates])
-
-
-def _run(wishes: Wishes, future: Future[Portfolio]) -> None:
-    store, ids, topic, at_once, force = wishes
-    try:
-        future.set_result(run_portfolio(store, ids, topic=topic, concurrency=at_once, force=force))
-    except Exception as error:
-        future.set_exception(error)

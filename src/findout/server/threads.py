@@ -154,9 +154,13 @@ def register(server: Server, store: Store) -> None:
             bool, Field(description="Also run experiments again, if the person approves.")
         ] = False,
         refetch: Annotated[bool, Field(description="Also read cited sources again.")] = False,
+        wait_seconds: Annotated[
+            float | None,
+            Field(ge=0, description="For rerun or refetch: then reply `running`. Default: wait."),
+        ] = None,
         offset: Offset = 0,
     ) -> Reply:
         """Work out every quote, grade, verdict and report again from the files. Writes nothing."""
         from findout.server import audit_calls
 
-        return await audit_calls.audit(context, store, rerun, refetch, offset)
+        return await audit_calls.audit(context, store, rerun, refetch, wait_seconds, offset)
