@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from findout import FindoutError
@@ -71,6 +73,16 @@ def test_a_refusal_stops_the_thread_resumably_and_leaks_no_key(
     assert KEY not in str(project.journal())
     assert project.workspace.resume(thread.id).status == "supported"
     assert server.replies == []
+
+
+def test_the_cached_tokens_that_openai_reports_get_their_price(project, server):
+    prices = {"openai": {"input": 1000, "cached_input": 100, "output": 0}}
+    project.configure(scheduler={"prices": prices})
+    reply = completion("/v1/chat/completions", json.dumps(ANSWERS[0]))
+    reply["usage"]["prompt_tokens_details"] = {"cached_tokens": 80}
+    server.replies = [(200, {}, reply), *ANSWERS[1:]]
+    research(project, "openai:m")
+    assert [each["cost_usd"] for each in project.journal("answer")] == [0.028, 0.1, 0.1, 0.1]
 
 
 def test_a_server_that_takes_no_schema_is_asked_without_and_that_is_recorded(project, server):

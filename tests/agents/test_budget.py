@@ -107,6 +107,21 @@ def test_a_price_in_the_config_makes_a_cost_known(project, clis):
     assert run.recorded("answer", "cost_from") == ["prices"] * 2
 
 
+@pytest.mark.parametrize(
+    ("cached", "cost"), [({"cached_input": 100}, 0.428), ({"cached_input": 0}, 0.42), ({}, 0.5)]
+)
+def test_cached_input_has_its_own_price_or_the_run_says_that_it_has_none(
+    project, clis, cached, cost
+):
+    project.configure(scheduler={"prices": {"codex": {"input": 1000, "output": 20_000, **cached}}})
+    said = codex_says().replace('"output_tokens"', '"cached_input_tokens": 80, "output_tokens"')
+    clis.install("codex", said)
+    run = Run(project, "codex")
+    run.ask()
+    assert run.recorded("answer", "cost_usd") == [cost]
+    assert any("no cached_input" in note for note in run.heard.notes) == (not cached)
+
+
 def test_only_the_time_in_which_a_run_ran_is_counted(tmp_path, monkeypatch):
     def at(minute):
         monkeypatch.setattr(time, "time", lambda: 60.0 * minute)

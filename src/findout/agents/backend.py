@@ -44,6 +44,7 @@ class Reply:
     note: str | None = None
     cost_usd: float | None = None
     model: str | None = None
+    cached_tokens: int | None = None  # among the input tokens
 
 
 @dataclass(frozen=True)

@@ -50,12 +50,14 @@ class OpenAIBackend:
                 **options,
             )
             choice, usage = completion.choices[0], completion.usage
+            details = usage.prompt_tokens_details if usage else None
             reply = Reply(
                 str(choice.message.content or ""),
                 usage.prompt_tokens if usage else None,
                 usage.completion_tokens if usage else None,
                 cut_short=choice.finish_reason == "length",
                 note=None if self._takes_schemas else "the server takes no response_format",
+                cached_tokens=details.cached_tokens if details else None,
             )
             if choice.message.refusal or choice.finish_reason == "content_filter":
                 reason = choice.message.refusal or "its content filter stopped the reply"

@@ -61,7 +61,15 @@ class Roster:
         cost, read, written = reply.cost_usd, reply.input_tokens, reply.output_tokens
         source = None if cost is None else "backend"
         if cost is None and price and read is not None and written is not None:
-            cost, source = round((read * price.input + written * price.output) / 1e6, 9), "prices"
+            cached = min(reply.cached_tokens or 0, read)
+            if cached and price.cached_input is None:
+                self.say_once(
+                    f"{route.name}'s cached input is priced in full: its entry in "
+                    "scheduler.prices has no cached_input."
+                )
+            for_cached = price.input if price.cached_input is None else price.cached_input
+            micros = (read - cached) * price.input + cached * for_cached + written * price.output
+            cost, source = round(micros / 1e6, 9), "prices"
         return {
             "backend": route.name,
             "account": route.account,

@@ -57,6 +57,9 @@ class Prediction(_Block):
 class Price(_Block):
     input: float = Field(ge=0, description="US dollars for a million input tokens.")
     output: float = Field(ge=0, description="US dollars for a million output tokens.")
+    cached_input: float | None = Field(
+        default=None, ge=0, description="For a million read from the cache. Default: as input."
+    )
 
 
 class Scheduling(_Block):

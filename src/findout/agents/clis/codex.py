@@ -101,6 +101,7 @@ class Codex(AgentCli):
             str(said[-1]) if said else "",
             total(usage.get("input_tokens")),
             total(usage.get("output_tokens")),
+            cached_tokens=total(usage.get("cached_input_tokens")),
         )
 
     @staticmethod

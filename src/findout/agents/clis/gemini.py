@@ -67,6 +67,7 @@ class Gemini(AgentCli):
             # Thinking is paid for as output, but is only in the total.
             total(both - read) if both and read else total(stats.get("output_tokens")),
             model=", ".join(stats.get("models") or ()) or None,
+            cached_tokens=total(stats.get("cached")),
         )
         if result.get("status") == "success":
             return reply
