@@ -1,5 +1,6 @@
 import json
 import shlex
+from contextlib import nullcontext
 
 import pytest
 
@@ -341,13 +342,35 @@ def test_a_quote_may_not_cut_off_the_negation_that_its_claim_leaves_out(either, 
     assert "the opposite" not in either.finding("A broker is not recommended.", **reasoned(cut))
 
 
+@pytest.mark.parametrize(
+    ("opening", "asserts"),
+    [
+        ("No surprise that", True),
+        ("It is no\nsecret that", True),
+        ("It should come as no surprise that", True),
+        ("It's not surprising that", True),
+        ("There is no evidence that", False),
+        ("It is not true that", False),
+        ("No surprise that nobody says", False),
+        ("Nobody says it is no surprise that", False),
+        ("There was no accident that", False),
+    ],
+)
+def test_no_surprise_that_something_is_so_does_not_deny_it(project, opening, asserts):
+    quote = "brokers double the cost"
+    source = project.workspace.ingest(project.write("a.md", f"{opening} {quote}.")).sources[0].id
+    findings, cited = Findings(Store.open(project.folder)), {"source": source, "quote": quote}
+    with nullcontext() if asserts else pytest.raises(FindoutError, match="Gate negation"):
+        findings.create("Cost", "Brokers double the cost.", **reasoned(cited))
+
+
 def test_a_negation_that_is_beside_the_point_leaves_a_way_on(project):
-    path = project.write("a.md", "It is no surprise that the broker doubles the cost.")
+    path = project.write("a.md", "With no cache the broker doubles the cost.")
     source = project.workspace.ingest(path).sources[0].id
     findings, claim = Findings(Store.open(project.folder)), "The broker doubles the cost."
     cut, whole = (
         reasoned({"source": source, "quote": quote})
-        for quote in ("the broker doubles the cost", "no surprise that the broker doubles the cost")
+        for quote in ("the broker doubles the cost", "no cache the broker doubles the cost")
     )
     findings.create("Cost", claim, **cut, at_most=True)
     findings.update("1", status="refuted", disconfirmation="A later bill was lower.")

@@ -19,6 +19,12 @@ _DENYING = re.compile(
     r"|in(?:eff|suff|sig|cap|ab|act|conc|adeq|dist)|im(?:poss|prob))|less\b",
     re.I,
 )
+# These assert what follows. "There was no surprise that delayed us" does not, hence the "it".
+_ASSERTING = re.compile(
+    r"(?:\b(?i:it(?:['\u2019]s| is| was| (?:should |will )?(?:be|c[ao]mes? as)))"
+    r" (?:no (?:surprise|wonder|secret|accident|coincidence)|not (?:a surprise|surprising))"
+    r"|\bNo (?:surprise|wonder)) that\b"
+)
 _CLAUSE_END = re.compile(r"[,;:.!?](?!\d)|[()\u2014]|\b(?:but|while|whereas|because|although)\b")
 _FILLERS = re.compile(
     r"\b(?:evidence|proof|signs?|true|longer|ever|even|\w+ly|(?:show|suggest|mean)\w* that)\b", re.I
@@ -47,7 +53,8 @@ def last_clause(text: str) -> str:
 def negation_ending(before: str) -> str | None:
     """One in the last few words before a quote, which the quote therefore cuts off."""
     clause = last_clause(before[-100:].rpartition("\n\n")[2])
-    return negation_in(" ".join(clause.split()[-_WORDS_BEFORE:]))
+    words = _ASSERTING.sub("", " ".join(clause.split())).split()
+    return negation_in(" ".join(words[-_WORDS_BEFORE:]))
 
 
 def turns_around(statement: str, quote: str) -> bool:
