@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from findout.project.files.layout import Layout
-from findout.project.files.roadmap import Phase, read_roadmap
+from findout.project.files.roadmap import Phase, parse_roadmap, read_roadmap
 from findout.project.files.roadmap_writing import add_phases, mark_phase, roadmap_text
 from findout.store.errors import FindoutError
 from findout.store.workspace import Store
@@ -233,3 +233,11 @@ def test_folders_archives_and_bare_names(project):
     project.write(".planning/milestones/v1/phases/2-again/PLAN.md", "")
     with pytest.raises(FindoutError, match="are both phase 2"):
         layout_of(project).folder("2")
+
+
+def test_a_field_in_a_plain_list_ends_where_the_next_one_starts(tmp_path):
+    fields = "- Depends on: 1\n- Goal: Merge 2 lists\n- Success criteria:\n  - Speed: at once\n"
+    text = f"## Phase 1: A\n\n## Phase 2: B\n\n## Phase 3: C\n{fields}- Duration: a week\n"
+    phase = parse_roadmap(text, tmp_path).phase(3)
+    assert (phase.depends_on, phase.goal) == (("1",), "Merge 2 lists")
+    assert (phase.success_criteria, phase.duration) == (("Speed: at once",), "a week")

@@ -19,6 +19,10 @@ HEADING = re.compile(rf"^ {{0,3}}(?P<level>#{{2,6}}){_TITLE}", re.I | re.M)
 CHECKBOX = re.compile(rf"^{pages.BULLET}\[(?P<mark>[ xX]?)\]{_TITLE}", re.I | re.M)
 _DETAILS = re.compile(r"<details\b(?:(?!<details\b).)*?</details>", re.S | re.I)
 _ANY_HEADING = re.compile(r"^ {0,3}(#{1,6})[ \t]", re.M)
+_FIELDS = (
+    "Goal|Depends[ _-]on|Dependencies|Type|Requirements?|Verification Level|Success Criteria"
+    "|Duration"
+)
 _SEPARATOR = r"(?:\s*\([^)]*\))?\s*[-:.\u2013\u2014\uff1a]\s*"
 
 
@@ -149,6 +153,8 @@ def _detailed(heading: re.Match[str], body: str, text: str) -> Phase:
         if not (found := pages.label_pattern(label).search(body)):
             return ""
         stop = rf"\n(?:\s*\n|#|(?:{pages.BULLET}|\s*)\*\*|\w[\w ]{{0,24}}:(?:\s|$))"
+        if bullet := re.match(pages.BULLET, found[0]):  # or the next field of its own list
+            stop += rf"|\n{re.escape(bullet[0])}(?i:{_FIELDS}) *:"
         return (found["value"] + re.split(stop, body[found.end() :], maxsplit=1)[0]).strip()
 
     def line(label: str) -> str:
