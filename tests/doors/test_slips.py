@@ -1,5 +1,6 @@
 """A newcomer's slips get a message that names the cause, and start nothing."""
 
+import openpyxl
 import pytest
 
 from findout import FindoutError
@@ -65,3 +66,62 @@ def test_percentage_points_are_not_taken_for_a_difference_of_rates(project):
     assert "0.05" in refusal.value.next
     for terms in ({"target": 0.05}, {"target": 2, "effect": "ratio"}):
         assert project.run_plan(table, data="t.csv", contract=terms).status == "supported"
+
+
+ARMS = {"group": "arm", "treatment": "new", "control": "old"}
+
+
+def test_a_plan_may_say_that_a_column_of_0_and_1_is_a_count(project):
+    project.write("t.csv", "arm,faults\n" + "new,0\nold,1\nnew,1\nold,0\nold,0\n" * 9)
+    table, terms = {"outcome": "faults", **ARMS}, {"comparator": "<", "target": 1}
+    with pytest.raises(FindoutError, match="Two rates") as refusal:
+        project.run_plan({"table": table}, data="t.csv", contract=terms)
+    assert "numeric = true" in refusal.value.next
+    thread = project.run_plan({"table": table | {"numeric": True}}, data="t.csv", contract=terms)
+    assert (thread.status, thread.iterations[0].estimate) == ("supported", pytest.approx(1 / 6))
+    assert "mean faults" in thread.iterations[0].reason
+    assert project.workspace.audit().ok
+
+
+def test_calling_it_a_count_does_not_turn_a_lucky_run_of_zeros_into_a_verdict(project):
+    project.write("t.csv", "arm,faults\n" + "new,0\n" * 8 + "old,0\n" * 180 + "old,1\n" * 20)
+    table, terms = {"outcome": "faults", **ARMS}, {"comparator": "<", "target": 0}
+    with pytest.raises(FindoutError, match="test of rates"):
+        project.run_plan({"table": table | {"numeric": True}}, data="t.csv", contract=terms)
+    thread = project.run_plan({"table": table}, data="t.csv", contract=terms)
+    assert thread.iterations[0].verdict == "inconclusive"
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
+def test_percentage_points_are_not_taken_for_a_difference_of_percentages(project, name):
+    rows = [(arm, low + n) for arm, low in (("new", 30), ("old", 10)) for n in range(5)]
+    project.write("t.csv", "arm,share\n" + "".join(f"{arm},{n}%\n" for arm, n in rows))
+    book = openpyxl.Workbook()
+    for row in [("arm", "share"), *((arm, n / 100) for arm, n in rows)]:
+        book.active.append(row)
+    book.save(project.folder / "plain.xlsx")
+    for cell in book.active["B"]:
+        cell.number_format = "0%"
+    book.save(project.folder / "t.xlsx")
+    table = {"table": {"outcome": "share", **ARMS}}
+    with pytest.raises(FindoutError, match="means 500 percentage points"):
+        project.run_plan(table, data=name, contract={"target": 5})
+    assert project.run_plan(table, data=name, contract={"target": 0.05}).status == "supported"
+    assert project.run_plan(table, data="plain.xlsx", contract={"target": 5}).status == "refuted"
+
+
+def test_the_unticked_rows_of_a_column_of_ticks_are_not_dropped(project):
+    rows = "id,arm,left\n" + "".join(f"a{n},new,x\nb{n},old,{'x' * (n < 3)}\n" for n in range(30))
+    table = {"table": {"outcome": "left", "success": "x", **ARMS}}
+    project.write("t.csv", rows)
+    with pytest.raises(FindoutError, match="only 'x' and empty cells"):
+        project.run_plan(table, data="t.csv", contract={"target": 0})
+    project.write("t.csv", rows.replace(",\n", ",no\n") + "c,old,\n")
+    assert project.run_plan(table, data="t.csv", contract={"target": 0}).status == "supported"
+
+
+def test_a_column_of_dates_is_not_blamed_on_one_cell(project):
+    project.write("t.csv", "day,sales\n2024-03-01,5\n2024-03-02,7\n2024-03-03,8\n")
+    with pytest.raises(FindoutError, match="nor is any other") as refusal:
+        project.run_plan({"table": {"outcome": "sales", "predictor": "day"}}, data="t.csv")
+    assert "days or seconds" in refusal.value.next

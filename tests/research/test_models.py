@@ -100,6 +100,13 @@ def test_a_model_cannot_loosen_its_own_controls(project, weaker):
     assert "only by a person" in research(project, script(contract=CONTRACT | weaker)).error.message
 
 
+@pytest.mark.parametrize("key", ["randomized", "numeric"])
+def test_a_model_cannot_vouch_for_a_table(project, key):
+    project.write("t.csv", "arm,score\nnew,5\nnew,6\nold,1\nold,2\n")
+    replies = script("test", design=[{"table": TWO_GROUPS | {key: True}}])
+    assert "for a person to say" in research(project, replies, data="t.csv").error.message
+
+
 def test_a_thread_that_waits_for_an_answer_can_be_abandoned(project):
     thread = project.workspace.research("Does it work?", backend="host")
     assert (

@@ -172,8 +172,9 @@ def _check_design(answer: DesignAnswer, history: History) -> None:
     if history.data is None and (answer.table or any(map(uses_data, commands))):
         raise InvalidAnswer("this thread has no data, so it can use neither a table nor {data}.")
     if answer.table and history.data:
-        if answer.table.randomized:
-            raise KeyProblem("is for a person to say, in a plan", "table", "randomized")
+        for key in ("randomized", "numeric"):
+            if getattr(answer.table, key):
+                raise KeyProblem("is for a person to say, in a plan", "table", key)
         try:
             from findout.lab.table.sample import require_judgeable
 

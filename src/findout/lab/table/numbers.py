@@ -11,6 +11,12 @@ _ROWS_FOR_EVIDENCE = 2000
 def numbers_in(table: Table, column: int, rows: Sequence[Row], decimal: str | None) -> list[float]:
     """`rows` have a value in `column`."""
     readings = [readings_of(row.cell(column)) for row in rows]
+    if rows and not any(reading.by_mark for reading in readings):
+        raise bad_table(
+            f"{_shown(table, column, rows[0])} is not a number, nor is any other in its column.",
+            "For a yes/no outcome, give the yes in `success`. For dates or times, add a column of "
+            "days or seconds.",
+        )
     marks = {decimal} if decimal else {".", ","}
     deciding = None
     for row, reading in zip(rows, readings, strict=True):

@@ -71,12 +71,18 @@ def listed(cells: Sequence[Cell], most: int = 12) -> str:
 
 
 def read_table(
-    path: Path, columns: Sequence[str], *, sheet: str | None = None, header_row: int | None = None
+    path: Path,
+    columns: Sequence[str],
+    *,
+    sheet: str | None = None,
+    header_row: int | None = None,
+    percent_signs: bool = False,
 ) -> Table:
     """The header is `header_row`, else the first row that holds all of `columns`."""
     content = _content(path)
     if content.startswith(b"PK"):
-        return _from_workbook(content, path.name, columns, sheet, header_row)
+        sheets = _sheets(content, path.name, percent_signs=percent_signs)
+        return _from_workbook(sheets, path.name, columns, sheet, header_row)
     if sheet is not None:
         raise bad_table(f"{path.name} is not a workbook, so it has no sheets.", "Remove `sheet`.")
     text = decode(content, path.name)
@@ -128,7 +134,7 @@ def _first_rows(text: str, delimiter: str, header_row: int | None) -> list[Row]:
     return rows
 
 
-def _sheets(content: bytes, name: str) -> dict[str, list[Row]]:
+def _sheets(content: bytes, name: str, *, percent_signs: bool = False) -> dict[str, list[Row]]:
     from findout.lab.table.workbook import sheets_of
 
     def cell(value: object) -> Cell:
@@ -136,16 +142,20 @@ def _sheets(content: bytes, name: str) -> dict[str, list[Row]]:
             return float(value)
         return "" if value is None else str(value).strip()
 
+    sheets = sheets_of(content, name, mark_unsaved=True, percent_signs=percent_signs)
     return {
         title: [Row(line, [cell(value) for value in row]) for line, row in enumerate(rows, 1)]
-        for title, rows in sheets_of(content, name, mark_unsaved=True).items()
+        for title, rows in sheets.items()
     }
 
 
 def _from_workbook(
-    content: bytes, name: str, columns: Sequence[str], sheet: str | None, header_row: int | None
+    sheets: dict[str, list[Row]],
+    name: str,
+    columns: Sequence[str],
+    sheet: str | None,
+    header_row: int | None,
 ) -> Table:
-    sheets = _sheets(content, name)
     titles = [title for title in sheets if sheet is None or fold(title) == fold(sheet)]
     if not titles:
         raise bad_table(f"{name} has no sheet {sheet!r}.", f"Name one of {listed(list(sheets))}.")

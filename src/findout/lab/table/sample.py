@@ -56,15 +56,47 @@ def read_sample(path: Path, spec: TableSpec) -> Sample:
 def require_judgeable(path: Path, spec: TableSpec, contract: Contract) -> None:
     """Before a thread takes the table on. 5 for "five points" would refute any true claim."""
     spec.require_suits(contract)
-    is_rate = read_sample(path, spec).yes_no and spec.predictor is None
-    if is_rate and contract.effect == "difference" and abs(contract.target) >= 1:
+    selection = _Selection(path, spec)
+    sample = selection.sample()
+    selection.require_blanks_are_not_the_noes()
+    if spec.predictor is not None or contract.effect == "ratio" or abs(contract.target) < 1:
+        if spec.numeric and set(sample.outcome) <= {0, 1}:
+            # A t-test takes a group that happens to be all 0 for one with no noise.
+            raise bad_table(
+                f"{spec.outcome!r} holds only 0 and 1, and for this contract the test of rates is "
+                "the sound one.",
+                "Remove `numeric`. The rate is the same number as the mean.",
+            )
+        return
+    advice = (
+        f"For percentage points, the contract's target is {contract.target / 100:g}. "
+        'For a multiple, it needs effect = "ratio".'
+    )
+    if sample.yes_no:
+        is_digits = spec.success is None and selection.outcome_is_written_in_digits()
+        count = " If the column is a count, a plan says so in its table: numeric = true."
         raise bad_table(
             f"Two rates differ by at most 1, so the target {contract.target:g} settles the claim "
             "whatever the data says.",
-            f"For percentage points, the contract's target is {contract.target / 100:g}. "
-            'For a multiple, it needs effect = "ratio". If the column is a count that happens to '
-            "hold only 0 and 1, judge it with a script.",
+            advice + count * is_digits,
         )
+    is_small = all(abs(value) <= 1 for value in sample.outcome)
+    if is_small and not spec.numeric and _shows_percentages(path, spec):
+        raise bad_table(
+            f"The percentages in {spec.outcome!r} are read as fractions of 1, so the target "
+            f"{contract.target:g} means {contract.target * 100:g} percentage points.",
+            advice,
+        )
+
+
+def _shows_percentages(path: Path, spec: TableSpec) -> bool:
+    """As its author sees the column: a workbook holds 0.125 where it shows 12.5%."""
+    names = [*spec.columns.values(), *spec.where]
+    table = read_table(
+        path, names, sheet=spec.sheet, header_row=spec.header_row, percent_signs=True
+    )
+    column = table.column(spec.outcome)
+    return any(readings_of(row.cell(column)).unit == "%" for row in table.rows)
 
 
 class _Selection:
@@ -73,7 +105,8 @@ class _Selection:
         self.table = read_table(path, names, sheet=spec.sheet, header_row=spec.header_row)
         self.spec = spec
         self.columns = {role: self.table.column(name) for role, name in spec.columns.items()}
-        self.rows = self.table.rows
+        self.rows = self._data_rows = self.table.rows
+        self._yes: set[Cell] = set()
         self.left_out: dict[str, list[int]] = defaultdict(list)
         self.notes: list[str] = []
         if len(set(self.columns.values())) < len(self.columns):
@@ -91,7 +124,8 @@ class _Selection:
         }
         treated, controls = self._groups()
         outcomes = [columns[role] for role in ("outcome", "minus") if role in columns]
-        yes = self._yes_values(outcomes)
+        yes = None if spec.numeric else self._yes_values(outcomes)
+        self._data_rows, self._yes = self.rows, yes or set()
         for column, cells in wanted.items():
             self._keep_values(column, cells, f"another {self.table.title(column)}")
         if "group" in columns:
@@ -147,6 +181,22 @@ class _Selection:
             dict(self.left_out),
             self.notes,
         )
+
+    def require_blanks_are_not_the_noes(self) -> None:
+        """People tick only the yeses. With the rest left out as missing, every rate is 1."""
+        column = self.columns["outcome"]
+        cells = [row.cell(column) for row in self._data_rows]
+        filled = {cell for cell in cells if not is_missing(cell)}
+        if "" in cells and filled and filled <= self._yes:
+            raise bad_table(
+                f"In {self.table.name}, {self.table.title(column)!r} holds only "
+                f"{listed(sorted(filled, key=text_of))} and empty cells, which could mean no or "
+                "not known.",
+                "Fill the empty cells with no, or with NA where it is not known.",
+            )
+
+    def outcome_is_written_in_digits(self) -> bool:
+        return all(fold(cell) in ("0", "1") for cell in self._levels(self.columns["outcome"]))
 
     def _drop(self, unwanted: Callable[[Row], bool], reason: str) -> None:
         kept = []

@@ -42,6 +42,8 @@ class TableSpec(Authored):
     header_row: int | None = Field(default=None, ge=1)
     decimal: Literal[".", ","] | None = None
     randomized: StrictBool = False
+    # Left out when false, so that the digests of older threads stand.
+    numeric: StrictBool = Field(default=False, exclude_if=lambda said: not said)
 
     @model_validator(mode="after")
     def _has_one_shape(self) -> Self:
@@ -51,6 +53,8 @@ class TableSpec(Authored):
         for first, second in _CLASHES:
             if getattr(self, first) is not None and getattr(self, second) is not None:
                 raise KeyProblem(f"cannot be used with {first}", second)
+        if self.numeric and self.success is not None:
+            raise KeyProblem("cannot be used with success", "numeric")
         for key in ("treatment", "control"):
             if self.group is not None and getattr(self, key) is None:
                 raise KeyProblem(f"is missing: name a value of the column {self.group!r}", key)
