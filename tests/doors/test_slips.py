@@ -125,3 +125,12 @@ def test_a_column_of_dates_is_not_blamed_on_one_cell(project):
     with pytest.raises(FindoutError, match="nor is any other") as refusal:
         project.run_plan({"table": {"outcome": "sales", "predictor": "day"}}, data="t.csv")
     assert "days or seconds" in refusal.value.next
+
+
+def test_a_dry_run_shows_a_later_line_that_it_did_not_read(project):
+    project.write("run.py", "print('loss: 2.3\\nended with loss: 0.3')")
+    plan = project.plan("python run.py", contract={"metric": "loss"})
+    shown = project.cli("research", "--plan", plan, "--dry-run", "--no-gates").out
+    assert (
+        "loss = 2.3\n   Not read, for the word before the metric: `ended with loss: 0.3`" in shown
+    )

@@ -24,6 +24,8 @@ def read(stdout, stderr="", exit_code=0, **terms):
         "val_loss: 0.93\nbest val_loss: 0.5\nbest_val_loss: 0.4",
         "{'val_loss': 0.93, 'epoch': 3}",
         "val_loss: 0.93.",
+        "val_loss: tensor(0.9300, device='cuda:0', grad_fn=<MeanBackward0>)",
+        "{'val_loss': np.float64(0.93), 'epoch': 3}",
         "val_loss: 2.3 (before training)\nepoch 2 val_loss: 0.93 100",
         "val_loss: 2.3\nFinal val_loss: 0.93",
         "best val_loss: 0.93",
@@ -45,6 +47,9 @@ def test_the_metric_is_read_as_scripts_print_it(stdout):
         ('__RESULT__ {"val_loss": null}', "not_a_number", "None"),
         ('__RESULT__ {"items": {"a": NaN}}', "not_a_number", "'a'"),
         ("val_loss: 0,93", "not_a_number", "0,93"),
+        ("val_loss: tensor([0.5, 0.6])", "not_a_number", "tensor"),
+        ("val_loss: tensor(nan)", "not_a_number", "NaN"),
+        ("Val Loss 0.5", "no_metric", "`pattern`"),
         ("val_loss: 45/50", "not_a_number", "45/50"),
         ("__RESULT__ {\"val_loss\": 0.5}\n__RESULT__ {'val_loss': 9}", "bad_result", "JSON"),
         ("valloss: 0.5", "no_metric", "did you mean 'valloss'"),
@@ -59,6 +64,13 @@ def test_a_bad_number_is_a_failure_and_never_an_earlier_number(stdout, cause, wo
     run = read(stdout)
     assert (run.value, run.failure.cause) == (None, cause)
     assert words in run.failure.why
+
+
+def test_a_later_line_that_is_passed_over_is_kept_for_a_dry_run():
+    log = "val_loss: 2.3\nEpoch 3 ended with val_loss: 0.3\n"
+    assert (read(log).value, read(log).passed_over) == (2.3, "Epoch 3 ended with val_loss: 0.3")
+    assert read(log, metric="with val_loss").value == 0.3
+    assert read(f"{log}val_loss: 0.2 (best val_loss: 0.1)").passed_over == ""
 
 
 def test_a_number_printed_before_a_crash_does_not_count():

@@ -155,6 +155,11 @@ def _dry_run_lines(result: "DryRun") -> Iterable[str]:
             parsed = {**run.printed, "items": f"{len(run.items)} cases"}
         said = ", ".join(f"{key} = {shorten(str(value), 60)}" for key, value in parsed.items())
         yield f"{run.command} ({run.wall_seconds:.2f} s): {'failed' if run.failure else said}"
+        if run.passed_over:
+            yield (
+                f"   Not read, for the word before the metric: `{run.passed_over}`. If that later "
+                "line is the result, name the metric with that word."
+            )
     yield from (f"Problem: {problem}" for problem in result.problems)
     if result.seconds:
         yield f"The thread may take from {' to '.join(map(_duration, result.seconds))}."

@@ -6,6 +6,8 @@ import re
 import signal
 from typing import Any
 
+from pydantic import Field
+
 from findout.lab.contract import BUILT_IN_METRICS, Contract
 from findout.lab.printed import (
     Unusable,
@@ -13,6 +15,7 @@ from findout.lab.printed import (
     last_marked,
     metric_in,
     number_in,
+    passed_over,
     times_reported,
 )
 from findout.lab.rules.base import agree
@@ -48,6 +51,8 @@ class Run(Record):
     stderr: str = ""
     # How often it printed a marked result, and the metric by its label.
     times_reported: tuple[int, int] = (0, 0)
+    # A later line that seems to give the metric, for a dry run to show. It is not recorded.
+    passed_over: str = Field(default="", exclude=True)
 
     @property
     def reported(self) -> dict[str, Any]:
@@ -113,11 +118,13 @@ def _result(finished: Finished, contract: Contract) -> dict[str, Any]:
     for key in contract.same:
         if key not in marked and (said := last_labelled(text, key)) is not None:
             marked[key] = said
-    value, unit = None, ""
+    value, unit, later = None, "", ""
     if contract.built_in:
         value = getattr(finished, contract.metric)
     elif items is None:
         value, unit = metric_in(text, marked, contract, finished.stderr)
+        if not contract.pattern and contract.metric not in marked:
+            later = passed_over(text, contract.metric)
         marked[contract.metric] = value
     elif contract.metric in marked:
         _require_summary(
@@ -127,7 +134,14 @@ def _result(finished: Finished, contract: Contract) -> dict[str, Any]:
     names = dict.fromkeys([*wanted, *list(marked)[:_MOST_KEYS]])
     keys = {name: _storable(marked[name]) for name in names if name not in BUILT_IN_METRICS}
     times = times_reported(text, contract)
-    return {"value": value, "unit": unit, "items": items, "printed": keys, "times_reported": times}
+    return {
+        "value": value,
+        "unit": unit,
+        "items": items,
+        "printed": keys,
+        "times_reported": times,
+        "passed_over": later,
+    }
 
 
 def _require_summary(value: float, items: dict[str, float], metric: str) -> None:

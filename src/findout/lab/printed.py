@@ -20,6 +20,8 @@ _UNIT = re.compile(
     r" ?(%|(?:[num\u00b5\u03bc]?s|(?:milli|micro)?sec(?:ond)?|min(?:ute)?|h(?:ou)?r?"
     r"|[kKMGT]i?[bB]?|B)(?=s?\b(?! ?[:=])))"
 )
+# How PyTorch and NumPy print one number.
+_WRAPPED = re.compile(r"(?:tensor|np\.(?:float|int)\d+)\(([^\s,()\[\]]+)(?:\)|, [a-z_]+=)")
 _PLAIN_QUALIFIERS = ("", "final", "last", "info")
 
 
@@ -47,6 +49,25 @@ def last_marked(text: str) -> dict[str, Any]:
 def last_labelled(text: str, key: str) -> str | None:
     """What follows the last `key:`. With a word before it, as in `best key:`, it is another
     quantity, which counts only if it is the one that there is."""
+    ends = _label_ends(text, key)
+    if "" not in ends and len(ends) > 1:
+        names = " and ".join(f"`{qualifier} {key}`" for qualifier in list(ends)[:2])
+        raise Unusable("no_metric", f"it printed both {names}; name one of them in full")
+    end = ends.get("", next(iter(ends.values()), None))
+    return None if end is None else text[end:].partition("\n")[0].strip()
+
+
+def passed_over(text: str, key: str) -> str:
+    """The last line with `word key:`, if it comes after the line that `last_labelled` reads."""
+    ends = _label_ends(text, key)
+    if "" not in ends or "\n" not in text[ends[""] : (last := max(ends.values()))]:
+        return ""
+    start = max(text.rfind("\n", 0, last) + 1, last - 60)
+    return shorten(one_line(text[start:].partition("\n")[0]), 100)
+
+
+def _label_ends(text: str, key: str) -> dict[str, int]:
+    """Where the last `key:` ends, for each word that stands before one."""
     ends: dict[str, int] = {}
     for match in re.finditer(rf"{re.escape(key)}['\"]?[ \t]*[:=][ \t\xa0]*(?=\S)", text):
         before = text[max(0, match.start() - 30) : match.start()]
@@ -54,11 +75,7 @@ def last_labelled(text: str, key: str) -> str | None:
             word = re.search(r"(?<![\w.])([^\W\d_]+) \Z", before)
             qualifier = word[1].lower() if word else ""
             ends["" if qualifier in _PLAIN_QUALIFIERS else qualifier] = match.end()
-    if "" not in ends and len(ends) > 1:
-        names = " and ".join(f"`{qualifier} {key}`" for qualifier in list(ends)[:2])
-        raise Unusable("no_metric", f"it printed both {names}; name one of them in full")
-    end = ends.get("", next(iter(ends.values()), None))
-    return None if end is None else text[end:].partition("\n")[0].strip()
+    return ends
 
 
 def times_reported(text: str, contract: Contract) -> tuple[int, int]:
@@ -86,9 +103,11 @@ def metric_in(
     printed = [*marked, *re.findall(r"(\w{1,60})\s?[:=]", text[-2000:])]
     if not hint and (meant := did_you_mean(name, [*printed, *BUILT_IN_METRICS])):
         raise Unusable("no_metric", f"it printed no {name}{meant}")
+    other_way = "run it as sh -c '... 2>&1'" if hint else "give the contract a `pattern`"
     raise Unusable(
         "no_metric",
-        f'it printed no {name}{hint}; print `{name}: 1.5` or {MARKER} {{"{name}": 1.5}}',
+        f'it printed no {name}{hint}; print `{name}: 1.5` or {MARKER} {{"{name}": 1.5}}, '
+        f"or {other_way}",
     )
 
 
@@ -96,6 +115,8 @@ def number_in(said: object, name: str) -> tuple[float, str]:
     value, unit = said, None
     if isinstance(said, str):
         text = said.strip().replace("\u2212", "-")
+        if wrapped := _WRAPPED.match(text):
+            text = wrapped[1]
         match = _NUMBER.match(text)
         if match and not _MORE_OF_THE_NUMBER.match(text, match.end()):
             value, unit = float(match[0]), _UNIT.match(text, match.end())
