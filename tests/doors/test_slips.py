@@ -127,6 +127,23 @@ def test_a_column_of_dates_is_not_blamed_on_one_cell(project):
     assert "days or seconds" in refusal.value.next
 
 
+@pytest.mark.slow
+def test_a_grade_and_a_result_may_be_typed_in_any_case_and_ids_joined_by_commas(project):
+    project.write("n.md", "The queue is already in production.")
+    cited = ("--source", "n.md", "--quote", "already in production")
+    project.cli("decision", "init", "--question", "Which queue?")
+    for title in "AB":
+        made = project.cli("finding", "create", title, "It runs.", "--evidence", "reasoned", *cited)
+        assert "Evidence: REASONED" in made.out
+    project.cli("finding", "update", "2", "--status", "Refuted")
+    assert "0002" in project.cli("finding", "list", "--status", "REFUTED").out
+    assert "0001" in project.cli("finding", "list", "--evidence", "reasoned").out
+    project.cli("candidate", "create", "Queue")
+    assert "marked Y" in project.cli("candidate", "resolve-claim", "queue", "1", "y").out
+    reviewed = project.cli("review", "log", "Reviewer", "Fine.", "--attest", "1, 2")
+    assert (reviewed.status, "lack attestation" in reviewed.out) == (0, False)
+
+
 def test_a_dry_run_shows_a_later_line_that_it_did_not_read(project):
     project.write("run.py", "print('loss: 2.3\\nended with loss: 0.3')")
     plan = project.plan("python run.py", contract={"metric": "loss"})

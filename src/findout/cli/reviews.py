@@ -44,7 +44,12 @@ def log(
 
     given = invocation(context, folder, as_json)
     said = {"SKIPPED": skip, "ATTESTED": attest, "DISPUTED": dispute}
-    attestations = {name: value for value, names in said.items() for name in names or ()}
+    attestations = {
+        name.strip(): value
+        for value, lists in said.items()
+        for names in lists or ()
+        for name in names.split(",")
+    }
     show(operations.log_review(desk_of(given), reviewer, remarks or [], attestations, notes), given)
 
 

@@ -85,7 +85,7 @@ def resolve_claim(
     desk: Desk, slug: str, index: int, result: str, *, finding: str = "", thread: str = ""
 ) -> CandidateDone:
     """`index` counts from 1, over the open claims only."""
-    one_of(result, ("Y", "N"), "result")
+    result = one_of(result, ("Y", "N"), "result")
     if finding and thread:
         raise FindoutError("usage", "Both a finding and a thread are given.", "Cite one of them.")
     with desk.writing() as state:

@@ -167,7 +167,7 @@ def initialise(
 
 
 def set_policy(root: Path, policy: str) -> None:
-    one_of(policy, get_args(Policy), "evidence policy")
+    policy = one_of(policy, get_args(Policy), "evidence policy")
     _settings_at(root, as_tool)
     with folder_locked(root):
         write_all(root, _file(root, _settings_at(root, as_tool) | {"evidence_policy": policy}))

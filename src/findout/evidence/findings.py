@@ -76,7 +76,7 @@ class Findings:
         at_most: bool = False,
     ) -> Recorded:
         """With `at_most`, it gets the highest grade that it earns, up to `evidence`."""
-        one_of(evidence, (*GRADES, *OLD_NAMES), "grade")
+        evidence = one_of(evidence, (*GRADES, *OLD_NAMES), "grade")
         title = given_text(title, "title", limit=LONGEST_LINE, required=True)
         page = Page.new(
             with_section(_BLANK, "Claim", given_text(claim, "claim", required=True)),
@@ -109,10 +109,9 @@ class Findings:
         at_most: bool = False,
     ) -> Recorded:
         """`sources` replaces the list, unless `add`. A status alone can always be changed."""
-        changes = {
-            "status": status and one_of(status, STATUSES, "status"),
-            "evidence": evidence and one_of(evidence, (*GRADES, *OLD_NAMES), "grade"),
-        }
+        status = status and one_of(status, STATUSES, "status")
+        evidence = evidence and one_of(evidence, (*GRADES, *OLD_NAMES), "grade")
+        changes = {"status": status, "evidence": evidence}
         claim = given_text(claim or "", "claim")
         before, citations = self.file(finding_id), None
         if sources is not None:  # outside the lock, since it may fetch

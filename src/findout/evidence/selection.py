@@ -47,9 +47,9 @@ def select(
             "usage", "The limit must be 1 or more, and the offset 0 or more.", "Correct them."
         )
     chosen = [row for row in rows if not row.damage]
-    if status and one_of(status, STATUSES, "status"):
+    if status and (status := one_of(status, STATUSES, "status")):
         chosen = [row for row in chosen if row.status == status]
-    if evidence and one_of(evidence, GRADES, "grade"):
+    if evidence and (evidence := one_of(evidence, GRADES, "grade")):
         chosen = [row for row in chosen if row.grade == evidence]
     if flagged:
         chosen = [row for row in chosen if row.problem]

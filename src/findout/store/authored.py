@@ -30,8 +30,10 @@ def given_text(text: str, name: str, *, limit: int = LONGEST_TEXT, required: boo
 
 
 def one_of(value: object, known: Sequence[str], name: str) -> str:
-    if isinstance(value, str) and value in known:
-        return value
+    """In its own spelling, whatever case it was given in."""
+    for each in known:
+        if isinstance(value, str) and value.casefold() == each.casefold():
+            return each
     raise FindoutError(
         "bad_value",
         f"{value!r} is not a known {name}{did_you_mean(str(value), known)}.",

@@ -27,7 +27,7 @@ WORKFLOWS = (
 
 def workflow_context(store: Store, workflow: str, argument: str = "") -> Data:
     """It writes nothing but a cache. `argument` is a phase's number, or a topic."""
-    one_of(workflow, WORKFLOWS, "workflow")
+    workflow = one_of(workflow, WORKFLOWS, "workflow")
     layout, config = Layout.of(store), store.config()
     names = ("project", "requirements", "roadmap", "state", "genome")
     paths = {name: getattr(layout, name) for name in names} | {
