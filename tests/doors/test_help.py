@@ -50,8 +50,9 @@ def shell_env(project, tmp_path):
             'autoload -Uz compinit && compinit -u && eval "$(findout --show-completion)"',
             marks=needs.zsh,
         ),
+        pytest.param("zsh -f", "findout --install-completion && source ~/.zshrc", marks=needs.zsh),
     ],
-    ids=["bash", "zsh"],
+    ids=["bash", "zsh", "zsh-installed"],
 )
 def test_tab_completes_commands_options_and_files(shell_env, shell, set_up):
     with pexpect.spawn(shell, env=shell_env, encoding="utf-8", timeout=60) as terminal:

@@ -5,6 +5,8 @@ from typing import Any
 
 from typer.core import TyperGroup, TyperOption
 
+from findout.cli.completion import complete_at_the_first_tab
+
 TOPICS = {
     "Start": "demo tutorial doctor install uninstall settings mcp",
     "Run experiments": "research answer dead-end bench",
@@ -37,7 +39,13 @@ class Overview(TyperGroup):
             for option in command.get_params(own):
                 if isinstance(option, TyperOption) and option.is_flag:
                     option.metavar = ""  # or it seems to take a <bool>
-        return super().parse_args(ctx, args)
+        installing = "--install-completion" in args  # parsing empties the list
+        try:
+            return super().parse_args(ctx, args)
+        except SystemExit:  # which is how typer ends an installation
+            if installing:
+                complete_at_the_first_tab(ctx.info_name)
+            raise
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         """`findout status` is a part of several commands, and no misspelling of `state`."""
