@@ -12,6 +12,8 @@ from findout import FindoutError
         (("research", "list", "--backend", "host"), "did you mean 'status'"),
         (("survey", "list", "--backend", "host"), "did you mean 'status'"),
         (("research", "plan.toml", "--backend", "host"), "looks like a plan"),
+        (("help", "research"), "Did you mean `research --help`"),
+        (("version",), "Did you mean `--version`"),
         (("status",), "`research status` or `survey status`"),
         (("decision", "init", "Which cache?"), "Put --question before it"),
     ],
@@ -142,6 +144,11 @@ def test_a_grade_and_a_result_may_be_typed_in_any_case_and_ids_joined_by_commas(
     assert "marked Y" in project.cli("candidate", "resolve-claim", "queue", "1", "y").out
     reviewed = project.cli("review", "log", "Reviewer", "Fine.", "--attest", "1, 2")
     assert (reviewed.status, "lack attestation" in reviewed.out) == (0, False)
+
+
+def test_a_mistyped_workspace_is_not_passed_off_as_an_empty_one(project):
+    assert "wrok does not exist" in project.cli("-C", "wrok", "finding", "list").err
+    assert project.cli("-C", ".", "finding", "list").err == ""
 
 
 def test_a_dry_run_shows_a_later_line_that_it_did_not_read(project):

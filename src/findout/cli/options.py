@@ -20,7 +20,10 @@ class Invocation:
     def store(self) -> "Store":
         from findout.store.workspace import Store
 
-        return Store.open(self.folder)
+        store = Store.open(self.folder)
+        if self.folder and not store.root.exists():
+            typer.echo(f"Note: {self.folder} does not exist, so this is a new workspace.", err=True)
+        return store
 
 
 def invocation(context: typer.Context, folder: Path | None, as_json: bool) -> Invocation:

@@ -51,6 +51,8 @@ class Overview(TyperGroup):
         """`findout status` is a part of several commands, and no misspelling of `state`."""
         if args[0] not in self.commands and not ctx.resilient_parsing:
             meant = [f"`{' '.join(path)}`" for path, _ in below(self) if path[1:] == (args[0],)]
+            if args[0] in ("help", "version"):
+                meant = ["`" + " ".join([*args[1:], f"--{args[0]}"]) + "`"]
             if meant:
                 ctx.fail(f"No such command {args[0]!r}. Did you mean {' or '.join(meant)}?")
         return super().resolve_command(ctx, args)

@@ -97,7 +97,11 @@ def _local(target: str, folder: Path, workspace: Path) -> Path:
     except (OSError, RuntimeError):  # a name that is too long, or a loop of links
         allowed = [folder]
     if allowed:
-        raise FindoutError("not_found", "There is no such file.", "Check the path.")
+        raise FindoutError(
+            "not_found",
+            "There is no such file.",
+            "Check the path. Write one that has spaces as [title](<my notes/a.md>).",
+        )
     raise FindoutError(
         "url_refused",
         "It is hidden, or outside the report's folder and the workspace, so it was not read.",
