@@ -27,6 +27,8 @@ OPPOSITE = "Caching the tokenizer makes parsing slower"
             "Four workers cut memory use by 30%",
             "With 4 workers, memory usage is reduced by 30 percent",
         ),
+        ("Fourteen workers lower the latency", "14 workers lower the latency"),
+        ("Tiling cuts misses by 5%-10%", "Tiling cuts misses by 5%\u201310%"),
         ("Varints need under 1.2 bytes each", "Each varint takes fewer than 1.20 bytes"),
         ("Gradient clipping stabilizes training", "Clipping the gradients will stabilise training"),
         ("Removing stop words improves recall", "Stop word removal improves recall"),

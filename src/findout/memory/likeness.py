@@ -17,10 +17,10 @@ from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
 from findout.memory import vocabulary
 from findout.memory.vocabulary import BASELINE, DIRECTIONS, FILLER, LINKS, NOT
+from findout.store.numerals import CARDINALS, IN_DIGITS
 
-_NUMBER = r"(?:(?<![\w.])-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<!\w)(?=\.\d))(?:\.\d+)?"
 _TOKEN = re.compile(
-    rf"\d+(?:\.\d+){{2,}}|{_NUMBER}(?:e-?\d{{1,3}}(?!\d))?|[\u0e00-\u0eff\u3040-\u9fff]"
+    rf"\d+(?:\.\d+){{2,}}|{IN_DIGITS}(?:e-?\d{{1,3}}(?!\d))?|[\u0e00-\u0eff\u3040-\u9fff]"
     r"|(?<= )--?[a-z]\w*|[^\W\d_][^\W_]*[+#]*|[^\w\s.,;:!?'\"`()\[\]\-\u2010-\u201f\u3001\u3002]"
 )
 _SYMBOLS = (("<=", "at most"), (">=", "at least"), ("<", "below"), (">", "above"), ("!=", "not"))
@@ -177,7 +177,7 @@ def _words(statement: str) -> list[str]:
     text = re.sub(r"\b(start|warm|look|back|set|clean)-(?=ups?\b)", r"\1", text)
     for symbol, meaning in _SYMBOLS:
         text = text.replace(symbol, f" {meaning} ")
-    text = " ".join(vocabulary.NUMBER_WORDS.get(word, word) for word in _TOKEN.findall(text))
+    text = " ".join(str(CARDINALS.get(word, word)) for word in _TOKEN.findall(text))
     text = _VERB_SPLIT.sub(r"goes \2 \1", text)
     for pattern in _EFFECT_FIRST:
         if found := pattern.fullmatch(text):
@@ -193,7 +193,7 @@ def _is_term(word: str) -> bool:
 
 
 def _term(word: str) -> str:
-    if re.fullmatch(rf"{_NUMBER}(?:e-?\d+)?", word):
+    if re.fullmatch(rf"{IN_DIGITS}(?:e-?\d+)?", word):
         exact = word.endswith(".10")  # more often a version than one and a tenth
         return word if exact else str(Decimal(word.replace(",", "")).normalize())
     return _stemmer().analyze(re.sub(r"(?<=\w{3})is(?=e[sdr]?$|ing$|ation$)", "iz", word))[0]

@@ -69,16 +69,6 @@ GOOD_WHEN_HIGH = frozenset(
 GOOD_WHEN_LOW = frozenset(re.findall(r"\w+", "latency loss error errors perplexity overhead time"))
 CONVERSES = ({"UP", "DOWN"}, {"FAST", "SLOW"}, {"BETTER", "WORSE"})
 
-NUMBER_WORDS = {
-    word: str(value)
-    for words, values in (
-        ("zero one two three four five six seven eight nine ten eleven twelve", range(13)),
-        ("twenty thirty forty fifty sixty seventy eighty ninety", range(20, 100, 10)),
-        ("fifteen sixteen", (15, 16)),
-    )
-    for word, value in zip(words.split(), values, strict=True)
-}
-
 _DOWN = (
     r"reduc(?:e[sd]?|ing|tions?)|decreas(?:e[sd]?|ing)|lower(?:s|ed|ing)?|cut(?:s|ting)?(?: down)?"
     r"|shrinks?|shrinking|shorten(?:s|ed|ing)?|shorter|less|fewer|smaller|saves?|falls?|drops"

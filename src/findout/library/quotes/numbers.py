@@ -4,23 +4,13 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from findout.store.numerals import IN_DIGITS, SPELLED, WORDS
 from findout.web.identifiers import references_in
 
-_NUMBER = r"(?:(?<![\w.%)])-)?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?<![\w.])(?=\.\d))(?:\.\d+)?"
-UNITS = "one|two|three|four|five|six|seven|eight|nine"
-_TEENS = "ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen"
-_TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
-CARDINALS = {
-    **{word: at for at, word in enumerate(f"zero|{UNITS}|{_TEENS}".split("|"))},
-    **{word: 10 * at for at, word in enumerate(_TENS.split("|"), 2)},
-}
-POWERS_OF_TEN = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
-_WORDS: dict[str, int] = CARDINALS | {word: 10**power for word, power in POWERS_OF_TEN.items()}
-SPELLED = rf"(?:(?:half a|{UNITS}) )?dozen|(?:{_TENS})[ -](?:{UNITS})|{'|'.join(_WORDS)}"
-_WRITTEN = re.compile(rf"(?<![a-z])(?ai:{SPELLED})(?![a-z])|{_NUMBER}", re.I)
-_IN_DIGITS = re.compile(rf"(?=[-.\d]){_NUMBER}")
+_WRITTEN = re.compile(rf"(?<![a-z])(?ai:{SPELLED})(?![a-z])|{IN_DIGITS}", re.I)
+_WITHOUT_WORDS = re.compile(rf"(?=[-.\d]){IN_DIGITS}")
 _LETTERS = re.compile("[a-z]+")
-_NUMBER_WORDS = frozenset((*_WORDS, "dozen"))
+_NUMBER_WORDS = frozenset((*WORDS, "dozen"))
 _DERIVED = re.compile(
     r"(?:[-\u2212]?\d[\d.,]*[^\s\d(]*(?: +[^\s\d(]+){0,3}|\w+) *\(derived\b[^)]*\)"
 )
@@ -46,7 +36,7 @@ def numbers_in(text: str, *, with_small_words: bool = False) -> dict[str, float]
     text = unicodedata.normalize("NFKC", text).replace("\u2212", "-")
     # To try every number's name at every letter is slow, and most text has none.
     is_plain = text.isascii() and _NUMBER_WORDS.isdisjoint(_LETTERS.findall(text.lower()))
-    pattern = _IN_DIGITS if is_plain else _WRITTEN
+    pattern = _WITHOUT_WORDS if is_plain else _WRITTEN
     found = {written: _value(written.lower()) for written in pattern.findall(text)}
     return {t: v for t, v in found.items() if with_small_words or v >= 10 or not t.isalpha()}
 
@@ -61,5 +51,5 @@ def _value(written: str) -> float:
         return float(written.replace(",", ""))
     first, *rest = re.split("[ -]", written)
     if written.endswith("dozen"):
-        return 12.0 * (0.5 if first == "half" else _WORDS.get(first, 1))
-    return float(sum(_WORDS[word] for word in (first, *rest)))
+        return 12.0 * (0.5 if first == "half" else WORDS.get(first, 1))
+    return float(sum(WORDS[word] for word in (first, *rest)))

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from findout.library.quotes.numbers import SPELLED, unsupported_figures
+from findout.library.quotes.numbers import unsupported_figures
 from findout.research.history import History, Iteration
 from findout.research.paper.titles import names_a_work, without_cited_titles
 from findout.research.wording import evidence_lines
+from findout.store.numerals import SPELLED
 from findout.store.text import one_line
 
 _YEAR = r"(?:1[89]|20)\d\d[a-z]?"
@@ -24,6 +25,7 @@ _APPEAL = re.compile(
     rf"(?i:according to|as (?:shown|reported|described|proved|proven) (?:in|by)) (?:the )?[A-Z\"]"
     rf"|{_NAME},? {_YEAR}\b|\[[^\]]*\w[^\]]*\]"
 )
+# Not before a digit or a bracket, which may be the citation for which the sentence has to go.
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\bal\.)\s+(?=[^a-z\d(])|(?<=\u3002)")
 _FIGURE = re.compile(rf"(?<![\w.])\d+(?:[.,]\d+)*(?:%|x\b)?|\b(?i:{SPELLED})\b")
 _MULTIPLES = re.compile(

@@ -1,11 +1,14 @@
-"""Numbers with their scale and unit, so that "1.2 million" is found in "1,200,000"."""
+"""Numbers with their scale and unit, so that "1.2 million" is found in "1,200,000".
+
+Looser than `library/quotes/numbers.py`: a report may round its source, and a claim may not.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from findout.library.quotes.numbers import CARDINALS, POWERS_OF_TEN, UNITS
+from findout.store.numerals import CARDINALS, POWERS_OF_TEN, UNITS
 
 _SCALES = POWERS_OF_TEN | {"k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9, "t": 12, "tn": 12}
 _AFTER = (

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from findout.library.quotes.numbers import POWERS_OF_TEN, SPELLED, numbers_in, unsupported_figures
+from findout.library.quotes.numbers import numbers_in, unsupported_figures
 from findout.library.snapshots import Source
 from findout.library.terms import content_terms, terms_of
+from findout.store.numerals import POWERS_OF_TEN, SPELLED
 
 _PERCENT = re.compile(r"[%\uff05\u066a]|per ?cent|pct|prozent|por ciento|pour cent|百分", re.I)
 _CURRENCIES = tuple(
