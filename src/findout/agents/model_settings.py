@@ -4,7 +4,7 @@ from threading import Event
 from typing import TYPE_CHECKING
 
 from findout.agents.budget import Budgeted, unmeasured
-from findout.agents.choose import HOST
+from findout.agents.choose import HOST, split
 from findout.agents.watcher import Watcher
 from findout.store.errors import FindoutError
 from findout.store.workspace import Store
@@ -18,6 +18,11 @@ class ModelSettings(Budgeted):
 
     backend: str | None = None
     backend_folder: str = "."
+
+    @property
+    def takes_short_prompts(self) -> bool:
+        """The host's come in a tool's reply, and a local model's context is small."""
+        return split(self.backend or "")[0] in (HOST, "ollama")
 
     def open_backend(self, store: Store, *, edit: bool = False) -> "Scheduler | None":
         """None for `host`. Contacts nothing, so call it to refuse bad settings before a run."""

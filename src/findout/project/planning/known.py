@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from findout.agents.choose import HOST, split
 from findout.agents.prompting import Prompts
 from findout.decision.desk import Desk
 from findout.decision.record import read_decision
@@ -85,7 +84,7 @@ class Subject:
 
 
 def room_of(run: Run) -> int:
-    return _NARROW_ROOM if split(run.settings.backend or "")[0] in (HOST, "ollama") else _ROOM
+    return _NARROW_ROOM if run.settings.takes_short_prompts else _ROOM
 
 
 def prompt(run: Run, role: str, known: Mapping[str, str], *, work: str = "", **more: object) -> str:

@@ -6,7 +6,6 @@ from dataclasses import asdict
 from functools import partial
 
 from findout.agents.budget import Spent, limit_in_words
-from findout.agents.choose import HOST
 from findout.agents.oracle import Oracle
 from findout.agents.pending import Ask, Paused
 from findout.agents.watcher import Watcher
@@ -51,9 +50,7 @@ class _Sitting:
         self._library = Library(history.store)
         self._journal, self._brief = history.journal, history.brief
         self._settings, self._attempt = history.settings, history.attempt
-        backend = self._settings.backend or ""
-        is_narrow = backend == HOST or backend.startswith("ollama:")
-        self._room = _NARROW_ROOM_BYTES if is_narrow else _ROOM_BYTES
+        self._room = _NARROW_ROOM_BYTES if self._settings.takes_short_prompts else _ROOM_BYTES
         self._dropped: list[Dropped] = []
         self._stopped: list[FindoutError] = []
 
