@@ -9,7 +9,7 @@ from pydantic import AfterValidator
 
 from findout.store.records import Words
 
-_QUOTED_OR_ESCAPED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
+QUOTED_OR_ESCAPED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
 _SCRIPT = re.compile(r"\.(py|sh|bash|zsh|r|jl|[cm]?js|ts|rb|pl|php|lua|tcl|awk|sql)", re.I)
 _SHELL_OPERATOR = re.compile(r"(?:^|\s)(\|\|?|&&?|;|\d?>>?|<)|(;)\s|(\n)")
 
@@ -24,7 +24,7 @@ def _runnable(command: str) -> str:
         raise ValueError(f"cannot be split into words: {str(error).lower()}") from None
     if not program:
         raise ValueError("names no program")
-    if match := _SHELL_OPERATOR.search(_QUOTED_OR_ESCAPED.sub("x", command)):
+    if match := _SHELL_OPERATOR.search(QUOTED_OR_ESCAPED.sub("x", command)):
         operator = match[match.lastindex or 0]
         raise ValueError(f"uses {operator!r}, but there is no shell; write sh -c '...'")
     if re.match(r"[A-Za-z_]\w*=", program):

@@ -5,6 +5,8 @@ import shlex
 from itertools import groupby
 from pathlib import PurePosixPath
 
+from findout.lab.commands import QUOTED_OR_ESCAPED
+
 _PROGRAMS = re.compile(
     r"python[\d.]*|pytest|tox|nox|uv|poetry|pip|ruff|mypy|flake8|black|coverage|node|deno|bun|npm"
     r"|npx|pnpm|yarn|tsc|eslint|jest|vitest|make|just|cmake|ctest|cargo|go|mvn|gradle|dotnet|java"
@@ -24,7 +26,6 @@ _ONLY_PASSING = re.compile(
 )
 _LEVEL = re.compile(r"(?i)\s*\((?:level [12]|sanity|proxy)\b[^)]*\)\s*$")
 _FENCED = re.compile(r"(?ms)^\s*```\w*[ \t]*\n(.*?)^\s*```|<automated>(.*?)</automated>")
-_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
 _ASSIGNMENTS = re.compile(r"^\(?\s*(?:[A-Za-z_]\w*=\S*\s+)*")
 _OPENS_A_BLOCK = re.compile(r"(?m)<<|^\s*(?:for|if|while|case)\b.*\b(?:do|then|in)\s*$|; do\b")
 _ALWAYS_PASS = {"true", ":", "echo", "printf", "pwd", "date", "sleep", "whoami"}
@@ -51,7 +52,7 @@ def commands_in(verify: str) -> list[str]:
 
 def is_prose(line: str) -> bool:
     """For a line that was given as a command, and so has the benefit of the doubt."""
-    words = _QUOTED.sub("x", line).split()
+    words = QUOTED_OR_ESCAPED.sub("x", line).split()
     plain = all(re.fullmatch(r"[^\W_]+[,.]?", word) for word in words)
     return plain and not _PROGRAMS.fullmatch(words[0]) and not _PROSE.isdisjoint(words[1:])
 
@@ -84,7 +85,7 @@ def words_of(line: str) -> list[str]:
 
 
 def programs_of(line: str) -> list[str]:
-    parts = re.split(r"[;&|\n(]+", _QUOTED.sub("x", line))
+    parts = re.split(r"[;&|\n(]+", QUOTED_OR_ESCAPED.sub("x", line))
     return [word for part in parts for word in _ASSIGNMENTS.sub("", part).split()[:1]]
 
 
@@ -111,7 +112,7 @@ def _split(words: list[str], separator: str) -> list[list[str]]:
 
 
 def _is_command(line: str, *, block: bool = False) -> bool:
-    unquoted = _QUOTED.sub("x", line).partition(" #")[0]
+    unquoted = QUOTED_OR_ESCAPED.sub("x", line).partition(" #")[0]
     words = _ASSIGNMENTS.sub("", unquoted).split()
     if not words or "`" in unquoted:
         return False
@@ -142,7 +143,7 @@ def _lines(text: str) -> list[str]:
         else:
             continue
         # An apostrophe in a word opens no quotation.
-        unquoted = _QUOTED.sub("", re.sub(r"(?<=[a-z])'(?=[a-z]+\b)", "", lines[-1]))
+        unquoted = QUOTED_OR_ESCAPED.sub("", re.sub(r"(?<=[a-z])'(?=[a-z]+\b)", "", lines[-1]))
         is_open = bool(re.search(r"""['"]|(?:&&|\|)\s*$""", unquoted))
     return lines
 
