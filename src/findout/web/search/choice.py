@@ -51,10 +51,9 @@ def chosen(config: Search, asked: Sequence[str] | None = None) -> list[str]:
         return list(dict.fromkeys(names))
     if config.providers:
         return list(dict.fromkeys(config.providers))
-    tavily, brave, searxng = Tavily(config), Brave(config), Searxng(config)
-    set_up = (tavily.key or tavily.own_base, brave.key, searxng.own_base)
-    engines = [name for name, given in zip(ENGINES, set_up, strict=True) if given]
-    return [*(engines or ["tavily"]), *PAPERS, "wikipedia", LIBRARY]
+    providers = all_providers(config)
+    engines = [name for name in ENGINES if providers[name].is_set_up] or [Tavily.name]
+    return [*engines, *(name for name in NAMES if name not in ENGINES)]
 
 
 def provider_states(config: Search) -> list[State]:

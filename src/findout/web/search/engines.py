@@ -79,6 +79,10 @@ class Brave(Provider):
     name, label, public_base = "brave", "Brave", "https://api.search.brave.com"
     key_variable = "BRAVE_API_KEY"
 
+    @property
+    def is_set_up(self) -> bool:
+        return bool(self.key)
+
     def missing(self) -> str | None:
         return super().missing() if self.key else "Set BRAVE_API_KEY."
 

@@ -44,6 +44,11 @@ class Provider(ABC):
     def base(self) -> str:
         return self.own_base or self.public_base
 
+    @property
+    def is_set_up(self) -> bool:
+        """By the user. An engine that is not is left out of a search that names no provider."""
+        return bool(self.key or self.own_base)
+
     def missing(self) -> str | None:
         """What the user has to do before it can be asked."""
         if not re.fullmatch(r"[!-~]*", self.key):
