@@ -1,5 +1,6 @@
 """A project's runs, and the plans and reports that rest on them."""
 
+import re
 import shutil
 
 import pytest
@@ -25,7 +26,12 @@ def verified(tmp_path_factory):
         agent = repo.agent({"execute": [edit({"words.py": MENDED})]})
         executed = repo.run("execute-phase", agent, phase="1")
         assert executed.status == "done", executed.lines
-        assert repo.run("verify-phase", None, phase="1").status == "done"
+        remark = {"severity": "info", "path": "words.py", "quote": "text.split()", "message": "A|b"}
+        agent = repo.agent({"code_review": [{"findings": [remark]}]})
+        assert repo.run("review", agent, phase="1").status == "done"
+        for step in ("eval", "verify-phase"):
+            assert repo.run(step, None, phase="1").status == "done"
+        repo.run("verify-product")
     return folder
 
 
@@ -48,7 +54,7 @@ def other_estimate(entries):
 def test_checked_work_passes_and_an_edited_plan_is_unchecked(folder):
     found = Workspace(folder).audit()
     assert (found.problems, found.unchecked) == ([], [])
-    assert {"journal": 2, "plan": 1, "report": 1}.items() <= found.counts.items()
+    assert {"journal": 5, "plan": 1, "report": 5}.items() <= found.counts.items()
     assert found.counts["verdict"]
     assert not (folder / ".planning/.cache").exists()
     swap(the(folder, "PHASE/*PLAN.md"), r"0\.5", "0.9")
@@ -57,14 +63,33 @@ def test_checked_work_passes_and_an_edited_plan_is_unchecked(folder):
     assert (found.ok, "plan" in found.counts, len(found.unchecked)) == (True, False, 1)
 
 
+def test_a_table_may_be_laid_out_again_and_have_notes_beside_it(folder):
+    for path in folder.glob(f"{PHASES}/*/01-[VER]*.md"):
+        text = re.sub(r"(?m)^\|.*", r"\g<0> --- |", path.read_text()).replace(" | ", "   | ")
+        mine = "| Mine |\n|---|\n| 3 failed |\n\n## Reflection"
+        path.write_text(text.replace("## Reflection", mine), newline="\r\n")
+    found = Workspace(folder).audit()
+    assert (found.problems, found.unchecked, found.counts["report"]) == ([], [], 5)
+
+
 @pytest.mark.parametrize(
     ("pattern", "change", "blamed"),
     [
         ("RUNS/execute*/*.jsonl", lambda path: swap(path, '"ok":true', '"ok":false'), None),
         ("RUNS/execute*/*.jsonl", lambda path: rechained(path, other_estimate), None),
         ("RUNS/execute*/*.jsonl", lambda path: path.unlink(), "PHASE/*SUMMARY.md"),
-        ("RUNS/verify*/*.jsonl", lambda path: keep_lines(path, lambda lines: lines[:2]), None),
+        (
+            "RUNS/verify-phase*/*.jsonl",
+            lambda path: keep_lines(path, lambda lines: lines[:2]),
+            None,
+        ),
         ("PHASE/*VERIFICATION.md", lambda path: swap(path, "status: passed", "status: x"), None),
+        ("PHASE/*VERIFICATION.md", lambda path: swap(path, r"\| passed", "| failed"), None),
+        ("PHASE/*VERIFICATION.md", lambda path: swap(path, r"\| confirmed", "| partial"), None),
+        ("PHASE/*EVAL.md", lambda path: swap(path, r"\|.*passed.*\n", ""), None),
+        ("PHASE/*REVIEW.md", lambda path: swap(path, r"\| info", "| blocker"), None),
+        (".planning/INTEGRATION.md", lambda p: swap(p, r"\|.*passed.*\n", r"\g<0>\g<0>"), None),
+        (".planning/PRODUCT-*.md", lambda path: swap(path, r"\| verified", "| planned"), None),
     ],
 )
 def test_an_edit_is_caught_in_its_file(folder, pattern, change, blamed):

@@ -5,11 +5,13 @@ from pathlib import Path
 from findout.audit.casebook import Casebook
 from findout.audit.graph import Node
 from findout.audit.reports import text_of
+from findout.audit.tables import edits_to
 from findout.audit.trials import Terms, from_trials, require_same, verdict_node
 from findout.lab.contract import Contract
 from findout.lab.verdict import Verdict
 from findout.project.files.done import Kind, Ledger, PlanState
 from findout.project.files.layout import Layout, PhaseFolder
+from findout.project.files.pages import read_whole
 from findout.store.front_matter import Page
 from findout.store.journal import Data, Journal
 
@@ -17,6 +19,7 @@ _NOT_DONE: dict[PlanState, str] = {
     "claimed": "It says that the plan was carried out, but no journal records findout's checks.",
     "changed": "Its plan was edited after findout checked the work.",
 }
+_OTHERS: dict[Kind, str] = {"eval": "EVAL", "review": "REVIEW"}
 
 
 def check_runs(book: Casebook) -> None:
@@ -33,6 +36,11 @@ def check_runs(book: Casebook) -> None:
                 _check_plan(book, ledger, folder, plan)
         for path in folder.documents("VERIFICATION"):
             _check_report(book, path, facts, "phase", folder.number)
+        for kind, document in _OTHERS.items():
+            # People write these too, and an earlier findout's have no rows in a journal.
+            ran = ledger.history(kind, folder.number)
+            if ran and (kind, folder.number) in facts[ran[-1].run]["tables"]:
+                _check_report(book, folder.document(document), facts, kind, folder.number)
     _check_report(book, book.store.planning / "INTEGRATION.md", facts, "integration", "")
     _check_report(book, book.store.planning / "PRODUCT-VERIFICATION.md", facts, "product", "")
 
@@ -55,7 +63,8 @@ def _check_run(book: Casebook, journal: Journal, node: Node) -> Data:
                 require_same(called, recorded, from_trials(book, journal, number, terms, called))
                 book.counts["verdict"] += 1
     checked = [e.data | {"run": name, "at": e.at} for e in journal.entries if e.kind == "ledger"]
-    return {"last_kind": journal.entries[-1].kind, "checked": checked}
+    tables = {tuple(each["about"]): each["rows"] for each in journal.all("tables")}
+    return {"last_kind": journal.entries[-1].kind, "checked": checked, "tables": tables}
 
 
 def _check_plan(book: Casebook, ledger: Ledger, folder: PhaseFolder, plan: str) -> None:
@@ -71,11 +80,11 @@ def _check_plan(book: Casebook, ledger: Ledger, folder: PhaseFolder, plan: str) 
 def _check_report(
     book: Casebook, path: Path, facts: dict[str, Data], kind: Kind, subject: str
 ) -> None:
-    """Its status and its commit. The prose and tables are a person's to edit."""
+    """Its tables, its status and its commit. The prose is a person's to edit."""
     if not path.exists():
         return
     with book.checking(path):
-        text = text_of(path)
+        text = read_whole(path)
         page = Page.parse(text, path) if "\nrun:" in text else Page("", {}, text)
         if not (name := page.get("run")):
             book.unchecked(path, "It names no run of findout's.")
@@ -91,6 +100,10 @@ def _check_report(
                 book.problem(journal, f"It lacks the result that {path.name} reports.", node)
             return
         book.counts["report"] += 1
+        for said in edits_to(page.body, facts[name]["tables"].get((kind, subject), {})):
+            book.problem(path, said, node)
+        if kind in _OTHERS:
+            return
         status = found[-1]["status"] or ("passed" if found[-1]["ok"] else "gaps_found")
         for key, given in (("status", status), ("commit", found[-1]["commit"])):
             if page.get(key) != given:

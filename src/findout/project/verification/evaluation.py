@@ -7,7 +7,7 @@ from findout.project.checks.entries import command_check, why_it_is_no_check
 from findout.project.checks.gather import standing
 from findout.project.checks.model import Check, Checks
 from findout.project.files import pages
-from findout.project.files.reports import read_eval, write_report
+from findout.project.files.reports import read_eval
 from findout.project.runs.run import Run
 from findout.project.runs.steps import Outcome
 from findout.project.verification import tables
@@ -83,8 +83,9 @@ def evaluate(run: Run, work: PhaseWork) -> Evaluated:
         "Misses": tables.listed(gaps),
         "Not Judged": tables.listed(not_judged),
     }
+    title = f"Phase {work.number}: Evaluation"
+    tables.publish(run, ("eval", work.number), path, {}, title, sections)
     with run.store.lock("project"):
-        write_report(path, {}, f"Phase {work.number}: Evaluation", sections)
         _add_benchmarks(work, rows)
     project.record(run, "eval", work.number, work.digest, ok=not gaps)
     reports = [path, run.store.planning / _BENCHMARKS]

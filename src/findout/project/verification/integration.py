@@ -4,7 +4,6 @@ from findout.project.checks.checker import approve
 from findout.project.checks.gather import standing
 from findout.project.checks.model import Checks
 from findout.project.files.done import product_digest
-from findout.project.files.reports import write_report
 from findout.project.runs.run import Run
 from findout.project.runs.steps import Outcome
 from findout.project.verification import deferred, tables
@@ -87,7 +86,6 @@ def check_everything(run: Run, project: Project, also_approve: Checks | None = N
         "status": "gaps_found" if gaps else "passed",
         "score": tables.score(outcomes),
         "commit": project.tip,
-        "run": run.id,
     }
     sections = {
         "Checks": tables.results_table(outcomes),
@@ -96,8 +94,7 @@ def check_everything(run: Run, project: Project, also_approve: Checks | None = N
         "Deferred": tables.listed(each.in_words() for each in tracked),
         "Notes": tables.listed(notes),
     }
-    with run.store.lock("project"):
-        write_report(path, fields, "Integration", sections)
+    tables.publish(run, ("integration", ""), path, fields, "Integration", sections)
     project.record(run, "integration", "", product_digest(project.layout), ok=not gaps)
     waiting = [each.in_words() for each in tracked if not each.closed]
     return Integrated(

@@ -8,7 +8,7 @@ from findout.project.checks.checker import Checker, approve
 from findout.project.checks.gather import standing, why_not_runnable
 from findout.project.checks.model import Checks
 from findout.project.files.plan import Plan
-from findout.project.files.reports import Reflection, reflection_text, write_report
+from findout.project.files.reports import Reflection, reflection_text
 from findout.project.monitoring.boundary import close_phase
 from findout.project.runs.run import Run
 from findout.project.runs.steps import Outcome
@@ -94,8 +94,8 @@ def verify(run: Run, work: PhaseWork) -> Verified:
         "Not Checked": tables.listed([*words, *_unchecked(work)]),
         "Reflection": reflection_text(reflections),
     }
-    with run.store.lock("project"):
-        write_report(path, fields, f"Phase {work.number}: Verification", sections)
+    title = f"Phase {work.number}: Verification"
+    tables.publish(run, ("phase", work.number), path, fields, title, sections)
     # A bare claim is no miss, and no reason to plan again, so it is not held against the plans.
     digest = "" if only_claimed else work.digest
     project.record(run, "phase", work.number, digest, ok=not gaps, status=status, verdict=verdict)

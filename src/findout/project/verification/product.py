@@ -5,7 +5,6 @@ from findout.project.checks.targets import read_targets
 from findout.project.files import pages
 from findout.project.files.charter import Requirement, read_requirements
 from findout.project.files.done import product_digest
-from findout.project.files.reports import write_report
 from findout.project.files.roadmap import Phase, read_roadmap
 from findout.project.monitoring.standing import standings
 from findout.project.runs.run import Run
@@ -82,9 +81,8 @@ def verify(run: Run, project: Project) -> ProductVerified:
         "Deferred": tables.listed([*integrated.closed, *integrated.open]),
         "Notes": tables.listed(notes),
     }
-    fields = {"status": status, "commit": project.tip, "run": run.id}
-    with run.store.lock("project"):
-        write_report(path, fields, "Product Verification", sections)
+    fields = {"status": status, "commit": project.tip}
+    tables.publish(run, ("product", ""), path, fields, "Product Verification", sections)
     project.record(run, "product", "", product_digest(layout), ok=not reasons, status=status)
     written = [path, run.store.root / integrated.path, layout.state]
     project.trunk.commit_documents(run, written, "Record the product's verification")

@@ -7,7 +7,6 @@ from pydantic import Field
 
 from findout.agents.prompting import Prompts
 from findout.project.files import pages
-from findout.project.files.reports import write_report
 from findout.project.runs.run import Run
 from findout.project.runs.steps import Outcome
 from findout.project.verification import tables
@@ -142,7 +141,5 @@ def _write(run: Run, work: PhaseWork, diff: Diff, reviewed: Reviewed) -> None:
         columns = ("Severity", "Where", "Line", "Finding")
         sections[heading] = pages.table(columns, rows) if rows else "No findings."
     sections["Dropped, as Not in the Diff"] = tables.listed(reviewed.dropped)
-    with run.store.lock("project"):
-        write_report(
-            run.store.root / reviewed.path, fields, f"Phase {work.number}: Review", sections
-        )
+    path, title = run.store.root / reviewed.path, f"Phase {work.number}: Review"
+    tables.publish(run, ("review", work.number), path, fields, title, sections)

@@ -1,10 +1,31 @@
 """Results, as the reports show them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 from findout.project.checks.outcome import Outcome
 from findout.project.files import pages
+from findout.project.files.done import Kind
+from findout.project.files.reports import write_report
+from findout.project.runs.run import Run
 from findout.store.markdown import fenced, inline
+
+
+def publish(
+    run: Run,
+    about: tuple[Kind, str],
+    path: Path,
+    fields: Mapping[str, object],
+    title: str,
+    sections: Mapping[str, str | None],
+) -> None:
+    """The report names its run, whose journal keeps the rows of its tables for an audit."""
+    with run.store.lock("project"):
+        write_report(path, {**fields, "run": run.id}, title, sections)
+    rows = {name: found for name in sections if (found := pages.table_rows(sections[name] or ""))}
+    kept = {"about": list(about), "rows": rows}
+    if [each for each in run.journal.all("tables") if each["about"] == list(about)][-1:] != [kept]:
+        run.journal.note("tables", kept)
 
 
 def results_table(outcomes: Sequence[Outcome]) -> str:
