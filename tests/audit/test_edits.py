@@ -243,6 +243,7 @@ EDITS = {
     "a total in the seal": lambda r: swap(research_file(r, "*/*-seal.json"), "79.0", "97.0"),
     "a deleted seal": lambda r: gone(research_file(r, "*/*-seal.json")),
     "a deleted research.json": lambda r: gone(research_file(r, "research.json")),
+    "the list of what was written": lambda r: swap(research_file(r, "written.txt"), "1", "99"),
     "the matrix": lambda r: swap(research_file(r, "*/scoring-matrix.md"), r"\*\*47", "**74"),
     "the brief": lambda r: swap(research_file(r, "BRIEF.md"), "1 CONFIRMED", "7 CONFIRMED"),
 }
@@ -266,6 +267,24 @@ def test_what_a_person_may_have_meant_to_delete_is_said_and_fails_nothing(rich):
     found = audit(rich.store)
     said = {each.path.rpartition("/")[2] for each in found.unchecked if each not in before}
     assert said == {"DEAD-ENDS.md", "KNOWHOW.md", "thread.json", "HYPOTHESES.md", "journal.jsonl"}
+    assert found.ok
+
+
+@pytest.mark.parametrize("is_listed", [True, False])
+def test_a_deleted_report_is_said_if_the_record_shows_that_it_was_written(rich, is_listed):
+    before = audit(rich.store).unchecked
+    implied = {thread_file(rich, "compare", "PAPER.md"), research_file(rich, "*/scoring-matrix.md")}
+    listed = {rich.store.threads.with_name("PORTFOLIO.md"), research_file(rich, "BRIEF.md")}
+    for path in implied | listed:
+        gone(path)
+    if is_listed:
+        shutil.rmtree(thread_file(rich, "compare", "figures"))
+    else:
+        gone(rich.store.threads.with_name("written.txt"))
+        gone(research_file(rich, "written.txt"))
+    found = audit(rich.store)
+    said = {each.path for each in found.unchecked if each not in before}
+    assert said == {relative(rich, each) for each in (implied | listed if is_listed else implied)}
     assert found.ok
 
 

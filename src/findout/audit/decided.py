@@ -7,7 +7,7 @@ from functools import partial
 from findout.audit.casebook import Casebook
 from findout.audit.findings import cited_finding
 from findout.audit.graph import Node
-from findout.audit.reports import check_summary, check_text, differences, text_of
+from findout.audit.reports import check_still_there, check_summary, check_text, differences, text_of
 from findout.decision import criteria, documents, gates, record
 from findout.decision.candidates import score_in
 from findout.decision.operations import MATRIX
@@ -130,6 +130,8 @@ def _describe(
 
 
 def check_reports(book: Casebook, state: State, node: Node) -> None:
+    implied = [state.path(MATRIX)] if state.path(record.SEAL).exists() else []
+    check_still_there(book, state.project.folder, implied)
     if (path := state.path(MATRIX)).exists():
         with book.checking(path, node):
             _check_matrix(book, state, node)

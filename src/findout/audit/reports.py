@@ -2,13 +2,13 @@
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from findout.audit.casebook import Casebook
 from findout.audit.graph import Node
 from findout.audit.lines import compare
-from findout.store import imprint
+from findout.store import imprint, written
 from findout.store.text import count, parse_json, read_text, shorten
 
 _MOST_BYTES = 10**8
@@ -17,6 +17,17 @@ _MOST_SHOWN = 5
 
 def text_of(path: Path) -> str:
     return read_text(path, _MOST_BYTES)
+
+
+def check_still_there(book: Casebook, folder: Path, implied: Iterable[Path]) -> None:
+    """`implied` are reports that other files show were written. Any may be deleted on purpose."""
+    with book.checking(folder / written.FILE):
+        listed = [folder / name for name in written.names_in(folder)]
+        for path in (*listed, *implied):
+            # A paper goes with its thread, whose loss is said elsewhere.
+            if not path.exists() and (path.name != "PAPER.md" or path.parent.is_dir()):
+                meant = f", or take it out of {written.FILE}" * (path in listed)
+                book.unchecked(path, f"It was written, and is not there. Write it again{meant}.")
 
 
 def check_view(book: Casebook, path: Path, expected: str, *nodes: Node) -> None:

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from findout.audit.casebook import Casebook
 from findout.audit.graph import Node
 from findout.audit.lines import as_shown, has_words
-from findout.audit.reports import check_text, check_view, text_of
+from findout.audit.reports import check_still_there, check_text, check_view, text_of
 from findout.audit.scripts import check_scripts
 from findout.audit.sources import missing_thread
 from findout.audit.verdicts import check_verdicts
@@ -51,6 +51,8 @@ def check_threads(book: Casebook) -> dict[str, History]:
         for name, following in zip_longest(words, words[1:]):
             if "deleted" not in (name, following) and not book.get("thread", name):
                 missing_thread(book, name)
+    drawn = store.threads.glob("*/figures/estimates.png")
+    check_still_there(book, store.threads.parent, (p.parents[1] / "PAPER.md" for p in drawn))
     return histories
 
 

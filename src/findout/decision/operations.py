@@ -12,6 +12,7 @@ from findout.decision.status import Status, at_most, status_of
 from findout.evidence.finding import padded
 from findout.evidence.grades import WITHDRAWN, is_strong
 from findout.library.terms import terms_of
+from findout.store import written
 from findout.store.authored import LONGEST_LINE, given_text, one_of, write_all
 from findout.store.clock import today
 from findout.store.errors import FindoutError
@@ -141,7 +142,8 @@ def write_matrix(desk: Desk) -> MatrixDone:
     with desk.writing() as state:
         matrix = matrix_of(state)
         text = documents.matrix_document(matrix)
-        phase = desk.write(state, {state.path(MATRIX): imprinted(text)})
+        listed = written.listing(state.project.folder, state.path(MATRIX))
+        phase = desk.write(state, {state.path(MATRIX): imprinted(text)} | listed)
     return MatrixDone(
         message=f"Scoring matrix generated at {MATRIX}\n\n" + text[text.index("## Criteria") : -1],
         phase=phase,
@@ -214,7 +216,8 @@ def write_report(desk: Desk) -> Done:
 
 def _written(state: State, what: str, name: str, text: str, more: str = "") -> Done:
     text = imprinted(text)
-    write_all(state.project.root, {state.path(name): text}, limit=None)
+    listed = written.listing(state.project.folder, state.path(name))
+    write_all(state.project.root, {state.path(name): text} | listed, limit=None)
     size = count(text.count("\n"), "line")
     message = f"{what} generated: {name} ({size}), at {state.path(name)}{more}"
     return Done(message=message, phase=state.project.phase, path=name)

@@ -9,6 +9,7 @@ JOURNAL = 1
 SNAPSHOT = 1
 ATTESTATION = 1
 DECISION = 1
+WRITTEN = 1
 
 
 def require_readable(found: object, newest: int, path: Path) -> None:

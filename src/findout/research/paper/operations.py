@@ -12,8 +12,8 @@ from findout.research.paper.figures import Chart, charts
 from findout.research.paper.seal import Seal, digest, figure_digest, is_unedited, seal_in
 from findout.research.paper.text import Paper
 from findout.research.view import Thread
-from findout.store import digests
-from findout.store.files import all_or_none, write_atomic, write_if_changed
+from findout.store import digests, written
+from findout.store.files import all_or_none, write_atomic, write_together
 from findout.store.workspace import Store
 
 READ_ONLY = "No paper was written: the thread's folder is read-only."
@@ -45,7 +45,9 @@ def report(store: Store, thread_id: str) -> tuple[Reported, str]:
             write_atomic(path.with_name(f"PAPER.{digests.of_file(path)[:8]}.md"), before)
         text = Paper(history, drawn).text()
         pictures = tuple(figure_digest(head, chart.file, chart.png) for chart in drawn)
-        write_if_changed(path, f"{text}{Seal(head, _drawer(), pictures, digest(text)).line()}\n")
+        sealed = f"{text}{Seal(head, _drawer(), pictures, digest(text)).line()}\n"
+        with store.lock("written"):
+            write_together({path: sealed} | written.listing(store.threads.parent, path))
     figures = [str(history.folder / chart.file) for chart in drawn]
     return Reported(**dict(thread), paper=str(path), figures=figures), finding
 

@@ -18,8 +18,9 @@ from findout.research.portfolio.ranking import (
     standing_of,
 )
 from findout.research.synthesis.paused import document_name, folder_of
+from findout.store import written
 from findout.store.errors import FindoutError, plain_os_errors
-from findout.store.files import write_if_changed
+from findout.store.files import write_together
 from findout.store.markdown import inline
 from findout.store.text import read_text
 from findout.store.workspace import Store
@@ -54,7 +55,8 @@ def run_portfolio(
         due = [each.id for each in found.values() if each.action == "ran"]
         found |= {each.id: each for each in _advance(store, due, at_once, gates_off, note)}
         standings, path = ranked(found.values()), store.threads.with_name("PORTFOLIO.md")
-        write_if_changed(path, document(standings))
+        with store.lock("written"):
+            write_together({path: document(standings)} | written.listing(path.parent, path))
     actions = Counter(each.action for each in standings)
     return Portfolio(
         ran=actions["ran"],
