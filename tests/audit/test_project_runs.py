@@ -6,6 +6,8 @@ import shutil
 import pytest
 
 from findout import Workspace
+from findout.audit.why import why
+from findout.store.workspace import Store
 from support.project import Project
 from support.tampering import append, keep_lines, of_kind, rechained, swap
 from support.workflow import MENDED, PHASES, RUN_TESTS, edit, repository
@@ -61,6 +63,23 @@ def test_checked_work_passes_and_an_edited_plan_is_unchecked(folder):
     append(the(folder, "PHASE/*VERIFICATION.md"), "\nI tried 3 more inputs.\n")
     found = Workspace(folder).audit()
     assert (found.ok, "plan" in found.counts, len(found.unchecked)) == (True, False, 1)
+
+
+def test_why_follows_a_plan_down_to_its_checks_and_trials(folder):
+    store = Store(folder)
+    chain = why(store, "01-01")
+    links = [(each.kind, each.state) for each in chain.graph.under(chain.top.id)]
+    assert links[:3] == [("plan", "done"), ("check", "passed"), ("check", "passed")]
+    assert [kind for kind, _ in links[3:]] == ["verdict", "trials"]
+    assert (chain.problems, chain.weakest.strength) == ([], "sound")
+    journal = the(folder, "RUNS/execute*/*.jsonl")
+    rechained(journal, other_estimate)
+    assert why(store, "01-01").problems
+    swap(the(folder, "PHASE/*PLAN.md"), r"0\.5", "0.9")
+    weakest = why(store, "01-01").weakest
+    assert (weakest.state, weakest.strength, weakest.rests_on) == ("changed", "unchecked", [])
+    journal.unlink()
+    assert why(store, "01-01").weakest.strength == "broken"
 
 
 def test_a_table_may_be_laid_out_again_and_have_notes_beside_it(folder):

@@ -14,7 +14,7 @@ from findout.store.text import one_line, shorten
 from findout.store.workspace import Store
 
 # These are parts of other things, so a list of what is affected does without them.
-_PARTS = ("quote", "trials", "score", "claim")
+_PARTS = ("quote", "trials", "score", "claim", "check")
 
 # A remark's path and message, and the nodes that it is about.
 Noted = dict[tuple[str, str], list[str]]

@@ -15,6 +15,8 @@ Kind = Literal[
     "session",
     "synthesis",
     "run",
+    "plan",
+    "check",
     "dead_end",
     "finding",
     "thread",

@@ -4,36 +4,32 @@ from pathlib import Path
 
 from findout.audit.casebook import Casebook
 from findout.audit.graph import Node
-from findout.audit.reports import text_of
+from findout.audit.plans import check_plan
 from findout.audit.tables import edits_to
 from findout.audit.trials import Terms, from_trials, require_same, verdict_node
 from findout.lab.contract import Contract
 from findout.lab.verdict import Verdict
-from findout.project.files.done import Kind, Ledger, PlanState
-from findout.project.files.layout import Layout, PhaseFolder
+from findout.project.files.done import Kind, Ledger
+from findout.project.files.layout import Layout
 from findout.project.files.pages import read_whole
 from findout.store.front_matter import Page
 from findout.store.journal import Data, Journal
 
-_NOT_DONE: dict[PlanState, str] = {
-    "claimed": "It says that the plan was carried out, but no journal records findout's checks.",
-    "changed": "Its plan was edited after findout checked the work.",
-}
 _OTHERS: dict[Kind, str] = {"eval": "EVAL", "review": "REVIEW"}
 
 
 def check_runs(book: Casebook) -> None:
-    layout, facts = Layout.of(book.store), {}
+    layout, facts, journals = Layout.of(book.store), {}, {}
     for path in sorted(layout.runs.glob("*/journal.jsonl")):
         name = path.parent.name
         node = book.add("run", name, name, path, state="damaged")
         with book.checking(path, node):
-            facts[name] = _check_run(book, Journal(path), node)
+            journals[name] = Journal(path)
+            facts[name] = _check_run(book, journals[name], node)
     ledger = Ledger(layout.milestone, facts, [])  # `Ledger.of` would trust and write a cache
     for folder in layout.folders.values():
         for plan in folder.plans:
-            with book.checking(folder.plans[plan]):
-                _check_plan(book, ledger, folder, plan)
+            check_plan(book, ledger, folder, plan, journals)
         for path in folder.documents("VERIFICATION"):
             _check_report(book, path, facts, "phase", folder.number)
         for kind, document in _OTHERS.items():
@@ -65,16 +61,6 @@ def _check_run(book: Casebook, journal: Journal, node: Node) -> Data:
     checked = [e.data | {"run": name, "at": e.at} for e in journal.entries if e.kind == "ledger"]
     tables = {tuple(each["about"]): each["rows"] for each in journal.all("tables")}
     return {"last_kind": journal.entries[-1].kind, "checked": checked, "tables": tables}
-
-
-def _check_plan(book: Casebook, ledger: Ledger, folder: PhaseFolder, plan: str) -> None:
-    state = ledger.plan_state(folder, plan)
-    book.counts["plan"] += state == "done"
-    summary = folder.summary_path(plan)
-    if state == "claimed" and "\nfindout ran these" in text_of(summary):
-        book.problem(summary, "It says that findout checked the work, and no journal does.")
-    elif state in _NOT_DONE:
-        book.unchecked(summary, _NOT_DONE[state])
 
 
 def _check_report(

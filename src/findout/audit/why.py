@@ -15,7 +15,8 @@ from findout.store.workspace import Store
 
 _VALUES_SHOWN = 12
 _LONGEST_TITLE = 200
-_SHOWN_BY_ITS_TITLE = ("decision", "score", "claim", "quote", "trials", "dead_end")
+_SHOWN_BY_ITS_TITLE = ("decision", "score", "claim", "quote", "trials", "dead_end", "check")
+_PARTS = ("verdict", "quote", "score", "claim", "check")
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ def find(graph: Graph, given: str) -> Node:
     if colon and kind in KINDS:
         wanted, nodes = name, graph.of_kind(kind)
     wanted = wanted.replace("#h", "#")
-    wholes = [node for node in nodes if node.kind not in ("verdict", "quote", "score", "claim")]
+    wholes = [node for node in nodes if node.kind not in _PARTS]
     found = (
         [node for node in nodes if node.name in (wanted, padded(wanted))]
         or [n for n in nodes if n.kind == "candidate" and n.title.casefold() == wanted.casefold()]
@@ -91,7 +92,7 @@ def find(graph: Graph, given: str) -> Node:
         f"Nothing in the workspace is called {shorten(given, 80)!r}"
         f"{did_you_mean(wanted[:80], (node.name for node in wholes))}.",
         "Give `decision`, a candidate's slug, THREAD#N for a verdict, or the id of a finding, a "
-        "thread, a survey or a source.",
+        "thread, a plan, a survey or a source.",
     )
 
 

@@ -83,7 +83,7 @@ def why(
         typer.Argument(
             metavar="ID",
             help="`decision`, a candidate's slug, THREAD#N for a verdict, or the id of a finding, "
-            "a thread or a survey.",
+            "a thread, a plan or a survey.",
         ),
     ],
     folder: Folder = None,
