@@ -162,6 +162,17 @@ async def test_cancelling_a_call_ends_the_wait_and_not_the_work(project, mode):
     assert (thread["status"], ended["status"]) == ("running", "supported")
 
 
+async def test_a_list_says_that_a_budget_stopped_a_thread(project):
+    async with connect(project) as client:
+        thread = await call(client, "thread_start", question="Does it work?", budget="1call")
+        await call(client, "thread_answer", id=thread["id"], answer=script("test")["frame"][0])
+        listed = await client.call_tool("thread_status", {})
+    [row] = listed.structured_content["threads"]
+    assert (row["status"], row["why"][:29]) == ("failed", "The budget of 1 call is spent")
+    assert row["why"] in listed.content[0].text
+    assert "[The budget of 1 call is spent" in project.cli("research", "status").out
+
+
 async def test_a_long_report_comes_in_pages(project):
     thread = project.run_plan(
         *({"statement": "Long " * 300, "run": "echo score: 0"} for _ in range(4))

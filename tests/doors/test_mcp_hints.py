@@ -69,3 +69,16 @@ def test_an_error_names_the_tool(project):
     hint = refused.structured_content["error"]["next"]
     assert hint.startswith("thread_status lists the threads")
     assert refused.content[0].text.endswith(hint)
+
+
+@pytest.mark.slow
+def test_a_refusal_at_a_gate_does_not_hand_the_agent_the_command_that_approves(project):
+    project.write("run.sh", "echo score: 1")
+    with calling(app.build(project.folder, None)) as call:
+        thread = call("thread_start", {"plan": str(project.plan("sh run.sh"))}).structured_content
+        named = {"id": thread["id"]}
+        refusals = call("thread_report", named), call("thread_answer", named | {"answer": {}})
+    assert thread["pending"]["kind"] == "gate"
+    for refused in refusals:
+        assert f'Next: Call thread_status with id="{thread["id"]}"' in refused.content[0].text
+        assert "resume" not in refused.model_dump_json()

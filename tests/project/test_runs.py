@@ -7,6 +7,7 @@ import pytest
 from findout.agents.asking import InvalidAnswer
 from findout.project.runs import operations
 from findout.project.runs.steps import Outcome, step
+from findout.project.runs.view import list_lines
 from findout.research.attendant import Attendant
 from findout.research.gates import gate_over
 from findout.store.errors import FindoutError
@@ -108,6 +109,7 @@ def test_a_spent_budget_stops_the_run_and_a_larger_one_repeats_nothing(repo):
     agent = repo.agent({"pick": [{"value": 2}]})
     stopped = repo.run("pick", agent, budget="2calls", times=3)
     assert (stopped.status, stopped.error.code) == ("failed", "budget_spent")
+    assert "[The budget of 2 calls is spent" in list_lines(operations.list_runs(repo.store))[0]
     done = repo.run("pick", budget="3calls", times=3)
     assert (done.id, done.status, len(repo.asked())) == (stopped.id, "done", 3)
 

@@ -309,6 +309,7 @@ def test_a_budget_leaves_room_to_write_and_a_larger_one_goes_on(project):
     )
     assert "The budget of 3 calls ended the survey early" in report_of(survey)
     assert f"resume {survey.id} --budget 6calls" in survey.next
+    assert operations.list_surveys(store).surveys[0].why == survey.error.message
     assert operations.resume(store, survey.id, DRIVE).usage.calls == 3
     done = operations.resume(store, survey.id, DRIVE, budget="none")
     assert (done.status, done.findings, len(project.asked("plan"))) == ("done", survey.findings, 1)

@@ -13,7 +13,7 @@ import typer
 from findout.cli.options import Invocation
 from findout.store.errors import FindoutError
 from findout.store.imprint import read_for_showing
-from findout.store.text import one_line, shorten, visible
+from findout.store.text import aside, one_line, shorten, visible
 
 if TYPE_CHECKING:
     from findout.research.dry_run import DryRun
@@ -115,7 +115,15 @@ def thread_list(result: "ThreadList", given: Invocation) -> None:
         _json(result.to_json())
         return
     rows = [
-        *((each.status, each.id, shorten(one_line(each.question), 70)) for each in result.threads),
+        *(
+            (
+                each.status,
+                each.id,
+                shorten(one_line(each.question), 70)
+                + aside(each.error.message if each.error else None),
+            )
+            for each in result.threads
+        ),
         *((each.status, each.id, shorten(one_line(each.topic), 70)) for each in result.syntheses),
         *(("unreadable", each.id, one_line(each.error.message)) for each in result.unreadable),
     ]

@@ -134,7 +134,7 @@ def status(
 ) -> None:
     """Show one survey, or list them."""
     from findout.cli import present
-    from findout.store.text import one_line, shorten
+    from findout.store.text import aside, one_line, shorten
     from findout.survey.run import operations
 
     given = invocation(context, folder, as_json)
@@ -142,7 +142,10 @@ def status(
         survey = operations.status(given.store(), _whole(given, survey_id))
         present.result(survey, _lines(survey), given)
     found = operations.list_surveys(given.store())
-    lines = [f"{s.status:10}  {s.id}  {shorten(one_line(s.question), 70)}" for s in found.surveys]
+    lines = [
+        f"{s.status:10}  {s.id}  {shorten(one_line(s.question), 70)}{aside(s.why)}"
+        for s in found.surveys
+    ]
     present.result(found, lines or ['No surveys yet. Start one: findout survey "QUESTION"'], given)
 
 

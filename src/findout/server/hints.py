@@ -14,6 +14,7 @@ from findout.server.schemas import Schema
 _USUAL = {"progress": "show", "review": "phase", "roadmap": "plan", "state": "show"}
 # These may pass a gate or change a guarded setting, which the tool of the same name cannot.
 _A_PERSONS = {"resume", "set", "unset"}
+_MOVES_ON = re.compile(r"findout (?:answer|\w+ resume) (\S+)")
 _QUOTED = re.compile(r"(\b[Rr]un )?`(findout [^`]+)`")
 
 
@@ -29,10 +30,18 @@ def naming_tools(reply: CallToolResult, tools: Mapping[str, Offered]) -> CallToo
     content = reply.structured_content or {}
     for part in (content, content.get("error")):
         if isinstance(part, dict) and isinstance(old := part.get("next"), str):
-            part["next"] = new = _hint(old, tools)
+            part["next"] = new = (reply.is_error and _look(old, tools)) or _hint(old, tools)
             if isinstance(block := reply.content[0], TextContent) and new != old:
                 block.text = f"Next: {new}".join(block.text.rsplit(f"Next: {old}", 1))
     return reply
+
+
+def _look(hint: str, tools: Mapping[str, Offered]) -> str | None:
+    """A refusal may give the command that moves a run on, which at a gate would approve it."""
+    if not (found := _MOVES_ON.match(hint)):
+        return None
+    looks = (_as_call(f"findout {kind} status {found[1]}", tools) for kind in ("research", "run"))
+    return next((f"Call {call}, which says how to go on." for call in looks if call), None)
 
 
 def _hint(hint: str, tools: Mapping[str, Offered]) -> str:

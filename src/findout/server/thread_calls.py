@@ -21,6 +21,7 @@ from findout.server.attending import Attended
 from findout.server.project import run_calls
 from findout.server.tools import Reply
 from findout.store.errors import FindoutError
+from findout.store.text import count
 from findout.store.workspace import Store
 from findout.survey.run.history import is_survey
 from findout.survey.run.operations import list_surveys
@@ -151,4 +152,5 @@ async def _attend(context: Context, store: Store, wait: float, begin: Callable[[
 
 
 def _progress(thread: Thread) -> str | None:
-    return f"h{thread.current.number}: {thread.current.trials} trials" if thread.current else None
+    current = thread.current
+    return f"h{current.number}: {count(current.trials, 'trial')}" if current else None

@@ -6,7 +6,7 @@ from findout.research.text import pending_lines, thread_lines
 from findout.research.view import PausedSynthesis, Thread, ThreadList
 from findout.server.pages import page_of
 from findout.server.replies import fitted, paged, reply
-from findout.store.text import one_line, shorten
+from findout.store.text import aside, one_line, shorten
 from findout.survey.run.view import Listed, SurveyList
 
 THREADS_A_PAGE = 40
@@ -25,13 +25,19 @@ def thread_reply(thread: Thread) -> CallToolResult:
 def list_reply(found: ThreadList, surveys: SurveyList, offset: int) -> CallToolResult:
     """The surveys come after the last thread."""
     end = offset + THREADS_A_PAGE
-    runs: list[Thread | Listed] = [*found.threads, *surveys.surveys]
+    runs = [*map(_listed, found.threads), *surveys.surveys]
     page = [
-        {"id": each.id, "status": each.status, "question": shorten(one_line(each.question), 150)}
+        each.to_json()
+        | {
+            "question": shorten(one_line(each.question), 150),
+            "why": each.why and shorten(each.why, 80),
+        }
         for each in runs[offset:end]
     ]
     unreadable = [each.to_json() for each in found.unreadable[:THREADS_A_PAGE]]
-    lines = [f"{each['status']}: {each['id']} ({each['question']})" for each in page]
+    lines = [
+        f"{each['status']}: {each['id']} ({each['question']}){aside(each['why'])}" for each in page
+    ]
     lines += [f"unreadable: {each['id']} ({each['error']['message']})" for each in unreadable]
     syntheses = found.syntheses[:THREADS_A_PAGE]
     paused = [{"id": each.id, "topic": shorten(one_line(each.topic), 150)} for each in syntheses]
@@ -52,6 +58,11 @@ def report_reply(thread: Thread, text: str, offset: int) -> CallToolResult:
     page, more = page_of(text, offset)
     content = {"id": thread.id, "status": thread.status, "finding": thread.finding, "text": page}
     return paged(page, content, more)
+
+
+def _listed(thread: Thread) -> Listed:
+    why = thread.error.message if thread.error else None
+    return Listed(id=thread.id, status=thread.status, question=thread.question, why=why)
 
 
 def _next_step(thread: Thread) -> str:

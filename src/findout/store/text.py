@@ -170,6 +170,11 @@ def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
+def aside(text: str | None) -> str:
+    """For the end of a row in a list."""
+    return f"  [{shorten(one_line(text), 80)}]" if text else ""
+
+
 def slug(text: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")
 

@@ -179,7 +179,10 @@ def list_runs(store: Store) -> RunList:
     for run_id in runs.run_ids(store):
         try:
             run = status(store, run_id)
-            found.append(Listed(id=run_id, status=run.status, step=run.step, started=run.started))
+            why = run.error.message if run.error else None
+            found.append(
+                Listed(id=run_id, status=run.status, step=run.step, started=run.started, why=why)
+            )
         except FindoutError as error:
             found.append(Listed(id=run_id, status="unreadable", step=error.message))
     return RunList(runs=sorted(found, key=lambda each: each.started))

@@ -11,7 +11,7 @@ from findout.research.pending import Gate, Pending
 from findout.research.steering.checkpoint import Checkpoint
 from findout.research.view import Problem
 from findout.store.records import Record
-from findout.store.text import one_line, visible
+from findout.store.text import aside, one_line, visible
 
 Status = Literal["done", "failed", "paused", "running", "abandoned"]
 
@@ -49,6 +49,7 @@ class Listed(Record):
     status: str
     step: str
     started: str = ""
+    why: str | None = None  # it stopped short
 
 
 class RunList(Record):
@@ -104,6 +105,7 @@ def list_lines(found: RunList) -> list[str]:
     return [
         f"{each.status:10}  {each.started[:16].replace('T', ' '):16}  {each.id}"
         + f"  {one_line(each.step)}" * (each.status == "unreadable")
+        + aside(each.why)
         for each in found.runs
     ] or ["No runs yet. `findout progress` shows what to do next."]
 

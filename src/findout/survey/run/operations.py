@@ -138,7 +138,8 @@ def list_surveys(store: Store) -> SurveyList:
     for name in histories.survey_ids(store):
         try:
             survey = status(store, name)
-            found.append(Listed(id=name, status=survey.status, question=survey.question))
+            why = survey.error.message if survey.error else None
+            found.append(Listed(id=name, status=survey.status, question=survey.question, why=why))
         except FindoutError as error:
             found.append(Listed(id=name, status="unreadable", question=error.message))
     return SurveyList(surveys=found)
@@ -151,7 +152,7 @@ def report(store: Store, survey_id: str) -> tuple[Survey, str]:
         raise FindoutError(
             "no_report",
             f"{survey_id} has no report. {'Its file has gone.' if survey.report else cause}",
-            {"running": "Wait for it.", "paused": "Answer it."}.get(survey.status, "Resume it."),
+            survey.next or ("Wait for it." if survey.status == "running" else "Resume it."),
         )
     return survey, read_text(Path(survey.report), 10**8)
 

@@ -67,6 +67,7 @@ class Listed(Record):
     id: str
     status: str
     question: str
+    why: str | None = None  # it stopped short
 
 
 class SurveyList(Record):
