@@ -20,12 +20,7 @@ from findout.store.errors import FindoutError
 from findout.store.posix import require_posix
 from findout.store.scheduler_config import Price
 
-_CLIS: dict[str, type[AgentCli]] = {
-    "claude": Claude,
-    "codex": Codex,
-    "gemini": Gemini,
-    "opencode": OpenCode,
-}
+_CLIS: dict[str, type[AgentCli]] = {cli.name: cli for cli in (Claude, Codex, Gemini, OpenCode)}
 # What tells one login from another, besides an account's folder.
 _LOGINS = {
     "claude": ("CLAUDE_CONFIG_DIR", "ANTHROPIC_BASE_URL", *Claude.overriding),
@@ -162,6 +157,7 @@ def _api(kind: str, model: str, timeout: float) -> Answerer:
         from findout.agents.ollama_api import OllamaBackend
 
         return OllamaBackend(model, timeout)
+    assert kind == "openai", kind
     from findout.agents.openai_api import openai
 
     return openai(model, timeout)

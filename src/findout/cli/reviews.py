@@ -6,8 +6,7 @@ import typer
 
 from findout.cli.decide import desk_of, show
 from findout.cli.options import AsJson, Backend, Budget, Folder, default_command, invocation
-from findout.cli.project.running import run_step
-from findout.cli.project.verification import Phase
+from findout.cli.project.running import Phase, run_step
 
 
 class _Reviews(default_command("phase", "--help")):  # type: ignore[misc]

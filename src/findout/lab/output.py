@@ -26,7 +26,7 @@ from findout.store.text import one_line, shorten
 
 _LONGEST_KEPT_VALUE = 2000
 _MOST_KEYS = 200
-_COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|out of memory|cannot allocate memory", re.I)
 
 
@@ -110,7 +110,7 @@ def same_value(first: object, second: object) -> bool:
 
 
 def _result(finished: Finished, contract: Contract) -> dict[str, Any]:
-    text = _COLOURS.sub("", finished.stdout).replace("\r", "\n")
+    text = COLOURS.sub("", finished.stdout).replace("\r", "\n")
     marked = last_marked(text)
     items = None
     if isinstance(marked.get("items"), dict) and not contract.built_in:

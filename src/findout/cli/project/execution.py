@@ -6,7 +6,7 @@ import typer
 
 from findout.cli.options import AsJson, Backend, Budget, Folder, invocation
 from findout.cli.project import runs
-from findout.cli.project.running import NoGates, Sandbox, run_step
+from findout.cli.project.running import NoGates, Phase, Sandbox, run_step
 
 
 def register(app: typer.Typer) -> None:
@@ -17,7 +17,7 @@ def register(app: typer.Typer) -> None:
 
 def execute_phase(
     context: typer.Context,
-    phase: Annotated[str, typer.Argument(metavar="N", help="The phase's number.")],
+    phase: Phase,
     claimed: Annotated[
         bool,
         typer.Option("--claimed", help="Also execute plans whose SUMMARY findout never checked."),

@@ -7,10 +7,8 @@ import typer
 
 from findout.cli.options import AsJson, Backend, Budget, Folder, invocation
 from findout.cli.project import roadmap, starting
-from findout.cli.project.running import NoGates, run_step
+from findout.cli.project.running import NoGates, Phase, run_step
 from findout.store.errors import FindoutError
-
-Phase = Annotated[str, typer.Argument(metavar="N", help="The phase's number.")]
 
 _PERSONS = "A person's alone"
 

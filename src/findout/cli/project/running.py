@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from findout.project.runs.view import RunView
     from findout.store.config import SandboxChoice
 
+Phase = Annotated[str, typer.Argument(metavar="N", help="The phase's number.")]
 NoGates = Annotated[
     bool,
     typer.Option(

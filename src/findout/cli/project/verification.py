@@ -5,10 +5,8 @@ from typing import Annotated
 import typer
 
 from findout.cli.options import AsJson, Backend, Budget, Folder, invocation
-from findout.cli.project.running import NoGates, Sandbox, run_step
+from findout.cli.project.running import NoGates, Phase, Sandbox, run_step
 from findout.store.errors import FindoutError
-
-Phase = Annotated[str, typer.Argument(metavar="N", help="The phase's number.")]
 
 
 def register(app: typer.Typer) -> None:

@@ -2,7 +2,7 @@
 
 import re
 
-from findout.lab.output import why_it_failed
+from findout.lab.output import COLOURS, why_it_failed
 from findout.lab.runner import Finished, Limits
 from findout.project.checks.model import Check
 from findout.project.checks.outcome import Result, Status
@@ -12,7 +12,6 @@ from findout.store.text import count, one_line, shorten
 
 _KEPT_CHARACTERS = 3000
 _MOST_LINES_COMPARED = 2000
-_COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _SCRIPT = re.compile(r"\S*findout-scratch-[\w-]+/tools/check-\w+: (?:line )?\d+: ")
 _SCRATCH = re.compile(r"/\S*findout-scratch-[\w-]+/arms/\w+/?")
 _NOT_STARTED = (126, 127)
@@ -56,7 +55,7 @@ class Ran(Record):
 
 
 def read_finished(finished: Finished, limits: Limits) -> Ran:
-    text = _COLOURS.sub("", f"{finished.stdout}\n{finished.stderr}").strip()
+    text = COLOURS.sub("", f"{finished.stdout}\n{finished.stderr}").strip()
     text = _SCRATCH.sub("", _SCRIPT.sub("", text))
     ran = Ran(
         status="passed",
