@@ -100,7 +100,7 @@ def test_an_old_grade_is_recorded_as_what_it_earns(either, web):
 def test_unknown_values_are_refused_but_files_that_hold_them_open(either):
     either.finding()
     either.candidate_create(title="A")
-    assert "did you mean 'CONFIRMED'" in either.no_finding(evidence="confirmed")
+    assert "did you mean 'CONFIRMED'" in either.no_finding(evidence="confirmd")
     either.no_finding(sources=[{"text": "a", "tier": "GOLD"}])
     either.refused("finding_update", id="1", status="done")
     either.refused("candidate_update", slug="a", verdict="best")
