@@ -36,3 +36,19 @@ def test_format_1_an_ask_can_be_answered(format_1):
 def test_format_1_a_snapshot_is_searched_and_quoted(format_1):
     assert [hit.source for hit in format_1.retrieve("tide")] == ["src-71b02c898d5d"]
     assert format_1.check_quote("src-71b02c898d5d", "a rise of 3.2 mm").found
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_paper_passes_the_audit_and_is_written_again_in_place(format_1, project, version):
+    name, research = "which-setting-scores-6782de", project.folder / ".planning/research"
+    shutil.copytree(Path(__file__).with_name(f"paper-{version}"), research, dirs_exist_ok=True)
+    found = format_1.audit()
+    assert found.ok
+    assert not [each for each in found.unchecked if each.path.endswith((".png", "written.txt"))]
+    figure = research / "threads" / name / "figures/trials.png"
+    figure.write_bytes(b"another picture")
+    assert format_1.audit().ok == (version == 1)  # which holds no digest of it
+    project.cli("research", "report", name)
+    assert [path.name for path in figure.parents[1].glob("PAPER*")] == ["PAPER.md"]
+    assert figure.read_bytes().startswith(b"\x89PNG")
+    assert format_1.audit().ok
