@@ -8,12 +8,16 @@ import pytest
 from support.tables import TWO_GROUPS
 
 
-@pytest.fixture
-def format_1(project):
-    shutil.copytree(Path(__file__).with_name("1"), project.folder, dirs_exist_ok=True)
+def opened(sample, project):
+    shutil.copytree(Path(__file__).with_name(sample), project.folder, dirs_exist_ok=True)
     for name in ("planning", "research"):
         (project.folder / name).rename(project.folder / f".{name}")
     return project.workspace
+
+
+@pytest.fixture
+def format_1(project):
+    return opened("1", project)
 
 
 def test_format_1_a_finished_thread_opens(format_1):
@@ -39,16 +43,16 @@ def test_format_1_a_snapshot_is_searched_and_quoted(format_1):
 
 
 @pytest.mark.parametrize("version", [1, 2])
-def test_a_paper_passes_the_audit_and_is_written_again_in_place(format_1, project, version):
+def test_a_paper_passes_the_audit_and_is_written_again_in_place(project, version):
     name, research = "which-setting-scores-6782de", project.folder / ".planning/research"
-    shutil.copytree(Path(__file__).with_name(f"paper-{version}"), research, dirs_exist_ok=True)
-    found = format_1.audit()
+    workspace = opened(f"paper-{version}", project)
+    found = workspace.audit()
     assert found.ok
     assert not [each for each in found.unchecked if each.path.endswith((".png", "written.txt"))]
     figure = research / "threads" / name / "figures/trials.png"
     figure.write_bytes(b"another picture")
-    assert format_1.audit().ok == (version == 1)  # which holds no digest of it
+    assert workspace.audit().ok == (version == 1)  # which holds no digest of it
     project.cli("research", "report", name)
     assert [path.name for path in figure.parents[1].glob("PAPER*")] == ["PAPER.md"]
     assert figure.read_bytes().startswith(b"\x89PNG")
-    assert format_1.audit().ok
+    assert workspace.audit().ok
