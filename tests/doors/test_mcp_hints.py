@@ -72,13 +72,14 @@ def test_an_error_names_the_tool(project):
 
 
 @pytest.mark.slow
-def test_a_refusal_at_a_gate_does_not_hand_the_agent_the_command_that_approves(project):
+def test_a_refusal_at_a_gate_never_tells_the_agent_to_approve_it(project):
     project.write("run.sh", "echo score: 1")
     with calling(app.build(project.folder, None)) as call:
         thread = call("thread_start", {"plan": str(project.plan("sh run.sh"))}).structured_content
         named = {"id": thread["id"]}
-        refusals = call("thread_report", named), call("thread_answer", named | {"answer": {}})
+        report = call("thread_report", named)
+        answer = call("thread_answer", named | {"answer": {}})
     assert thread["pending"]["kind"] == "gate"
-    for refused in refusals:
-        assert f'Next: Call thread_status with id="{thread["id"]}"' in refused.content[0].text
-        assert "resume" not in refused.model_dump_json()
+    assert f'Next: Call thread_status with id="{thread["id"]}"' in report.content[0].text
+    assert "resume" not in report.model_dump_json()
+    assert "Next: A person approves it with: findout research resume" in answer.content[0].text
